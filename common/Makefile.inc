@@ -1,0 +1,17 @@
+noinst_LTLIBRARIES += common/libcommon.la common/libcommandline.la
+
+common_libcommon_la_SOURCES = \
+  common/atomic_file.cpp common/atomic_file.hpp \
+  common/console.cpp common/console.hpp \
+  common/environment.cpp common/environment.hpp \
+  common/error.hpp \
+  common/escape.cpp common/escape.hpp \
+  common/files.cpp common/files.hpp \
+  common/suggest.cpp common/suggest.hpp \
+  common/text.cpp common/text.hpp \
+  common/unique_fd.hpp
+common_libcommon_la_LIBADD = $(FMT_LIBS)
+
+# Apart from libcommon, so that only the tools link Boost.
+common_libcommandline_la_SOURCES = common/command_line.cpp common/command_line.hpp
+common_libcommandline_la_LIBADD = $(BOOST_LIBS)

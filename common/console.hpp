@@ -1,0 +1,14 @@
+// What the tools print.
+#pragma once
+
+#include <string_view>
+
+namespace pskit {
+
+// "TOOL: MESSAGE" on standard error, in one write, so that the lines of parallel ranks stay whole.
+void print_message(std::string_view tool, std::string_view message);
+
+// Throws if standard output cannot take the text.
+void print_output(std::string_view text);
+
+}  // namespace pskit

@@ -1,0 +1,21 @@
+// The process's environment variables, and the places that they and the installation define.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace pskit {
+
+// A variable that is set but empty counts as unset.
+std::optional<std::string> environment_value(const char* name);
+
+std::string temporary_directory();
+
+// The executable file that a shell would run for `name`.
+std::optional<std::string> find_in_path(const std::string& name);
+
+// A file or directory of share/xml. It is sought beside the running executable first, so the
+// tools work from a build tree and from a moved prefix.
+std::string installed_xml(const std::string& relative_path);
+
+}  // namespace pskit

@@ -1,0 +1,18 @@
+// Keeps users' bytes (paths, symbols, arguments) from acting as anything but text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace pskit {
+
+bool is_utf8(std::string_view text);
+
+// Writes control characters, and bytes that are not UTF-8, as \xNN. The result is safe on a
+// terminal and legal in XML.
+std::string printable(std::string_view text);
+
+// One word of a shell command.
+std::string shell_quote(std::string_view word);
+
+}  // namespace pskit

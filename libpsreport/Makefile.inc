@@ -1,0 +1,17 @@
+noinst_LTLIBRARIES += libpsreport/libpsreport.la
+
+libpsreport_libpsreport_la_SOURCES = \
+  libpsreport/caveats.cpp libpsreport/caveats.hpp \
+  libpsreport/counts_text.cpp libpsreport/counts_text.hpp \
+  libpsreport/event_table.cpp libpsreport/event_table.hpp \
+  libpsreport/execution_xml.cpp libpsreport/execution_xml.hpp \
+  libpsreport/formula.cpp libpsreport/formula.hpp \
+  libpsreport/metrics.cpp libpsreport/metrics.hpp \
+  libpsreport/provenance.cpp libpsreport/provenance.hpp \
+  libpsreport/report.cpp libpsreport/report.hpp \
+  libpsreport/report_reader.cpp libpsreport/report_reader.hpp \
+  libpsreport/report_writer.cpp libpsreport/report_writer.hpp \
+  libpsreport/xml_node.cpp libpsreport/xml_node.hpp \
+  libpsreport/xml_parser.cpp libpsreport/xml_parser.hpp \
+  libpsreport/xml_writer.cpp libpsreport/xml_writer.hpp
+libpsreport_libpsreport_la_LIBADD = $(XML_LIBS)

@@ -1,0 +1,31 @@
+#include "libpsreport/report.hpp"
+
+#include "common/error.hpp"
+
+namespace pskit {
+
+const Cache* Machine::data_cache(unsigned level) const {
+  for (const Cache& cache : caches) {
+    if (cache.level == level && (cache.type == "data" || cache.type == "unified")) return &cache;
+  }
+  return nullptr;
+}
+
+uint64_t Profile::total_samples() const {
+  uint64_t sum = 0;
+  for (const Module& module : modules) {
+    for (const Sample& sample : module.samples) sum = checked_sum(sum, sample.count);
+  }
+  if (source) {
+    for (const SourceLine& line : source->lines) sum = checked_sum(sum, line.samples);
+  }
+  return sum;
+}
+
+uint64_t checked_sum(uint64_t a, uint64_t b) {
+  uint64_t sum = 0;
+  if (__builtin_add_overflow(a, b, &sum)) fail("counts add up to more than 2^64: damaged input");
+  return sum;
+}
+
+}  // namespace pskit

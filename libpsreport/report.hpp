@@ -1,0 +1,212 @@
+// The data model between measuring and analysing. docs/documents.md gives its XML form.
+// An optional that is empty means "not measured": nothing here stands in for it with a zero.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "common/files.hpp"
+
+namespace pskit {
+
+inline constexpr int kFormatVersion = 1;
+// The name of a file or function that could not be found.
+inline constexpr const char* kUnknownName = "??";
+
+struct Cache {
+  std::string type;  // data, instruction or unified
+  unsigned level = 0;
+  uint64_t size_kb = 0;
+  uint64_t line_bytes = 0;
+  uint64_t ways = 0;
+  bool operator==(const Cache&) const = default;
+};
+
+struct Machine {
+  unsigned cpu_count = 0;
+  std::string architecture;
+  std::string vendor;
+  std::string brand;
+  std::string cpuid;
+  int revision = 0;
+  std::optional<double> mhz;
+  std::vector<Cache> caches;
+  double memory_mb = 0;
+  uint64_t page_kb = 0;
+  bool operator==(const Machine&) const = default;
+
+  // The cache that holds data at this level, or null.
+  const Cache* data_cache(unsigned level) const;
+};
+
+struct CpuTime {
+  double user = 0;
+  double system = 0;
+  double total() const { return user + system; }
+  bool operator==(const CpuTime&) const = default;
+};
+
+struct Execution {
+  std::string date;
+  std::string hostname;
+  std::string domainname;
+  std::string username;
+  int64_t pid = 0;
+  int64_t thread = 0;
+  std::string thread_name;
+  std::string command;       // the program's base name
+  std::string command_line;  // quoted for a shell
+  std::string executable;
+  std::string md5;  // of the executable
+  std::string run;  // shared by all reports of one launch
+  std::optional<unsigned> rank;
+  std::optional<unsigned> ranks;
+  std::optional<double> wall_seconds;
+  std::optional<CpuTime> cpu_seconds;
+  std::optional<int> exit_status;
+  std::optional<int> signal;
+  std::optional<std::string> incomplete;  // why the report does not cover the whole run
+  Machine machine;
+  bool operator==(const Execution&) const = default;
+};
+
+struct Substitution {
+  std::string requested;
+  std::string used;
+  std::string reason;
+  bool operator==(const Substitution&) const = default;
+};
+
+struct Unavailable {
+  std::string event;
+  std::string reason;
+  bool operator==(const Unavailable&) const = default;
+};
+
+// How the numbers came about. Every view shows it.
+struct Method {
+  std::string event_class;
+  std::string class_version;
+  std::string engine;  // empty in PerfSuite's own reports
+  std::string domain;
+  std::string config;
+  std::vector<Substitution> substitutions;
+  std::vector<Unavailable> unavailable;
+  std::vector<std::string> notes;
+  bool operator==(const Method&) const = default;
+
+  bool is_simulated() const { return engine == "simulated"; }
+};
+
+struct Event {
+  std::string name;
+  std::string type;  // preset or native
+  bool derived = false;
+  std::string description;
+  std::string definition;  // in terms of what the counters, or the simulator, count
+  std::string unit;        // "ns" for clocks; empty for plain counts
+  bool operator==(const Event&) const = default;
+};
+
+struct Count {
+  uint64_t value = 0;
+  // Below 1, the counter was shared, and `value` is scaled up from this part of the time.
+  double measured_fraction = 1;
+  bool is_estimate() const { return measured_fraction < 1; }
+  bool operator==(const Count&) const = default;
+};
+
+struct EventCount {
+  Event event;
+  Count count;
+  std::string engine;  // set only where it is not the report's
+  bool operator==(const EventCount&) const = default;
+};
+
+struct Metric {
+  std::string name;
+  std::string description;
+  std::string formula;
+  bool operator==(const Metric&) const = default;
+};
+
+struct Counts {
+  std::vector<EventCount> events;
+  std::vector<Metric> metrics;
+  bool multiplexed = false;
+  bool operator==(const Counts&) const = default;
+};
+
+struct Sample {
+  uint64_t pc = 0;
+  uint64_t count = 0;
+  bool operator==(const Sample&) const = default;
+};
+
+// A name that only the measured machine could give, such as a kernel function's.
+struct Symbol {
+  uint64_t start = 0;
+  uint64_t size = 0;
+  std::string name;
+  bool operator==(const Symbol&) const = default;
+};
+
+struct Module {
+  std::string path;     // or a name in brackets, such as [vdso], for code that has no file
+  uint64_t offset = 0;  // pc - offset is the link-time address
+  // The file was gone or replaced when the report was written, so each pc is a position in it.
+  bool has_file_offsets = false;
+  std::string build_id;
+  std::optional<FileStamp> stamp;
+  std::vector<Symbol> symbols;
+  std::vector<Sample> samples;
+  bool operator==(const Module&) const = default;
+
+  bool is_file() const { return !path.empty() && path[0] != '['; }
+};
+
+struct SourceLine {
+  std::string module;
+  std::string file;
+  std::string function;
+  uint64_t line = 0;  // 0 where unknown
+  uint64_t samples = 0;
+  bool operator==(const SourceLine&) const = default;
+};
+
+// A profile's samples after psprocess has named them.
+struct SourceMap {
+  std::string line_reader;
+  std::vector<SourceLine> lines;
+  std::vector<std::string> notes;  // why some samples have no name
+  bool operator==(const SourceMap&) const = default;
+};
+
+struct Profile {
+  Event event;
+  uint64_t threshold = 0;
+  uint64_t lost = 0;       // samples that did not fit the kernel's buffer
+  uint64_t throttled = 0;  // times that the kernel paused sampling
+  std::optional<Count> total;  // all occurrences of the event, sampled or not
+  std::vector<Module> modules;      // in a raw profile
+  std::optional<SourceMap> source;  // in a processed one
+  bool operator==(const Profile&) const = default;
+
+  uint64_t total_samples() const;
+};
+
+struct Report {
+  Execution execution;
+  Method method;
+  std::string annotation;
+  std::variant<Counts, Profile> data;
+  bool operator==(const Report&) const = default;
+};
+
+// Throws where the sum does not fit, as only damaged input can cause.
+uint64_t checked_sum(uint64_t a, uint64_t b);
+
+}  // namespace pskit
