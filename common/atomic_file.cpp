@@ -15,8 +15,8 @@ namespace {
 [[noreturn]] void fail_to_write(const std::string& path, int code) {
   const std::string directory = directory_of(path);
   if (code == ENOENT && !exists(directory)) {
-    fail("cannot write {}: the directory {} does not exist; create it, or choose another path", path,
-         directory);
+    fail("cannot write {}: the directory {} does not exist; create it, or choose another path",
+         path, directory);
   }
   const bool is_full = code == ENOSPC || code == EDQUOT;
   fail("cannot write {}: {}; {}", path, errno_text(code),
@@ -24,8 +24,6 @@ namespace {
        : code == EFBIG ? "raise `ulimit -f`"
                        : "choose another path");
 }
-
-bool is_special_file(const std::string& path) { return exists(path) && !is_regular_file(path); }
 
 // A hidden file in the target's directory, so that the rename stays on one file system.
 class Draft {
@@ -69,6 +67,10 @@ class Draft {
 };
 
 }  // namespace
+
+bool is_special_file(const std::string& path) {
+  return exists(path) && !is_regular_file(path) && !is_directory(path);
+}
 
 void require_writable(const std::string& path) {
   if (is_directory(path)) fail("cannot write {}: it is a directory; name a file", path);

@@ -6,6 +6,9 @@
 
 namespace pskit {
 
+// A device or a FIFO.
+bool is_special_file(const std::string& path);
+
 // Throws, naming cause and fix, unless replace_file(path) can be expected to work.
 void require_writable(const std::string& path);
 

@@ -1,13 +1,17 @@
 #include "common/environment.hpp"
 
-#include <fmt/core.h>
-
 #include <cstdlib>
 
+#include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
+namespace {
+
+std::string running_prefix() { return directory_of(directory_of(real_path("/proc/self/exe"))); }
+
+}  // namespace
 
 std::optional<std::string> environment_value(const char* name) {
   const char* value = std::getenv(name);
@@ -30,9 +34,22 @@ std::optional<std::string> find_in_path(const std::string& name) {
 }
 
 std::string installed_xml(const std::string& relative_path) {
-  const std::string prefix = directory_of(directory_of(real_path("/proc/self/exe")));
-  const std::string beside = prefix + "/share/pskit/xml";
+  const std::string beside = running_prefix() + "/share/pskit/xml";
   return (is_directory(beside) ? beside : PSKIT_XML_DIR) + "/" + relative_path;
+}
+
+std::string installed_agent() {
+  for (const std::string& directory :
+       {running_prefix() + "/lib/pskit", std::string(PSKIT_AGENT_DIR)}) {
+    std::string path = directory + "/timer-agent.so";
+    if (is_regular_file(path)) return path;
+  }
+  fail("the timer engine's agent is missing from {}; reinstall pskit", PSKIT_AGENT_DIR);
+}
+
+std::optional<std::string> installed_tool(const std::string& name) {
+  const std::string path = directory_of(real_path("/proc/self/exe")) + "/" + name;
+  return is_regular_file(path) ? std::optional(path) : std::nullopt;
 }
 
 }  // namespace pskit

@@ -32,7 +32,8 @@ std::optional<Character> first_character(std::string_view text) {
 }
 
 bool is_control(char32_t code) {
-  const bool reorders_text = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  const bool reorders_text =
+      (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
   const bool illegal_in_xml = code == 0xfffe || code == 0xffff;
   return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders_text || illegal_in_xml;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/error.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
@@ -56,6 +57,15 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& c
                        std::string_view otherwise) {
   const auto match = closest_match(typed, candidates);
   return match ? fmt::format("; did you mean '{}'?", *match) : fmt::format("; {}", otherwise);
+}
+
+size_t index_of_choice(std::string_view what, std::string_view typed,
+                       const std::vector<std::string>& names) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (equals_ignoring_case(trim(typed), names[i])) return i;
+  }
+  fail("unknown {} '{}'{}", what, typed,
+       suggestion(typed, names, "use one of " + join(names, ", ")));
 }
 
 }  // namespace pskit

@@ -15,4 +15,15 @@ std::optional<std::string> closest_match(std::string_view typed,
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates,
                        std::string_view otherwise);
 
+// The place of `typed` among `names`, in any case. Throws, with a suggestion, where it is none.
+size_t index_of_choice(std::string_view what, std::string_view typed,
+                       const std::vector<std::string>& names);
+
+// `names` are in the order of the enumeration.
+template <typename Choice>
+Choice parse_choice(std::string_view what, std::string_view typed,
+                    const std::vector<std::string>& names) {
+  return static_cast<Choice>(index_of_choice(what, typed, names));
+}
+
 }  // namespace pskit

@@ -59,17 +59,22 @@ void add_unsampled_remainder(const Report& report, const Profile& profile,
     const bool samples_user = report.method.domain == "user";
     const double other_domain = std::min(missing, (samples_user ? cpu->system : cpu->user) / unit);
     if (is_notable(other_domain)) {
-      lines.push_back(fmt::format("{:.3f} s of {} time ({:.0f}% of the CPU time) was not sampled; domain=\"all\" samples it.",
-                                  other_domain * unit, samples_user ? "system" : "user", 100 * other_domain / total));
+      lines.push_back(fmt::format(
+          "{:.3f} s of {} time ({:.0f}% of the CPU time) was not sampled; domain=\"all\" samples "
+          "it.",
+          other_domain * unit, samples_user ? "system" : "user", 100 * other_domain / total));
     }
     missing -= std::max(other_domain, 0.0);
   }
   if (!is_notable(missing) || profile.throttled > 0) return;
-  lines.push_back(fmt::format(
-      "{:.0f}% of {} ({}) is in no sample. Each thread's last, unfinished period escapes sampling, so "
-      "short threads and processes are under-counted; a lower threshold, such as -t {}, sees more of them.",
-      100 * missing / total, profile.event.name, amount_of(profile.event, static_cast<uint64_t>(missing)),
-      std::max<uint64_t>(profile.threshold / 10, 1)));
+  lines.push_back(
+      fmt::format("{:.0f}% of {} ({}) is in no sample. Each thread's last, unfinished period "
+                  "escapes sampling, so "
+                  "short threads and processes are under-counted; a lower threshold, such as -t "
+                  "{}, sees more of them.",
+                  100 * missing / total, profile.event.name,
+                  amount_of(profile.event, static_cast<uint64_t>(missing)),
+                  std::max<uint64_t>(profile.threshold / 10, 1)));
 }
 
 void add_sampling_losses(const Profile& profile, std::vector<std::string>& lines) {
@@ -78,13 +83,15 @@ void add_sampling_losses(const Profile& profile, std::vector<std::string>& lines
                                 counted(profile.lost, "sample"), profile.event.name));
   }
   if (profile.throttled > 0) {
-    lines.push_back(fmt::format(
-        "THROTTLED: the kernel paused the sampling of {} {}, so hot code is under-counted; raise the threshold.",
-        profile.event.name, counted(profile.throttled, "time")));
+    lines.push_back(
+        fmt::format("THROTTLED: the kernel paused the sampling of {} {}, so hot code is "
+                    "under-counted; raise the threshold.",
+                    profile.event.name, counted(profile.throttled, "time")));
   }
   if (profile.total && profile.total->is_estimate()) {
-    lines.push_back(fmt::format("MULTIPLEXED: {} had a counter, and was sampled, for {:.1f}% of the time.",
-                                profile.event.name, 100 * profile.total->measured_fraction));
+    lines.push_back(
+        fmt::format("MULTIPLEXED: {} had a counter, and was sampled, for {:.1f}% of the time.",
+                    profile.event.name, 100 * profile.total->measured_fraction));
   }
 }
 
@@ -98,20 +105,25 @@ std::string abridged_list(const std::vector<std::string>& names) {
 
 std::vector<std::string> describe_unavailable(const std::vector<Unavailable>& unavailable) {
   NamesBySentence groups;
-  for (const Unavailable& missing : unavailable) groups.add("unavailable: " + missing.reason, missing.event);
+  for (const Unavailable& missing : unavailable)
+    groups.add("unavailable: " + missing.reason, missing.event);
   return groups.lines();
 }
 
 std::vector<std::string> method_caveats(const Method& method) {
   std::vector<std::string> lines;
   if (method.is_simulated()) {
-    lines.emplace_back("SIMULATED: the numbers come from Valgrind's model of this CPU, not from its counters, and give no times or rates.");
+    lines.emplace_back(
+        "SIMULATED: the numbers come from Valgrind's model of this CPU, not from its counters, and "
+        "give no times or rates.");
   }
   NamesBySentence groups;
   for (const Substitution& substitution : method.substitutions) {
-    groups.add(fmt::format("replaced by {}: {}", substitution.used, substitution.reason), substitution.requested);
+    groups.add(fmt::format("replaced by {}: {}", substitution.used, substitution.reason),
+               substitution.requested);
   }
-  for (const auto& part : {groups.lines(), describe_unavailable(method.unavailable), method.notes}) {
+  for (const auto& part :
+       {groups.lines(), describe_unavailable(method.unavailable), method.notes}) {
     lines.insert(lines.end(), part.begin(), part.end());
   }
   return lines;
@@ -121,15 +133,18 @@ std::vector<std::string> outcome_caveats(const Report& report) {
   std::vector<std::string> lines;
   const Execution& execution = report.execution;
   if (execution.signal) {
-    lines.push_back(fmt::format("The program was killed by signal {} ({}); the report covers the run until then.",
-                                *execution.signal, ::strsignal(*execution.signal)));
+    lines.push_back(fmt::format(
+        "The program was killed by signal {} ({}); the report covers the run until then.",
+        *execution.signal, ::strsignal(*execution.signal)));
   }
   if (execution.incomplete) lines.push_back("INCOMPLETE: " + *execution.incomplete);
   if (const auto* profile = std::get_if<Profile>(&report.data)) {
     add_sampling_losses(*profile, lines);
     add_unsampled_remainder(report, *profile, lines);
   } else if (std::get<Counts>(report.data).multiplexed) {
-    lines.emplace_back("MULTIPLEXED: the events took turns on the counters, so counts are estimates, scaled up from part of the run.");
+    lines.emplace_back(
+        "MULTIPLEXED: the events took turns on the counters, so counts are estimates, scaled up "
+        "from part of the run.");
   }
   return lines;
 }

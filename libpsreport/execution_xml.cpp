@@ -60,11 +60,7 @@ void write_times(XmlWriter& xml, const Execution& execution) {
     xml.open("wallclock").attribute("units", mhz ? "ticks" : "seconds");
     xml.text(mhz ? fixed(*wall * *mhz * 1e6, 0) : fixed(*wall, 6));
   }
-  if (const auto& cpu = execution.cpu_seconds) {
-    xml.open("cputime").attribute("units", "seconds");
-    xml.element("usertime", fixed(cpu->user, 6)).element("systemtime", fixed(cpu->system, 6));
-    xml.close();
-  }
+  if (execution.cpu_seconds) write_cpu_time(xml, *execution.cpu_seconds);
 }
 
 void read_times(const XmlNode& node, Execution& execution) {
@@ -95,6 +91,11 @@ void write_machine(XmlWriter& xml, const Machine& machine) {
   xml.open("memoryinfo").attribute("units", "MB").text(fixed(machine.memory_mb, 2));
   xml.open("syspagesize").attribute("units", "KB").text(machine.page_kb);
   xml.close();
+}
+
+void write_cpu_time(XmlWriter& xml, const CpuTime& cpu) {
+  xml.open("cputime").attribute("units", "seconds");
+  xml.element("usertime", fixed(cpu.user, 6)).element("systemtime", fixed(cpu.system, 6)).close();
 }
 
 void write_execution(XmlWriter& xml, const Execution& execution) {

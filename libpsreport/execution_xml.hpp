@@ -8,6 +8,7 @@
 namespace pskit {
 
 void write_machine(XmlWriter& xml, const Machine& machine);
+void write_cpu_time(XmlWriter& xml, const CpuTime& cpu);
 void write_execution(XmlWriter& xml, const Execution& execution);
 
 // `report` is the element that holds <executioninfo>.

@@ -71,8 +71,8 @@ class Formula::Parser {
   void name_or_call(int depth) {
     const size_t start = at_;
     const bool is_preset = equals_ignoring_case(text_.substr(start, 5), "PAPI_");
-    while (is_letter(peek()) || is_digit(peek()) || peek() == ':' || peek() == '.' || peek() == '=' ||
-           (peek() == '-' && !is_preset && is_letter(peek(1)))) {
+    while (is_letter(peek()) || is_digit(peek()) || peek() == ':' || peek() == '.' ||
+           peek() == '=' || (peek() == '-' && !is_preset && is_letter(peek(1)))) {
       ++at_;
     }
     const std::string name(text_.substr(start, at_ - start));
@@ -87,13 +87,16 @@ class Formula::Parser {
 
   void number() {
     double value = 0;
-    const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
+    const auto [end, error] =
+        std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
     if (error != std::errc()) reject("a name, a number or '('");
     at_ = static_cast<size_t>(end - text_.data());
     emit({Operation::kNumber, value});
   }
 
-  char peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+  char peek(size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
 
   char next() {
     at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
@@ -129,11 +132,20 @@ std::optional<double> Formula::evaluate(const Lookup& value_of) const {
     const double right = pop();
     if (step.operation == Operation::kDivide && right == 0) return std::nullopt;
     switch (step.operation) {
-      case Operation::kAdd: stack.back() += right; break;
-      case Operation::kSubtract: stack.back() -= right; break;
-      case Operation::kMultiply: stack.back() *= right; break;
-      case Operation::kDivide: stack.back() /= right; break;
-      default: stack.push_back(step.operation == Operation::kNegate ? -right : std::abs(right));
+      case Operation::kAdd:
+        stack.back() += right;
+        break;
+      case Operation::kSubtract:
+        stack.back() -= right;
+        break;
+      case Operation::kMultiply:
+        stack.back() *= right;
+        break;
+      case Operation::kDivide:
+        stack.back() /= right;
+        break;
+      default:
+        stack.push_back(step.operation == Operation::kNegate ? -right : std::abs(right));
     }
   }
   return stack.back();

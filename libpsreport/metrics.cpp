@@ -26,8 +26,9 @@ Inputs inputs_of(const Report& report, const EventTable& events) {
   // PerfSuite marks the whole report as multiplexed; ours mark each event.
   const bool all_estimates = counts.multiplexed && report.method.engine.empty();
   for (const EventCount& entry : counts.events) {
-    inputs.emplace(events.key_of(entry.event.name), Input{static_cast<double>(entry.count.value),
-                                                        all_estimates || entry.count.is_estimate()});
+    inputs.emplace(
+        events.key_of(entry.event.name),
+        Input{static_cast<double>(entry.count.value), all_estimates || entry.count.is_estimate()});
   }
   for (const Cache& cache : execution.machine.caches) {
     if (cache.line_bytes == 0 || &cache != execution.machine.data_cache(cache.level)) continue;
@@ -72,9 +73,10 @@ MetricValue evaluate(const Metric& metric, const Inputs& inputs, const EventTabl
 }  // namespace
 
 Metric read_metric(const XmlNode& node) {
-  Metric metric{std::string(trim(node.required_attribute("name"))),
-                join(words(node.attribute("description").value_or(node.child_text("description"))), " "),
-                join(words(node.required_attribute("formula")), " ")};
+  Metric metric{
+      std::string(trim(node.required_attribute("name"))),
+      join(words(node.attribute("description").value_or(node.child_text("description"))), " "),
+      join(words(node.required_attribute("formula")), " ")};
   if (metric.name.empty()) node.reject("the metric's name is empty");
   try {
     [[maybe_unused]] const Formula parsed(metric.formula);

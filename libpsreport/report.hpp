@@ -188,9 +188,9 @@ struct SourceMap {
 struct Profile {
   Event event;
   uint64_t threshold = 0;
-  uint64_t lost = 0;       // samples that did not fit the kernel's buffer
-  uint64_t throttled = 0;  // times that the kernel paused sampling
-  std::optional<Count> total;  // all occurrences of the event, sampled or not
+  uint64_t lost = 0;                // samples that did not fit the kernel's buffer
+  uint64_t throttled = 0;           // times that the kernel paused sampling
+  std::optional<Count> total;       // all occurrences of the event, sampled or not
   std::vector<Module> modules;      // in a raw profile
   std::optional<SourceMap> source;  // in a processed one
   bool operator==(const Profile&) const = default;

@@ -70,15 +70,16 @@ Counts read_counts(const XmlNode& data, Method& method) {
     const Event event = read_event(*node);
     // PAPI's own multiplexing can take one estimate from a smaller one.
     if (parse_integer<int64_t>(node->text).value_or(0) < 0) {
-      method.unavailable.push_back({event.name, "the report gives a negative count, " + node->text});
+      method.unavailable.push_back(
+          {event.name, "the report gives a negative count, " + node->text});
       continue;
     }
     counts.events.push_back(
         {event, read_count(*node, node->text), node->attribute("k:engine").value_or("")});
   }
   for (const XmlNode* node : data.children_named("k:formula")) {
-    counts.metrics.push_back(
-        {node->required_attribute("name"), node->attribute("description").value_or(""), node->text});
+    counts.metrics.push_back({node->required_attribute("name"),
+                              node->attribute("description").value_or(""), node->text});
   }
   return counts;
 }
@@ -95,9 +96,11 @@ Profile read_sampling(const XmlNode& data, const XmlNode& event, const XmlNode& 
 
 void check_stated_total(const XmlNode& holder, const Profile& profile, Method& method) {
   const XmlNode* stated = holder.child("totalsamples");
-  if (stated == nullptr || stated->integer<uint64_t>(stated->text) == profile.total_samples()) return;
-  method.notes.push_back(fmt::format("The report states {} samples but lists {}; shares are of those listed.",
-                                     stated->text, profile.total_samples()));
+  if (stated == nullptr || stated->integer<uint64_t>(stated->text) == profile.total_samples())
+    return;
+  method.notes.push_back(
+      fmt::format("The report states {} samples but lists {}; shares are of those listed.",
+                  stated->text, profile.total_samples()));
 }
 
 Module read_module(const XmlNode& node) {
@@ -210,9 +213,12 @@ std::vector<Report> read_reports(int fd, const std::string& name) {
   if (is_report(root)) {
     collector.add_report(root);
   } else if (root.name.starts_with("ps_hwpc_")) {
-    root.reject("this is a config, not a report; run `psrun -c` with it, and give the file that psrun writes");
+    root.reject(
+        "this is a config, not a report; run `psrun -c` with it, and give the file that psrun "
+        "writes");
   } else if (!is_wrapper(root)) {
-    root.reject("<{}> is not a counting or profile report; give a file that psrun wrote", root.name);
+    root.reject("<{}> is not a counting or profile report; give a file that psrun wrote",
+                root.name);
   }
   std::vector<Report> reports = collector.take_reports();
   if (reports.empty()) root.reject("<{}> holds no report", root.name);

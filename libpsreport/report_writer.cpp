@@ -16,7 +16,8 @@ bool is_processed(const Report& report) {
   return profile != nullptr && profile->source;
 }
 
-void open_root(XmlWriter& xml, const char* name, const char* version, const Provenance& provenance) {
+void open_root(XmlWriter& xml, const char* name, const char* version,
+               const Provenance& provenance) {
   xml.open(name).attribute("xmlns:k", kXmlNamespace).attribute("version", version);
   xml.attribute("generator", provenance.generator).attribute("k:format", kFormatVersion);
 }
@@ -109,7 +110,8 @@ void write_raw_profile(XmlWriter& xml, const Method& method, const Profile& prof
 void write_source_lines(XmlWriter& xml, const std::vector<SourceLine>& lines) {
   using Functions = std::map<std::string, std::vector<const SourceLine*>>;
   std::map<std::string, std::map<std::string, Functions>> modules;
-  for (const SourceLine& line : lines) modules[line.module][line.file][line.function].push_back(&line);
+  for (const SourceLine& line : lines)
+    modules[line.module][line.file][line.function].push_back(&line);
   for (const auto& [module, files] : modules) {
     xml.open("module").attribute("name", module);
     for (const auto& [file, functions] : files) {

@@ -135,8 +135,9 @@ class TreeBuilder {
                         xmlChar* /*content*/) {
     guarded(data, [&](TreeBuilder& self) {
       xmlStopParser(self.context_.get());
-      fail("{}:{}: the entity '{}' is declared, but entities are never expanded; write its text out",
-           self.name_, self.line(), chars(entity));
+      fail(
+          "{}:{}: the entity '{}' is declared, but entities are never expanded; write its text out",
+          self.name_, self.line(), chars(entity));
     });
   }
 
@@ -149,8 +150,9 @@ class TreeBuilder {
 
   std::string explain(const xmlError& error) const {
     if (is_finishing_ && !open_.empty()) {
-      return fmt::format("the file ends inside <{}> of line {}: it is cut short, or </{}> is missing",
-                         open_.back().name, open_.back().line, open_.back().name);
+      return fmt::format(
+          "the file ends inside <{}> of line {}: it is cut short, or </{}> is missing",
+          open_.back().name, open_.back().line, open_.back().name);
     }
     if (error.code == XML_ERR_DOCUMENT_EMPTY) return "this is not XML: it does not start with '<'";
     if (error.code == XML_ERR_ATTRIBUTE_NOT_STARTED || error.code == XML_ERR_STRING_NOT_STARTED) {
@@ -198,7 +200,8 @@ XmlNode parse_typed_xml(std::string_view content, const std::string& name) {
   // libxml2 recognises UTF-16, the one encoding here with zero bytes, by itself.
   const bool is_wide = content.find('\0') != std::string_view::npos;
   if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
-  const std::string_view blank = content.substr(0, is_wide ? 0 : content.find_first_not_of(" \t\r\n"));
+  const std::string_view blank =
+      content.substr(0, is_wide ? 0 : content.find_first_not_of(" \t\r\n"));
   content.remove_prefix(blank.size());
   TreeBuilder builder(name, nullptr, static_cast<int>(std::ranges::count(blank, '\n')),
                       XML_PARSE_IGNORE_ENC);

@@ -54,7 +54,8 @@ XmlWriter& XmlWriter::close() {
 
 XmlWriter& XmlWriter::write_attribute(const char* name, const std::string& value) {
   const std::string shown = printable(value);
-  check(xmlTextWriterWriteAttribute(state_->writer.get(), xml_chars(name), xml_chars(shown.c_str())));
+  check(
+      xmlTextWriterWriteAttribute(state_->writer.get(), xml_chars(name), xml_chars(shown.c_str())));
   if (shown != value) write_exact_bytes(name, value);
   return *this;
 }
