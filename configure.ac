@@ -1,0 +1,66 @@
+AC_PREREQ([2.69])
+AC_INIT([pskit], [0.1.0])
+AC_CONFIG_SRCDIR([psrun/main.cpp])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
+  [AC_MSG_ERROR([pskit runs on Linux, on x86-64 and AArch64, not on $host])])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_LANG([C++])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AC_ARG_ENABLE([psprocess],
+  [AS_HELP_STRING([--disable-psprocess], [build only the measuring half, which needs no libbfd])])
+AM_CONDITIONAL([BUILD_PSPROCESS], [test "$enable_psprocess" != no])
+
+WARNING_FLAGS="-Wall -Wextra -Wconversion"
+AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
+AC_SUBST([WARNING_FLAGS])
+
+CXX="$CXX -std=c++20"
+AC_MSG_CHECKING([for C++20])
+AC_COMPILE_IFELSE(
+  [AC_LANG_PROGRAM([[#include <bit>
+                     #include <charconv>]],
+                   [[double d; std::from_chars(nullptr, nullptr, d); return std::bit_floor(3U);]])],
+  [AC_MSG_RESULT([yes])],
+  [AC_MSG_ERROR([a C++20 compiler is needed: install the package g++, version 11 or later])])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install the package pkg-config, then run autoreconf again])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is needed: install the package pkg-config])])
+PKG_CHECK_MODULES([XML], [libxml-2.0], [], [PSKIT_MISSING([libxml2], [libxml2-dev])])
+
+PSKIT_LIBRARY([FMT], [fmt], [libfmt-dev], [-lfmt], [fmt/core.h], [(void)fmt::format("{}", 1)])
+PSKIT_LIBRARY([PAPI], [PAPI], [libpapi-dev], [-lpapi], [papi.h], [PAPI_is_initialized()])
+PSKIT_LIBRARY([PFM], [libpfm4], [libpfm4-dev], [-lpfm], [perfmon/pfmlib.h], [pfm_initialize()])
+PSKIT_LIBRARY([ELF], [libelf], [libelf-dev], [-lelf], [libelf.h], [elf_version(EV_CURRENT)])
+PSKIT_LIBRARY([MD], [libmd], [libmd-dev], [-lmd], [md5.h], [MD5Init(nullptr)])
+# The tools start sooner with Boost linked in, and Debian renames its shared libbfd with each
+# binutils release. So the static archives come first.
+PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
+  [-l:libboost_program_options.a -lboost_program_options],
+  [boost/program_options/options_description.hpp], [boost::program_options::options_description()])
+AS_IF([test "$enable_psprocess" != no], [
+  PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
+  PSKIT_LIBRARY([BFD], [libbfd], [binutils-dev libiberty-dev libzstd-dev zlib1g-dev],
+    ["-l:libbfd.a -l:libsframe.a -liberty -lzstd -lz" "-l:libbfd.a -liberty -lz" -lbfd],
+    [bfd.h], [bfd_init(); bfd_openr("", nullptr)])
+])
+PSKIT_REPORT_MISSING
+
+PKG_CHECK_MODULES([GTEST], [gmock_main], [have_gtest=yes], [have_gtest=no
+  AC_MSG_WARN([the unit tests will be skipped: install the package libgmock-dev])])
+AM_CONDITIONAL([HAVE_GTEST], [test "$have_gtest" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

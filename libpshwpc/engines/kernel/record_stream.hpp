@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "libpshwpc/engines/kernel/record_decoder.hpp"
+#include "libpshwpc/engines/kernel/ring.hpp"
+
+namespace pskit {
+
+// Merges the records of many rings into one sequence in order of time. A library mapped on one CPU
+// is then known before the sample that another CPU takes in it.
+class RecordStream {
+ public:
+  // Events are added first. `cpu` is the event's: those of one CPU share a ring. An event with no
+  // CPU gets a ring to itself, since a ring is safe for only one writer at a time.
+  void add(int event_fd, pid_t tid, int cpu);
+  void add(int event_fd, pid_t tid, int cpu, size_t index);
+  // Makes the rings, as large as the limits allow.
+  void open();
+
+  std::vector<int> descriptors() const;
+  // Passes on the records made before this call. Later ones wait for the next.
+  void drain(const std::function<void(const Record&)>& consume);
+
+ private:
+  struct Source {
+    int fd;
+    pid_t tid;
+    int cpu;
+  };
+
+  bool try_to_open(size_t ring_bytes);
+
+  std::vector<Source> sources_;
+  EventIndex index_;
+  std::vector<std::unique_ptr<Ring>> rings_;
+  std::vector<Record> waiting_;
+};
+
+}  // namespace pskit

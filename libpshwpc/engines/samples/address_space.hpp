@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+namespace pskit {
+
+// Where code is, whichever process ran it and wherever it was loaded.
+struct CodeLocation {
+  uint32_t module = 0;  // in a ModuleTable
+  uint64_t offset = 0;
+  bool operator==(const CodeLocation&) const = default;
+};
+
+// The code mappings of one process. A new mapping replaces whatever it overlaps.
+class AddressSpace {
+ public:
+  void map(uint64_t start, uint64_t length, CodeLocation first_byte);
+  std::optional<CodeLocation> locate(uint64_t address) const;
+
+ private:
+  struct Range {
+    uint64_t end;
+    CodeLocation first_byte;
+  };
+
+  void split_at(uint64_t address);
+
+  std::map<uint64_t, Range> ranges_;
+};
+
+}  // namespace pskit

@@ -1,0 +1,81 @@
+#include "libpshwpc/engines/samples/module_table.hpp"
+
+#include <algorithm>
+
+#include "libpshwpc/machine/elf_file.hpp"
+
+namespace pskit {
+namespace {
+
+constexpr std::string_view kDeleted = " (deleted)";
+constexpr uint64_t kAddressMask = ~uint64_t{0} >> 1U;  // readers of reports hold a pc as signed
+
+bool is_anonymous(const std::string& path) {
+  return path.empty() || path.starts_with("//anon") || path.starts_with("/memfd:") ||
+         path.starts_with("/dev/zero") || path.starts_with("/SYSV") ||
+         (path[0] == '[' && path != "[vdso]");
+}
+
+Module named_module(std::string path) {
+  Module module;
+  module.path = std::move(path);
+  return module;
+}
+
+// Only the very file that ran can turn positions in it into addresses.
+void convert_to_link_addresses(Module& module) {
+  const auto file = ElfFile::open(module.path);
+  const bool is_same =
+      file && (module.build_id.empty() ? module.stamp && stamp_of(module.path) == module.stamp
+                                       : file->build_id() == module.build_id);
+  const bool is_all_code =
+      is_same && std::ranges::all_of(module.samples, [&](const Sample& sample) {
+        return file->link_address(sample.pc).has_value();
+      });
+  if (is_same) module.build_id = file->build_id();
+  module.has_file_offsets = !is_all_code;
+  if (!is_all_code) return;
+  for (Sample& sample : module.samples) sample.pc = *file->link_address(sample.pc);
+}
+
+}  // namespace
+
+ModuleTable::ModuleTable() : modules_{named_module("[unknown]"), named_module("[kernel]")} {}
+
+CodeLocation ModuleTable::first_byte_of(const Mapping& mapping) {
+  const bool anonymous = is_anonymous(mapping.path);
+  Module module = named_module(anonymous ? "[anonymous]" : mapping.path);
+  module.build_id = mapping.build_id;
+  if (module.path.ends_with(kDeleted) && !exists(module.path)) {
+    module.path.resize(module.path.size() - kDeleted.size());
+    if (module.build_id.empty()) module.stamp = FileStamp{};  // matches no file
+  } else if (module.is_file()) {
+    module.stamp = stamp_of(module.path);
+  }
+  const FileStamp stamp =
+      module.build_id.empty() ? module.stamp.value_or(FileStamp{}) : FileStamp{};
+  const auto [entry, is_new] =
+      ids_.try_emplace({module.path, module.build_id, stamp.size, stamp.modified},
+                       static_cast<uint32_t>(modules_.size()));
+  if (is_new) modules_.push_back(std::move(module));
+  return {entry->second, anonymous ? mapping.start : mapping.file_offset};
+}
+
+std::vector<Module> ModuleTable::modules_of(const Histogram& histogram,
+                                            std::vector<std::string>& notes) {
+  std::map<uint32_t, std::vector<Sample>> samples;
+  for (const auto& [location, count] : histogram)
+    samples[location.module].push_back({location.offset, count});
+  std::vector<Module> modules;
+  for (auto& [id, own_samples] : samples) {
+    Module& module = modules.emplace_back(modules_[id]);
+    module.samples = std::move(own_samples);
+    if (id == kKernel) kernel_.name_and_rebase(module, notes);
+    if (module.is_file()) convert_to_link_addresses(module);
+    for (Sample& sample : module.samples) sample.pc &= kAddressMask;
+    std::ranges::sort(module.samples, {}, &Sample::pc);
+  }
+  return modules;
+}
+
+}  // namespace pskit

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "libpshwpc/engines/samples/address_space.hpp"
+#include "libpshwpc/engines/samples/kernel_symbols.hpp"
+#include "libpshwpc/engines/samples/records.hpp"
+#include "libpsreport/report.hpp"
+
+namespace pskit {
+
+struct CodeLocationHash {
+  size_t operator()(const CodeLocation& location) const {
+    return location.offset ^ (size_t{location.module} << 40U);
+  }
+};
+
+// Grows with the number of distinct addresses, never with the length of the run.
+using Histogram = std::unordered_map<CodeLocation, uint64_t, CodeLocationHash>;
+
+// The files that code was mapped from. A file is opened only when a report needs it.
+class ModuleTable {
+ public:
+  // These two hold run-time addresses.
+  static constexpr uint32_t kUnknown = 0;
+  static constexpr uint32_t kKernel = 1;
+
+  ModuleTable();
+
+  CodeLocation first_byte_of(const Mapping& mapping);
+
+  // With link-time addresses, sorted. What the reader should know goes into `notes`.
+  std::vector<Module> modules_of(const Histogram& histogram, std::vector<std::string>& notes);
+
+ private:
+  std::vector<Module> modules_;  // without samples
+  std::map<std::tuple<std::string, std::string, uint64_t, int64_t>, uint32_t> ids_;
+  KernelSymbols kernel_;
+};
+
+}  // namespace pskit

@@ -1,0 +1,158 @@
+#include "libpshwpc/engines/session.hpp"
+
+#include <algorithm>
+
+#include "libpshwpc/engines/kernel/kernel_engine.hpp"
+#include "libpshwpc/engines/papi/papi_engine.hpp"
+#include "libpshwpc/engines/simulated/simulated_engine.hpp"
+#include "libpshwpc/engines/timer/timer_engine.hpp"
+#include "libpshwpc/events/papi_library.hpp"
+
+namespace pskit {
+namespace {
+
+template <typename Item>
+void append(std::vector<Item>& to, std::vector<Item> more) {
+  to.insert(to.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+std::unique_ptr<Engine> make_engine(EngineKind kind, const Plan& plan,
+                                    const std::vector<PlannedEvent>& events, Scope scope) {
+  if (kind == EngineKind::kPapi) return make_papi_engine(events, plan.domain);
+  if (kind == EngineKind::kKernel) return make_kernel_engine(events, plan.mode, scope);
+  if (kind == EngineKind::kTimer) return make_timer_engine(events, plan.mode, scope);
+  return make_simulated_engine(events, plan.mode, plan.simulated_caches, scope);
+}
+
+Execution execution_of(const Task& task, Execution run) {
+  if (task.key != 0) {
+    run.exit_status.reset();
+    run.signal.reset();
+  }
+  if (task.pid != run.pid) {
+    run.command = task.name;
+    run.executable = task.executable;
+    run.command_line.clear();
+    run.md5.clear();
+  }
+  if (task.has_ended) run.incomplete.reset();
+  run.pid = task.pid;
+  run.thread = task.thread;
+  run.thread_name = task.thread_name;
+  run.wall_seconds = task.wall_seconds;
+  run.cpu_seconds = task.cpu_seconds;
+  return run;
+}
+
+}  // namespace
+
+Method planned_method(const Config& config, const Plan& plan) {
+  return {config.event_class,
+          config.event_class == "PAPI" ? papi::version() : "",
+          std::string(name_of(plan.engine)),
+          std::string(name_of(plan.domain)),
+          base_name(config.path),
+          plan.substitutions,
+          plan.unavailable,
+          plan.notes};
+}
+
+Session::Session(const Config& config, const Plan& plan, Scope scope)
+    : config_(config), plan_(plan) {
+  for (const EngineKind kind :
+       {EngineKind::kKernel, EngineKind::kTimer, EngineKind::kSimulated, EngineKind::kPapi}) {
+    std::vector<PlannedEvent> events = plan.events;
+    std::erase_if(events, [&](const PlannedEvent& event) { return event.engine != kind; });
+    if (!events.empty() || kind == plan.engine)
+      engines_.push_back(make_engine(kind, plan, events, scope));
+  }
+}
+
+void Session::prepare(Launch& launch) {
+  for (const auto& engine : engines_) engine->prepare(launch);
+}
+
+void Session::attach(const Target& target) {
+  for (const auto& engine : engines_) engine->attach(target);
+}
+
+std::vector<int> Session::descriptors() const {
+  std::vector<int> all;
+  for (const auto& engine : engines_) append(all, engine->descriptors());
+  return all;
+}
+
+std::optional<std::chrono::microseconds> Session::interval() const {
+  std::optional<std::chrono::microseconds> shortest;
+  for (const auto& engine : engines_) {
+    const auto own = engine->interval();
+    if (own && (!shortest || own < shortest)) shortest = own;
+  }
+  return shortest;
+}
+
+void Session::service() {
+  for (const auto& engine : engines_) engine->service();
+}
+
+std::vector<TaskReports> Session::take_ended(const Execution& run) {
+  std::vector<TaskReports> ended;
+  for (Results& results : engines_.front()->take_ended()) {
+    ended.push_back(reports_of(std::move(results), run));
+  }
+  return ended;
+}
+
+std::vector<TaskReports> Session::collect(const Execution& run, const RunState& state) {
+  // The planner gives a run several engines only where it is one count of the whole.
+  std::vector<Results> parts = engines_.front()->collect(state);
+  for (size_t i = 1; i < engines_.size(); ++i) {
+    Results more = std::move(engines_[i]->collect(state).front());
+    append(parts.front().counts, std::move(more.counts));
+    append(parts.front().unavailable, std::move(more.unavailable));
+    append(parts.front().notes, std::move(more.notes));
+  }
+  std::vector<TaskReports> all;
+  all.reserve(parts.size());
+  for (Results& results : parts) all.push_back(reports_of(std::move(results), run));
+  return all;
+}
+
+TaskReports Session::reports_of(Results results, const Execution& run) const {
+  Report report{results.task ? execution_of(*results.task, run) : run,
+                planned_method(config_, plan_),
+                "",
+                {}};
+  if (results.incomplete) report.execution.incomplete = results.incomplete;
+  if (report.method.is_simulated()) {
+    report.execution.wall_seconds.reset();
+    report.execution.cpu_seconds.reset();
+  }
+  append(report.method.unavailable, std::move(results.unavailable));
+  append(report.method.notes, std::move(results.notes));
+  TaskReports made{results.task, {}};
+  if (plan_.mode == Mode::kCount) {
+    report.data = counts_of(std::move(results.counts));
+    made.reports.push_back(report);
+  }
+  for (Profile& profile : results.profiles) {
+    made.reports.push_back(report);
+    made.reports.back().data = std::move(profile);
+  }
+  return made;
+}
+
+Counts Session::counts_of(std::vector<EventCount> measured) const {
+  Counts counts;
+  for (const PlannedEvent& planned : plan_.events) {
+    const auto entry = std::ranges::find(measured, planned.route.event, &EventCount::event);
+    if (entry == measured.end()) continue;
+    if (planned.engine != plan_.engine) entry->engine = name_of(planned.engine);
+    counts.multiplexed = counts.multiplexed || entry->count.is_estimate();
+    counts.events.push_back(*entry);
+  }
+  for (const MetricRequest& request : config_.metrics) counts.metrics.push_back(request.metric);
+  return counts;
+}
+
+}  // namespace pskit

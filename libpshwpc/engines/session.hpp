@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "libpshwpc/config/config.hpp"
+#include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/plan/plan.hpp"
+
+namespace pskit {
+
+// The reports of the whole run, or of one task: one with counts, or one for each sampled event.
+struct TaskReports {
+  std::optional<Task> task;
+  std::vector<Report> reports;
+};
+
+// What a report says of its method before anything has run.
+Method planned_method(const Config& config, const Plan& plan);
+
+// Runs the engines of one plan together, and turns their results into reports.
+class Session {
+ public:
+  Session(const Config& config, const Plan& plan, Scope scope);
+
+  void prepare(Launch& launch);
+  void attach(const Target& target);
+  std::vector<int> descriptors() const;
+  std::optional<std::chrono::microseconds> interval() const;
+  void service();
+
+  // `run` describes the whole run; each task's report differs from it where the task does.
+  std::vector<TaskReports> take_ended(const Execution& run);
+  std::vector<TaskReports> collect(const Execution& run, const RunState& state);
+
+ private:
+  TaskReports reports_of(Results results, const Execution& run) const;
+  Counts counts_of(std::vector<EventCount> measured) const;
+
+  const Config& config_;
+  const Plan& plan_;
+  std::vector<std::unique_ptr<Engine>> engines_;
+};
+
+}  // namespace pskit

@@ -1,0 +1,186 @@
+#include "libpshwpc/engines/simulated/simulated_engine.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "common/environment.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpshwpc/engines/simulated/dump_directory.hpp"
+#include "libpshwpc/engines/simulated/valgrind_limits.hpp"
+#include "libpshwpc/machine/elf_file.hpp"
+
+namespace pskit {
+namespace {
+
+std::vector<std::vector<Term>> terms_of(const std::vector<PlannedEvent>& events) {
+  std::vector<std::vector<Term>> terms;
+  terms.reserve(events.size());
+  for (const PlannedEvent& event : events) terms.push_back(event.route.terms);
+  return terms;
+}
+
+std::string cache_option(std::string_view name, const CacheShape& shape) {
+  return fmt::format("--{}={},{},{}", name, shape.bytes, shape.ways, shape.line_bytes);
+}
+
+class SimulatedEngine : public Engine {
+ public:
+  SimulatedEngine(std::vector<PlannedEvent> events, Mode mode, CacheGeometry caches, Scope scope)
+      : events_(std::move(events)),
+        mode_(mode),
+        caches_(std::move(caches)),
+        scope_(scope),
+        dumps_(terms_of(events_), scope.split != Split::kNone || !scope.includes_children) {}
+
+  void prepare(Launch& launch) override {
+    use_copy_if_needed(launch);
+    std::vector<std::string> command = {"valgrind", "--tool=callgrind", "--command-line-only=yes",
+                                        "--vgdb=no", "--trace-children=yes"};
+    if (needs("mr") || needs("mw") || needs("Dr") || needs("Dw")) {
+      command.insert(command.end(),
+                     {"--cache-sim=yes", cache_option("I1", caches_.instruction),
+                      cache_option("D1", caches_.data), cache_option("LL", caches_.last_level)});
+    }
+    if (needs("Bc") || needs("Bi")) command.emplace_back("--branch-sim=yes");
+    for (std::string& option : dumps_.valgrind_options()) command.push_back(std::move(option));
+    command.emplace_back("--");
+    launch.arguments.insert(launch.arguments.begin(), command.begin(), command.end());
+    launch.path = find_in_path("valgrind").value_or("valgrind");
+  }
+
+  void attach(const Target& target) override { first_pid_ = target.pid; }
+  std::vector<int> descriptors() const override { return {dumps_.descriptor()}; }
+  void service() override { dumps_.read_closed_dumps(); }
+
+  std::vector<Results> collect(const RunState& state) override {
+    if (!state.has_ended) return {};  // Valgrind holds the counts until then
+    dumps_.read_the_rest();
+    auto& processes = dumps_.processes();
+    if (!processes.contains(first_pid_))
+      fail("Valgrind did not start the program; its own message is above");
+    if (scope_.split == Split::kNone) {
+      return {results_of(scope_.includes_children ? 0 : first_pid_)};
+    }
+    std::vector<Results> all;
+    for (const auto& [pid, process] : processes) {
+      if (!scope_.includes_children && pid != first_pid_) continue;
+      Task& task = all.emplace_back(results_of(pid)).task.emplace();
+      task.key = pid == first_pid_ ? 0 : static_cast<uint64_t>(pid);
+      task.pid = pid;
+      task.name = base_name(process.command.substr(0, process.command.find(' ')));
+      task.has_ended = process.has_ended;
+    }
+    return all;
+  }
+
+ private:
+  bool needs(std::string_view counter_part) const {
+    return std::ranges::any_of(events_, [&](const PlannedEvent& event) {
+      return contains(event.route.event.definition, counter_part);
+    });
+  }
+
+  void use_copy_if_needed(Launch& launch) {
+    const std::string directory = dumps_.path() + "/copy";
+    ::mkdir(directory.c_str(), 0700);
+    const std::string copy = directory + "/" + base_name(launch.path);
+    if (!copy_without_clang_dwarf(launch.path, copy)) return;
+    copy_ = copy;
+    original_ = real_path(launch.path);
+    launch.arguments.front() = copy;
+    // The copy's $ORIGIN is the wrong directory.
+    std::vector<std::string> search = split(launch.variable("LD_LIBRARY_PATH").value_or(""), ':');
+    for (const std::string& entry : split(ElfFile::open(original_).value().run_path(), ':')) {
+      for (const std::string_view origin : {"$ORIGIN", "${ORIGIN}"}) {
+        if (entry.starts_with(origin))
+          search.push_back(directory_of(original_) + entry.substr(origin.size()));
+      }
+    }
+    if (!search.empty()) launch.set_variable("LD_LIBRARY_PATH", join(search, ":"));
+  }
+
+  // `pid` 0 stands for all processes.
+  Results results_of(pid_t pid) {
+    Results results;
+    describe_gaps(pid, results);
+    const auto found = dumps_.processes().find(pid);
+    const bool has_counts = found != dumps_.processes().end() && found->second.has_dump;
+    for (size_t i = 0; i < events_.size(); ++i) {
+      const Event& event = events_[i].route.event;
+      if (!has_counts) results.unavailable.push_back({event.name, "Valgrind wrote no counts"});
+      if (mode_ == Mode::kProfile) {
+        Profile& profile = results.profiles.emplace_back();
+        profile.event = event;
+        profile.threshold = 1;
+        if (!has_counts) continue;
+        profile.total = Count{found->second.totals.total(i)};
+        for (const auto& [object, addresses] : found->second.totals.by_object(i)) {
+          profile.modules.push_back(module_of(object, addresses));
+        }
+      } else if (has_counts) {
+        results.counts.push_back({event, {found->second.totals.total(i)}, ""});
+      }
+    }
+    return results;
+  }
+
+  void describe_gaps(pid_t pid, Results& results) {
+    uint64_t processes = 0;
+    uint64_t unfinished = 0;
+    for (const auto& [own_pid, process] : dumps_.processes()) {
+      if (own_pid == 0) continue;
+      ++processes;
+      if (pid != 0 && own_pid != pid) continue;
+      if (process.failure) results.incomplete = process.failure;
+      if (!process.has_ended) ++unfinished;
+    }
+    if (!results.incomplete && unfinished + dumps_.overwritten_dumps() > 0) {
+      results.incomplete =
+          "Valgrind writes a process's counts as it exits, so those of a process that was killed "
+          "with SIGKILL, or is still running, are missing.";
+    }
+    if (processes > 1 && !dumps_.saw_fork()) {
+      results.incomplete =
+          "the program forked without libc's fork, or is static and stripped, so each child's "
+          "counts repeat its parent's.";
+    }
+    if (!copy_.empty()) {
+      results.notes.emplace_back(
+          "Valgrind may abort on clang's DWARF 5, so it ran a copy of the program without that, "
+          "from a temporary directory. Build with -gdwarf-4 to run the original.");
+    }
+  }
+
+  Module module_of(const std::string& object, const CallgrindTotals::ByAddress& addresses) const {
+    Module module;
+    module.path = object == CallgrindTotals::kNoObject ? "[unknown]"
+                  : object == copy_                    ? original_
+                                                       : object;
+    if (const auto file = ElfFile::open(module.path)) {
+      module.build_id = file->build_id();
+      module.stamp = stamp_of(module.path);
+    }
+    for (const auto& [address, count] : addresses) module.samples.push_back({address, count});
+    return module;
+  }
+
+  std::vector<PlannedEvent> events_;
+  Mode mode_;
+  CacheGeometry caches_;
+  Scope scope_;
+  DumpDirectory dumps_;
+  pid_t first_pid_ = 0;
+  std::string copy_;
+  std::string original_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
+                                              const CacheGeometry& caches, Scope scope) {
+  return std::make_unique<SimulatedEngine>(events, mode, caches, scope);
+}
+
+}  // namespace pskit

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/plan/plan.hpp"
+
+namespace pskit {
+
+// Runs the program under Valgrind's callgrind, which counts at every instruction.
+std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
+                                              const CacheGeometry& caches, Scope scope);
+
+}  // namespace pskit

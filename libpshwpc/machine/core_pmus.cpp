@@ -1,0 +1,74 @@
+#include "libpshwpc/machine/core_pmus.hpp"
+
+#include <linux/perf_event.h>
+
+#include <algorithm>
+
+#include "common/files.hpp"
+#include "common/text.hpp"
+#include "libpshwpc/machine/machine_info.hpp"
+
+namespace pskit {
+namespace {
+
+constexpr uint64_t kArmCommonEvents = 0x40;
+constexpr unsigned kPmuTypeShift = 32;
+
+bool is_arm(const CorePmu& pmu) { return pmu.name.starts_with("armv"); }
+
+bool lists_event(const CorePmu& pmu, uint64_t number) {
+  const std::string directory = pmu.directory + "/events/";
+  return std::ranges::any_of(list_directory(directory), [&](const std::string& name) {
+    const std::string text = read_system_file(directory + name);
+    constexpr std::string_view kPrefix = "event=0x";
+    return text.starts_with(kPrefix) &&
+           parse_integer<uint64_t>(text.substr(kPrefix.size()), 16) == number;
+  });
+}
+
+}  // namespace
+
+std::vector<CorePmu> find_core_pmus(const std::string& root) {
+  const std::string devices = root + "/sys/bus/event_source/devices/";
+  std::vector<CorePmu> pmus;
+  for (const std::string& name : list_directory(devices)) {
+    // Uncore units have a "cpumask" in place of "cpus".
+    const std::string directory = devices + name;
+    if (name != "cpu" && !exists(directory + "/cpus")) continue;
+    const auto type = parse_integer<uint32_t>(read_system_file(directory + "/type"));
+    if (!type) continue;
+    pmus.push_back({name, directory, *type, parse_cpu_list(read_system_file(directory + "/cpus"))});
+  }
+  return pmus;
+}
+
+std::vector<Encoding> encodings_by_core(const Encoding& encoding, const std::vector<CorePmu>& pmus,
+                                        int cpu) {
+  const bool is_generic =
+      encoding.type == PERF_TYPE_HARDWARE || encoding.type == PERF_TYPE_HW_CACHE;
+  if (pmus.size() < 2 || encoding.is_software()) return {encoding};
+  std::vector<Encoding> encodings;
+  for (const CorePmu& pmu : pmus) {
+    if (cpu >= 0 && std::ranges::count(pmu.cpus, cpu) == 0) continue;
+    Encoding own = encoding;
+    if (is_generic) {
+      own.config |= uint64_t{pmu.type} << kPmuTypeShift;
+    } else if (is_arm(pmu) && encoding.config < kArmCommonEvents) {
+      own.type = pmu.type;
+    } else if (encoding.type != pmu.type) {
+      continue;  // the same raw code means something else on the other kind of core
+    }
+    encodings.push_back(own);
+  }
+  return encodings;
+}
+
+bool is_unimplemented(const Encoding& encoding, const std::vector<CorePmu>& pmus) {
+  return std::ranges::any_of(pmus, [&](const CorePmu& pmu) {
+    const bool is_raw = encoding.type == PERF_TYPE_RAW || encoding.type == pmu.type;
+    return is_arm(pmu) && is_raw && encoding.config < kArmCommonEvents &&
+           exists(pmu.directory + "/events") && !lists_event(pmu, encoding.config);
+  });
+}
+
+}  // namespace pskit

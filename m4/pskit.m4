@@ -1,0 +1,24 @@
+# PSKIT_MISSING(NAME, PACKAGES)
+# Notes a missing dependency, so that one run of configure can name them all.
+AC_DEFUN([PSKIT_MISSING], [
+  pskit_missing_names="${pskit_missing_names:+$pskit_missing_names, }$1"
+  pskit_missing_packages="$pskit_missing_packages $2"])
+
+AC_DEFUN([PSKIT_REPORT_MISSING], [
+  AS_IF([test -n "$pskit_missing_names"], [AC_MSG_ERROR([missing: $pskit_missing_names.
+On Debian or Ubuntu: apt install$pskit_missing_packages])])])
+
+# PSKIT_LIBRARY(PREFIX, NAME, PACKAGES, CHOICES, HEADER, STATEMENT)
+# Sets PREFIX_LIBS, unless the user has, to the first of CHOICES with which STATEMENT links.
+AC_DEFUN([PSKIT_LIBRARY], [
+  AC_ARG_VAR([$1_LIBS], [linker flags for $2])
+  AC_MSG_CHECKING([for $2])
+  pskit_saved_libs=$LIBS
+  pskit_found=no
+  for pskit_choice in ${$1_LIBS:+"$$1_LIBS"} $4; do
+    LIBS="$pskit_choice $pskit_saved_libs"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <$5>]], [[$6;]])], [pskit_found=$pskit_choice; break])
+  done
+  LIBS=$pskit_saved_libs
+  AC_MSG_RESULT([$pskit_found])
+  AS_IF([test "$pskit_found" = no], [PSKIT_MISSING([$2], [$3])], [$1_LIBS=$pskit_found])])

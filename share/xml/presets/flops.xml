@@ -1,0 +1,9 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<ps_hwpc_eventlist class="PAPI">
+  <description>Floating-point operations, per second and per cycle</description>
+  <ps_hwpc_event type="preset" name="PAPI_TOT_CYC"/>
+  <ps_hwpc_event type="preset" name="PAPI_TOT_INS"/>
+  <ps_hwpc_event type="preset" name="PAPI_FP_OPS"/>
+  <ps_hwpc_event type="preset" name="PAPI_DP_OPS"/>
+  <ps_hwpc_event type="preset" name="PAPI_SP_OPS"/>
+</ps_hwpc_eventlist>
