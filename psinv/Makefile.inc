@@ -1,0 +1,4 @@
+bin_PROGRAMS += bin/psinv
+bin_psinv_SOURCES = \
+  psinv/main.cpp
+bin_psinv_LDADD = libpshwpc/libcore.la $(TOOL_LIBS)

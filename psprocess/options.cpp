@@ -1,0 +1,1 @@
+int psp_dummy;

@@ -1,0 +1,72 @@
+#include "psrun/notices.hpp"
+
+#include "common/console.hpp"
+#include "common/error.hpp"
+#include "common/escape.hpp"
+#include "common/text.hpp"
+#include "libpsreport/caveats.hpp"
+
+namespace pskit::psrun {
+namespace {
+
+constexpr size_t kMostCaveats = 8;
+constexpr size_t kMostNamedFiles = 4;
+
+std::string as_operands(const std::vector<std::string>& files) {
+  std::vector<std::string> operands;
+  operands.reserve(files.size());
+  for (const std::string& file : files) {
+    operands.push_back(shell_quote(file.starts_with('-') ? "./" + file : file));
+  }
+  return join(operands, " ");
+}
+
+}  // namespace
+
+Notices::Notices(const Options& options, const Execution& run)
+    : options_(options), is_silent_(options.is_quiet || run.rank.value_or(0) != 0) {}
+
+void Notices::before_run(const Method& method) {
+  if (is_silent_) return;
+  for (const std::string& line : method_caveats(method)) {
+    if (is_new(line)) print_message("psrun", line);
+  }
+  if (method.is_simulated()) {
+    print_message("psrun",
+                  "Simulation makes the program up to 100 times slower; use a small input.");
+  }
+}
+
+void Notices::remember(const std::vector<TaskReports>& ended) {
+  for (const TaskReports& task : ended) {
+    for (const Report& report : task.reports) {
+      for (const auto& lines : {method_caveats(report.method), outcome_caveats(report)}) {
+        for (const std::string& line : lines) {
+          if (!is_silent_ && waiting_.size() <= kMostCaveats && is_new(line)) {
+            waiting_.push_back(line);
+          }
+        }
+      }
+    }
+  }
+}
+
+void Notices::after_runs(const ReportStore& store, const ReportNames& names, const Execution& run) {
+  if (is_silent_) return;
+  if (waiting_.size() > kMostCaveats) waiting_.back() = "The reports hold more notes.";
+  for (const std::string& line : waiting_) print_message("psrun", line);
+  if (!store.resource_files().empty()) {
+    print_message("psrun", "wrote " + abridged_list(store.resource_files()));
+  }
+  const std::vector<std::string>& files = store.report_files();
+  if (files.empty()) return;
+  const bool are_many = files.size() > kMostNamedFiles;
+  std::string line = "wrote " + (are_many ? counted(files.size(), "report") : join(files, ", "));
+  if (run.rank) line += " for rank 0";
+  if (options_.format == Format::kXml) {
+    line += "; next: psprocess " + (are_many || run.rank ? names.pattern(run) : as_operands(files));
+  }
+  print_message("psrun", line);
+}
+
+}  // namespace pskit::psrun

@@ -1,0 +1,52 @@
+// psrun's flags and environment variables, checked against each other.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/plan/plan.hpp"
+
+namespace pskit::psrun {
+
+enum class Action { kMeasure, kRunUnmeasured, kExplain, kList, kHelp, kVersion };
+enum class Format { kXml, kText };
+
+struct Options {
+  Action action = Action::kMeasure;
+  std::vector<std::string> command;
+
+  std::string config = "default";
+  bool installed_presets_only = false;
+  std::vector<std::string> events;
+  std::optional<uint64_t> threshold;
+  std::optional<uint64_t> ambient_threshold;  // from the environment, so perhaps not for this run
+  std::optional<Domain> domain;
+  std::optional<EngineKind> engine;
+  Fallback fallback = Fallback::kAuto;
+  Scope scope;
+
+  std::optional<pid_t> pid;
+  std::optional<double> duration_seconds;
+  unsigned repeat = 1;
+
+  std::string output;
+  Format format = Format::kXml;
+  std::string annotation;
+  std::vector<int> snapshot_signals;
+  bool records_md5 = false;
+  std::optional<unsigned> resource_seconds;  // between the samples of a resource report
+  bool resources_only = false;
+  bool prints_summary = false;
+  bool is_quiet = false;
+};
+
+// Throws on a misuse.
+Options parse_options(const std::vector<std::string>& arguments);
+
+std::string help_text();
+
+}  // namespace pskit::psrun

@@ -1,0 +1,107 @@
+#include "psrun/plan_text.hpp"
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/escape.hpp"
+#include "common/text.hpp"
+#include "libpshwpc/config/config_reader.hpp"
+#include "libpshwpc/engines/session.hpp"
+#include "libpsreport/caveats.hpp"
+#include "psrun/setup.hpp"
+
+namespace pskit::psrun {
+namespace {
+
+// "PAPI_L2_DCM = r0864 (from pskit's table; type 4, config 0x864)"
+std::string describe_route(const Route& route, bool is_simulated) {
+  std::string text = route.event.name;
+  if (!route.event.definition.empty()) text += " = " + route.event.definition;
+  text += " (from " + route.source;
+  for (const Term& term : route.terms) {
+    if (is_simulated) break;
+    text += fmt::format("; type {}, config {:#x}", term.encoding.type, term.encoding.config);
+  }
+  return text + ")";
+}
+
+void add_event_lines(const Plan& plan, std::vector<std::string>& lines) {
+  for (const PlannedEvent& event : plan.events) {
+    lines.push_back(fmt::format(
+        "{}: {}{}{}", plan.mode == Mode::kProfile ? "sample" : "count",
+        describe_route(event.route, event.engine == EngineKind::kSimulated),
+        plan.mode == Mode::kProfile ? ", every " + amount_of(event.route.event, event.threshold)
+                                    : "",
+        event.engine == plan.engine ? ""
+                                    : fmt::format(", by the {} engine", name_of(event.engine))));
+  }
+}
+
+std::string verdict(const Plan& plan) {
+  if (plan.refusal) {
+    return "no: " + (plan.unavailable.empty() ? split(*plan.refusal, '\n').front()
+                                              : plan.unavailable.front().reason);
+  }
+  if (plan.engine == EngineKind::kSimulated) return "simulated, slowly: " + plan.why_engine;
+  std::vector<std::string> gaps;
+  for (const Substitution& substitution : plan.substitutions) {
+    gaps.push_back(fmt::format("{} in place of {}", substitution.used, substitution.requested));
+  }
+  std::vector<std::string> missing;
+  for (const Unavailable& event : plan.unavailable) missing.push_back(event.event);
+  if (!missing.empty()) gaps.push_back("without " + abridged_list(missing));
+  return gaps.empty() ? fmt::format("yes, by the {} engine", name_of(plan.engine))
+                      : "partly: " + join(gaps, "; ");
+}
+
+}  // namespace
+
+std::string explanation(const Config& config, const Plan& plan) {
+  std::vector<std::string> lines;
+  if (!config.path.empty()) lines.push_back("config: " + config.path);
+  if (!config.description.empty()) lines.push_back("description: " + config.description);
+  if (!plan.refusal) {
+    lines.push_back(fmt::format("engine: {}, since {}", name_of(plan.engine), plan.why_engine));
+    lines.push_back(fmt::format("domain: {}", name_of(plan.domain)));
+    add_event_lines(plan, lines);
+  }
+  for (const Rejection& rejection : plan.rejections) {
+    lines.push_back(
+        fmt::format("tried: {}: {}", describe_route(rejection.route, false), rejection.reason));
+  }
+  if (!plan.refusal) {
+    for (const std::string& caveat : method_caveats(planned_method(config, plan))) {
+      lines.push_back("note: " + caveat);
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) text += printable(line) + "\n";
+  return text;
+}
+
+std::string preset_list(const Options& options, Capabilities& capabilities) {
+  constexpr size_t kIndent = 30;
+  const ConfigSearch search = config_search(options);
+  std::string text = fmt::format("{:<20} {:<8} {}\n", "Preset", "Kind",
+                                 "What it shows, and whether it works here");
+  for (const auto& [name, path] : search.presets()) {
+    Config config;
+    std::string kind = "broken";
+    std::string state;
+    try {
+      config = read_config(path, search);
+      config.domain = options.domain.value_or(config.domain);
+      state = verdict(plan_run(config, options, "", capabilities));
+      kind = config.mode == Mode::kProfile ? "profile" : "count";
+    } catch (const Error& error) {
+      state = fmt::format("no: {}", error.what());
+    }
+    text += fmt::format(
+        "{:<20} {:<8} {}\n{:{}}{}\n", printable(name), kind,
+        wrap(printable(config.description.empty() ? path : config.description), kIndent), "",
+        kIndent, wrap(printable(state), kIndent));
+  }
+  return text;
+}
+
+}  // namespace pskit::psrun

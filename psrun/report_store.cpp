@@ -1,0 +1,138 @@
+#include "psrun/report_store.hpp"
+
+#include <unistd.h>
+
+#include "common/atomic_file.hpp"
+#include "common/console.hpp"
+#include "common/environment.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpsreport/report_writer.hpp"
+#include "psrun/report_text.hpp"
+
+namespace pskit::psrun {
+namespace {
+
+// Pids repeat, above all in containers, so a name that is taken gets a number.
+std::string create_under_free_name(const std::string& name, const std::string& content) {
+  std::string path = name;
+  for (unsigned number = 2; !create_file(path, content); ++number) {
+    path = with_number(name, number);
+  }
+  return path;
+}
+
+uint64_t key_of(const TaskReports& task) { return task.task ? task.task->key : 0; }
+
+}  // namespace
+
+void ReportStore::check(const Execution& execution, const std::vector<std::string>& inputs) const {
+  std::vector<std::string> paths;
+  if (!options_.resources_only) paths.push_back(names_.of_report(execution));
+  if (options_.resource_seconds) paths.push_back(names_.of_resources(execution).first);
+  for (const std::string& path : paths) {
+    for (const std::string& input : inputs) {
+      if (!is_same_file(path, input)) continue;
+      fail("the report would replace {}, which this run reads; choose another -o", input);
+    }
+    require_writable(path);
+  }
+}
+
+void ReportStore::add(std::vector<TaskReports> ended) {
+  for (TaskReports& task : ended) {
+    if (names_.exact()) {
+      for (Report& report : task.reports) for_exact_name_.push_back(std::move(report));
+      has_unwritten_ = true;
+      continue;
+    }
+    const std::string content = document(task.reports);
+    keep(names_.of_report(task.reports.front().execution), content, report_files_,
+         [&] { return write_task(task, content); });
+    checkpoints_.erase(key_of(task));
+  }
+}
+
+void ReportStore::checkpoint(const std::vector<TaskReports>& open) {
+  has_unwritten_ = false;
+  try {
+    if (!names_.exact()) {
+      for (const TaskReports& task : open) write_task(task, document(task.reports));
+      return;
+    }
+    std::vector<Report> all = for_exact_name_;
+    for (const TaskReports& task : open) {
+      all.insert(all.end(), task.reports.begin(), task.reports.end());
+    }
+    // What went into a pipe cannot be replaced.
+    if (!all.empty() && !is_special_file(*names_.exact())) {
+      replace_file(*names_.exact(), document(all));
+    }
+  } catch (const Error& error) {
+    if (std::exchange(has_warned_of_checkpoint_, true)) return;
+    print_message("psrun", fmt::format("no checkpoint: {}", error.what()));
+  }
+}
+
+void ReportStore::add_resources(const Execution& execution, const std::string& xml) {
+  const std::pair<std::string, bool> name = names_.of_resources(execution);
+  keep(name.first, xml, resource_files_, [&] {
+    if (!name.second) return create_under_free_name(name.first, xml);
+    replace_file(name.first, xml);
+    return name.first;
+  });
+}
+
+void ReportStore::finish() {
+  if (for_exact_name_.empty()) return;
+  const std::string content = document(std::exchange(for_exact_name_, {}));
+  const std::string& path = names_.exact().value();
+  keep(path, content, report_files_, [&] {
+    replace_file(path, content);
+    return path;
+  });
+}
+
+std::string ReportStore::document(const std::vector<Report>& reports) const {
+  Provenance provenance;
+  provenance.generator = "psrun";
+  return options_.format == Format::kText ? reports_to_text(reports)
+                                          : reports_to_xml(reports, provenance);
+}
+
+// An exec changes a process's name, and so its report's.
+std::string ReportStore::write_task(const TaskReports& task, const std::string& content) {
+  const std::string name = names_.of_report(task.reports.front().execution);
+  Checkpoint& last = checkpoints_[key_of(task)];
+  if (last.wanted_name == name) {
+    replace_file(last.path, content);
+    return last.path;
+  }
+  const std::string path = create_under_free_name(name, content);
+  if (!last.path.empty()) ::unlink(last.path.c_str());
+  last = {name, path};
+  return path;
+}
+
+template <typename Write>
+void ReportStore::keep(const std::string& name, const std::string& content,
+                       std::vector<std::string>& files, const Write& write) {
+  try {
+    files.push_back(write());
+    return;
+  } catch (const Error& error) {
+    has_failed_ = true;
+    print_message("psrun", error.what());
+  }
+  try {
+    const std::string file = base_name(name) + (contains(base_name(name), ".") ? "" : ".xml");
+    files.push_back(create_under_free_name(temporary_directory() + "/" + file, content));
+    print_message("psrun", "the report is in " + files.back() + " instead");
+  } catch (const Error& error) {
+    print_message("psrun",
+                  fmt::format("{}\nso that it is not lost, the report follows", error.what()));
+    write_all(STDERR_FILENO, content);
+  }
+}
+
+}  // namespace pskit::psrun

@@ -1,0 +1,42 @@
+#include "psrun/running_process.hpp"
+
+#include "libpshwpc/machine/process_info.hpp"
+#include "psrun/signals.hpp"
+
+namespace pskit::psrun {
+
+void RunningProcess::start() {
+  started_ = std::chrono::steady_clock::now();
+  usage_at_start_ = usage_of(pid_, false);
+}
+
+void RunningProcess::on_signal(const signalfd_siginfo& signal) {
+  const auto number = static_cast<int>(signal.ssi_signo);
+  is_told_to_end_ = is_told_to_end_ || is_request_to_end(number);
+  if (is_stop_signal(number)) suffer(number);
+}
+
+std::optional<std::chrono::microseconds> RunningProcess::interval() const {
+  return std::chrono::milliseconds(20);
+}
+
+bool RunningProcess::has_ended() {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
+  return is_told_to_end_ || !is_alive(pid_) ||
+         (duration_seconds_ && elapsed.count() >= *duration_seconds_);
+}
+
+Progress RunningProcess::progress() {
+  Progress progress;
+  const auto now = usage_of(pid_, false);
+  if (now && usage_at_start_) {
+    const ResourceUsage& before = *usage_at_start_;
+    progress.usage = {{now->cpu.user - before.cpu.user, now->cpu.system - before.cpu.system},
+                      now->minor_faults - before.minor_faults,
+                      now->major_faults - before.major_faults,
+                      std::nullopt};
+  }
+  return progress;
+}
+
+}  // namespace pskit::psrun

@@ -1,0 +1,22 @@
+// From options to a plan. Nothing here runs the program or writes a file.
+#pragma once
+
+#include <string>
+
+#include "libpshwpc/config/config_search.hpp"
+#include "libpshwpc/plan/capabilities.hpp"
+#include "libpshwpc/plan/plan.hpp"
+#include "psrun/options.hpp"
+
+namespace pskit::psrun {
+
+ConfigSearch config_search(const Options& options);
+
+// With the overrides of flags and variables.
+Config load_config(const Options& options);
+
+// `program` is the executable's path, or empty where there is none.
+Plan plan_run(const Config& config, const Options& options, const std::string& program,
+              Capabilities& capabilities);
+
+}  // namespace pskit::psrun
