@@ -7,6 +7,7 @@ common_libcommon_la_SOURCES = \
   common/error.hpp \
   common/escape.cpp common/escape.hpp \
   common/files.cpp common/files.hpp \
+  common/lists.hpp \
   common/suggest.cpp common/suggest.hpp \
   common/text.cpp common/text.hpp \
   common/unique_fd.hpp

@@ -24,6 +24,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // Breaks at spaces to fit `width`; lines after the first start with `indent` spaces.
 std::string wrap(std::string_view text, size_t indent, size_t width = 100);
 
+inline const char* yes_or_no(bool value) { return value ? "yes" : "no"; }
 std::string with_commas(uint64_t number);
 // "1 sample", "2,000 samples".
 std::string counted(uint64_t number, std::string_view noun);

@@ -5,6 +5,7 @@ libpsreport_libpsreport_la_SOURCES = \
   libpsreport/counts_text.cpp libpsreport/counts_text.hpp \
   libpsreport/event_table.cpp libpsreport/event_table.hpp \
   libpsreport/execution_xml.cpp libpsreport/execution_xml.hpp \
+  libpsreport/facts.cpp libpsreport/facts.hpp \
   libpsreport/formula.cpp libpsreport/formula.hpp \
   libpsreport/metrics.cpp libpsreport/metrics.hpp \
   libpsreport/provenance.cpp libpsreport/provenance.hpp \

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "common/text.hpp"
@@ -66,15 +67,22 @@ void add_unsampled_remainder(const Report& report, const Profile& profile,
     }
     missing -= std::max(other_domain, 0.0);
   }
-  if (!is_notable(missing) || profile.throttled > 0) return;
-  lines.push_back(
-      fmt::format("{:.0f}% of {} ({}) is in no sample. Each thread's last, unfinished period "
-                  "escapes sampling, so "
-                  "short threads and processes are under-counted; a lower threshold, such as -t "
-                  "{}, sees more of them.",
-                  100 * missing / total, profile.event.name,
-                  amount_of(profile.event, static_cast<uint64_t>(missing)),
-                  std::max<uint64_t>(profile.threshold / 10, 1)));
+  if (!is_notable(missing) || profile.throttled > 0 || report.execution.incomplete) return;
+  std::string line = fmt::format(
+      "{:.0f}% of {} ({}) is in no sample. Each thread's last, unfinished period escapes sampling, "
+      "so short threads and processes are under-counted",
+      100 * missing / total, profile.event.name,
+      amount_of(profile.event, static_cast<uint64_t>(missing)));
+  const uint64_t lower =
+      std::max(profile.threshold / 10, lowest_useful_threshold(profile.event, report.method));
+  if (lower < profile.threshold)
+    line += fmt::format("; a lower threshold, such as -t {}, sees more of them", lower);
+  if (report.method.engine == "timer") {
+    line +=
+        ". Timers also miss threads shorter than the kernel's tick, and programs that are static, "
+        "setuid or started without LD_PRELOAD";
+  }
+  lines.push_back(line + ".");
 }
 
 void add_sampling_losses(const Profile& profile, std::vector<std::string>& lines) {
@@ -147,6 +155,13 @@ std::vector<std::string> outcome_caveats(const Report& report) {
         "from part of the run.");
   }
   return lines;
+}
+
+uint64_t lowest_useful_threshold(const Event& event, const Method& method) {
+  const double unit = seconds_per_unit(event);
+  if (unit > 0)
+    return static_cast<uint64_t>(std::llround((method.engine == "timer" ? 1e-3 : 1e-4) / unit));
+  return event.type == "preset" ? 1000 : 1;
 }
 
 std::string amount_of(const Event& event, uint64_t amount) {

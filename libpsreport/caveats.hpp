@@ -21,6 +21,9 @@ std::vector<std::string> method_caveats(const Method& method);
 // What is known only afterwards: an early end, multiplexing, lost samples.
 std::vector<std::string> outcome_caveats(const Report& report);
 
+// Below this, samples cost the program more than they tell, or a timer cannot keep up.
+uint64_t lowest_useful_threshold(const Event& event, const Method& method);
+
 // "1,000,000 ns", or "100,000 events".
 std::string amount_of(const Event& event, uint64_t amount);
 

@@ -11,6 +11,11 @@ const Cache* Machine::data_cache(unsigned level) const {
   return nullptr;
 }
 
+Module::Identity Module::identity() const {
+  const FileStamp version = build_id.empty() ? stamp.value_or(FileStamp{}) : FileStamp{};
+  return {path, build_id, version.size, version.modified, offset, has_file_offsets};
+}
+
 uint64_t Profile::total_samples() const {
   uint64_t sum = 0;
   for (const Module& module : modules) {

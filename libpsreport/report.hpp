@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <variant>
 #include <vector>
 
@@ -15,6 +16,9 @@ namespace pskit {
 inline constexpr int kFormatVersion = 1;
 // The name of a file or function that could not be found.
 inline constexpr const char* kUnknownName = "??";
+
+// Other readers of reports hold a pc as a signed number.
+inline constexpr uint64_t kAddressMask = ~uint64_t{0} >> 1U;
 
 struct Cache {
   std::string type;  // data, instruction or unified
@@ -165,6 +169,9 @@ struct Module {
   std::vector<Sample> samples;
   bool operator==(const Module&) const = default;
 
+  // Equal where equal addresses mean the same code.
+  using Identity = std::tuple<std::string, std::string, uint64_t, int64_t, uint64_t, bool>;
+  Identity identity() const;
   bool is_file() const { return !path.empty() && path[0] != '['; }
 };
 

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <map>
 
+#include "common/text.hpp"
 #include "libpsreport/execution_xml.hpp"
 #include "libpsreport/xml_writer.hpp"
 
 namespace pskit {
 namespace {
-
-const char* yes_or_no(bool value) { return value ? "yes" : "no"; }
 
 bool is_processed(const Report& report) {
   const auto* profile = std::get_if<Profile>(&report.data);

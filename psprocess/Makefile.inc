@@ -4,7 +4,26 @@ bin_PROGRAMS += bin/psprocess
 endif
 
 psprocess_libpsprocess_la_SOURCES = \
-  psprocess/options.cpp
+  psprocess/analysis/advice.cpp psprocess/analysis/advice.hpp \
+  psprocess/analysis/line_sums.hpp \
+  psprocess/analysis/merge.cpp psprocess/analysis/merge.hpp \
+  psprocess/analysis/rollup.cpp psprocess/analysis/rollup.hpp \
+  psprocess/inputs.cpp psprocess/inputs.hpp \
+  psprocess/options.cpp psprocess/options.hpp \
+  psprocess/process.cpp psprocess/process.hpp \
+  psprocess/symbols/bfd_line_reader.cpp \
+  psprocess/symbols/binary.cpp psprocess/symbols/binary.hpp \
+  psprocess/symbols/dw_line_reader.cpp \
+  psprocess/symbols/function_index.cpp psprocess/symbols/function_index.hpp \
+  psprocess/symbols/line_reader.hpp \
+  psprocess/symbols/module_finder.cpp psprocess/symbols/module_finder.hpp \
+  psprocess/symbols/object_file.cpp psprocess/symbols/object_file.hpp \
+  psprocess/symbols/symbol_reader.cpp psprocess/symbols/symbol_reader.hpp \
+  psprocess/symbols/symbolizer.cpp psprocess/symbols/symbolizer.hpp \
+  psprocess/views/header_text.cpp psprocess/views/header_text.hpp \
+  psprocess/views/profile_text.cpp psprocess/views/profile_text.hpp \
+  psprocess/views/style.cpp psprocess/views/style.hpp \
+  psprocess/views/text_view.cpp psprocess/views/text_view.hpp
 psprocess_libpsprocess_la_LIBADD = $(BFD_LIBS) $(DW_LIBS) $(ELF_LIBS)
 
 bin_psprocess_SOURCES = psprocess/main.cpp

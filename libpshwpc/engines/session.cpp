@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/lists.hpp"
 #include "libpshwpc/engines/kernel/kernel_engine.hpp"
 #include "libpshwpc/engines/papi/papi_engine.hpp"
 #include "libpshwpc/engines/simulated/simulated_engine.hpp"
@@ -10,11 +11,6 @@
 
 namespace pskit {
 namespace {
-
-template <typename Item>
-void append(std::vector<Item>& to, std::vector<Item> more) {
-  to.insert(to.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
 
 std::unique_ptr<Engine> make_engine(EngineKind kind, const Plan& plan,
                                     const std::vector<PlannedEvent>& events, Scope scope) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "libpshwpc/engines/simulated/simulated_engine.hpp"
 #include "libpshwpc/events/weights.hpp"
 #include "libpshwpc/plan/wanted.hpp"
 
@@ -29,14 +30,8 @@ std::optional<std::string> why_not_simulated(const Wanted& event, const Machine&
   return std::nullopt;
 }
 
-bool uses(const Plan& plan, std::string_view counter_part) {
-  return std::ranges::any_of(plan.events, [&](const PlannedEvent& event) {
-    return contains(event.route.event.definition, counter_part);
-  });
-}
-
 void add_notes(Plan& plan, unsigned last_level) {
-  if (uses(plan, "mr") || uses(plan, "mw")) {
+  if (simulates_any(plan.events, {"I1mr", "D1m", "ILmr", "DLm"})) {
     plan.notes.push_back(
         fmt::format("The simulated caches have no prefetcher, and all threads share them: level 1 "
                     "data {}; level {} {}.",
@@ -44,7 +39,7 @@ void add_notes(Plan& plan, unsigned last_level) {
                     describe(plan.simulated_caches.last_level)));
     for (const std::string& note : plan.simulated_caches.adjustments) plan.notes.push_back(note);
   }
-  if (uses(plan, "Bcm")) {
+  if (simulates_any(plan.events, {"Bcm"})) {
     plan.notes.emplace_back("The simulated branch predictor is far simpler than a real one.");
   }
 }

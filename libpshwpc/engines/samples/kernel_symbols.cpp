@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
@@ -12,7 +13,6 @@ namespace {
 
 // kallsyms gives no sizes, so a function ends at the next symbol, or after this much.
 constexpr uint64_t kLargestFunction = 1 << 20;
-constexpr uint64_t kAddressMask = ~uint64_t{0} >> 1U;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void KernelSymbols::name_and_rebase(Module& module, std::vector<std::string>& no
         "root, or "
         "ask for `sysctl kernel.kptr_restrict=0`.",
         path_, read_system_file("/proc/sys/kernel/kptr_restrict"));
-    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+    add_once(notes, note);
     return;
   }
   std::set<const Symbol*> used;

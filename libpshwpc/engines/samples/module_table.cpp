@@ -8,7 +8,6 @@ namespace pskit {
 namespace {
 
 constexpr std::string_view kDeleted = " (deleted)";
-constexpr uint64_t kAddressMask = ~uint64_t{0} >> 1U;  // readers of reports hold a pc as signed
 
 bool is_anonymous(const std::string& path) {
   return path.empty() || path.starts_with("//anon") || path.starts_with("/memfd:") ||
@@ -52,11 +51,8 @@ CodeLocation ModuleTable::first_byte_of(const Mapping& mapping) {
   } else if (module.is_file()) {
     module.stamp = stamp_of(module.path);
   }
-  const FileStamp stamp =
-      module.build_id.empty() ? module.stamp.value_or(FileStamp{}) : FileStamp{};
   const auto [entry, is_new] =
-      ids_.try_emplace({module.path, module.build_id, stamp.size, stamp.modified},
-                       static_cast<uint32_t>(modules_.size()));
+      ids_.try_emplace(module.identity(), static_cast<uint32_t>(modules_.size()));
   if (is_new) modules_.push_back(std::move(module));
   return {entry->second, anonymous ? mapping.start : mapping.file_offset};
 }

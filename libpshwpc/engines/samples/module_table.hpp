@@ -38,7 +38,7 @@ class ModuleTable {
 
  private:
   std::vector<Module> modules_;  // without samples
-  std::map<std::tuple<std::string, std::string, uint64_t, int64_t>, uint32_t> ids_;
+  std::map<Module::Identity, uint32_t> ids_;
   KernelSymbols kernel_;
 };
 

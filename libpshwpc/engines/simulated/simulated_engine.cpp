@@ -38,12 +38,12 @@ class SimulatedEngine : public Engine {
     use_copy_if_needed(launch);
     std::vector<std::string> command = {"valgrind", "--tool=callgrind", "--command-line-only=yes",
                                         "--vgdb=no", "--trace-children=yes"};
-    if (needs("mr") || needs("mw") || needs("Dr") || needs("Dw")) {
+    if (simulates_any(events_, {"D", "I1", "IL"})) {
       command.insert(command.end(),
                      {"--cache-sim=yes", cache_option("I1", caches_.instruction),
                       cache_option("D1", caches_.data), cache_option("LL", caches_.last_level)});
     }
-    if (needs("Bc") || needs("Bi")) command.emplace_back("--branch-sim=yes");
+    if (simulates_any(events_, {"B"})) command.emplace_back("--branch-sim=yes");
     for (std::string& option : dumps_.valgrind_options()) command.push_back(std::move(option));
     command.emplace_back("--");
     launch.arguments.insert(launch.arguments.begin(), command.begin(), command.end());
@@ -76,12 +76,6 @@ class SimulatedEngine : public Engine {
   }
 
  private:
-  bool needs(std::string_view counter_part) const {
-    return std::ranges::any_of(events_, [&](const PlannedEvent& event) {
-      return contains(event.route.event.definition, counter_part);
-    });
-  }
-
   void use_copy_if_needed(Launch& launch) {
     const std::string directory = dumps_.path() + "/copy";
     ::mkdir(directory.c_str(), 0700);
@@ -177,6 +171,18 @@ class SimulatedEngine : public Engine {
 };
 
 }  // namespace
+
+bool simulates_any(const std::vector<PlannedEvent>& events,
+                   std::initializer_list<std::string_view> prefixes) {
+  for (const PlannedEvent& event : events) {
+    for (const Term& term : event.route.terms) {
+      if (std::ranges::any_of(
+              prefixes, [&](std::string_view prefix) { return term.name.starts_with(prefix); }))
+        return true;
+    }
+  }
+  return false;
+}
 
 std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
                                               const CacheGeometry& caches, Scope scope) {

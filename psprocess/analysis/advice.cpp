@@ -1,0 +1,59 @@
+#include "psprocess/analysis/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/text.hpp"
+#include "libpsreport/caveats.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+// Below this, a share of 50% is uncertain by more than 10 points.
+constexpr uint64_t kEnoughSamples = 100;
+constexpr uint64_t kPlentyOfSamples = 1000;
+
+// 1, 2 or 5 times a power of ten.
+uint64_t round_down(uint64_t number) {
+  uint64_t power = 1;
+  while (power <= number / 10) power *= 10;
+  return power * (number / power >= 5 ? 5 : number / power >= 2 ? 2 : 1);
+}
+
+std::string too_few_samples(const Report& report, const Profile& profile) {
+  const uint64_t samples = profile.total_samples();
+  const std::string problem =
+      samples == 0
+          ? "There are no samples"
+          : fmt::format("Only {}: too few to trust, since a share may be off by {:.0f} points",
+                        counted(samples, "sample"),
+                        std::min(100.0, 98 / std::sqrt(static_cast<double>(samples))));
+  if (profile.total && profile.total->value == 0) {
+    return fmt::format("{}: {} never occurred.", problem, profile.event.name);
+  }
+  const uint64_t plenty =
+      profile.total ? profile.total->value / kPlentyOfSamples
+                    : profile.threshold / kPlentyOfSamples * std::max<uint64_t>(samples, 1);
+  const uint64_t threshold =
+      std::max(round_down(plenty), lowest_useful_threshold(profile.event, report.method));
+  if (threshold >= profile.threshold) return problem + ". Run for longer, or use psrun --repeat.";
+  return fmt::format("{}. Use `psrun -t {}`, or run for longer.", problem, threshold);
+}
+
+}  // namespace
+
+std::vector<std::string> advice_on(const Report& report) {
+  const auto* profile = std::get_if<Profile>(&report.data);
+  if (profile == nullptr) {
+    return {"A counting report has no functions or lines; for those, use `psrun -c profile`."};
+  }
+  std::vector<std::string> advice = profile->source.value().notes;
+  // In a report that is incomplete, the cause is told already.
+  const bool is_thin = profile->total_samples() < kEnoughSamples && profile->threshold > 1;
+  if (is_thin && !report.execution.incomplete) advice.push_back(too_few_samples(report, *profile));
+  return advice;
+}
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libpsreport/report.hpp"
+
+namespace pskit::psprocess {
+
+// Why a processed report says less than its reader may have hoped, and how to get more.
+std::vector<std::string> advice_on(const Report& report);
+
+}  // namespace pskit::psprocess

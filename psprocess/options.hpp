@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "psprocess/symbols/module_finder.hpp"
+#include "psprocess/views/style.hpp"
+
+namespace pskit::psprocess {
+
+enum class Action { kProcess, kHelp, kVersion };
+enum class Format { kText, kXml };
+
+struct Options {
+  Action action = Action::kProcess;
+  std::vector<std::string> inputs;
+  MappingOptions mapping;
+  Format format = Format::kText;
+  std::optional<std::string> output;
+  Style style;
+};
+
+// Throws on a misuse.
+Options parse_options(const std::vector<std::string>& arguments);
+
+std::string help_text();
+std::string version_text();
+
+}  // namespace pskit::psprocess

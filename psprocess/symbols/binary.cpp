@@ -1,0 +1,47 @@
+#include "psprocess/symbols/binary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/files.hpp"
+
+namespace pskit::psprocess {
+
+Binary::Binary(std::unique_ptr<ObjectFile> object,
+               const std::vector<std::string>& debug_directories, Mapper mapper)
+    : object_(std::move(object)),
+      debug_file_(object_->has_line_table() ? nullptr
+                                            : object_->separate_debug_file(debug_directories)),
+      functions_(symbols_.read(*object_, debug_file_.get())) {
+  const ObjectFile& with_lines = debug_file_ ? *debug_file_ : *object_;
+  if (!with_lines.has_line_table()) return;
+  lines_ =
+      mapper == Mapper::kBfd ? make_bfd_line_reader(with_lines) : make_dw_line_reader(with_lines);
+}
+
+bool Binary::is_stripped() const {
+  return !object_->has_symbol_table() && !(debug_file_ && debug_file_->has_symbol_table());
+}
+
+const std::string& Binary::function_at(uint64_t address) {
+  const CodeSymbol* symbol = functions_.find(address);
+  const uint64_t start = symbol != nullptr ? symbol->start : start_of_unnamed_code(address);
+  std::string& name = names_[start];
+  if (name.empty()) {
+    name = symbol != nullptr ? functions_.name_of(*symbol)
+                             : fmt::format("{}+{:#x}", base_name(object_->path()), start);
+  }
+  return name;
+}
+
+uint64_t Binary::start_of_unnamed_code(uint64_t address) {
+  if (!function_starts_) function_starts_ = function_starts(*object_);
+  const auto next = std::ranges::upper_bound(*function_starts_, address);
+  const ObjectFile::Section* section = object_->code_section_at(address);
+  if (next == function_starts_->begin() || section == nullptr) return address;
+  const uint64_t start = *std::prev(next);
+  return section->holds(start) && start >= functions_.start_of_gap(address) ? start : address;
+}
+
+}  // namespace pskit::psprocess

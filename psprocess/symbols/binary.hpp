@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "psprocess/symbols/function_index.hpp"
+#include "psprocess/symbols/line_reader.hpp"
+#include "psprocess/symbols/object_file.hpp"
+#include "psprocess/symbols/symbol_reader.hpp"
+
+namespace pskit::psprocess {
+
+// An object with its debug file, its symbols and its lines: all that names its addresses.
+class Binary {
+ public:
+  Binary(std::unique_ptr<ObjectFile> object, const std::vector<std::string>& debug_directories,
+         Mapper mapper);
+
+  const ObjectFile& object() const { return *object_; }
+  bool is_stripped() const;
+  bool has_lines() const { return lines_ != nullptr; }
+
+  // Code that no symbol holds is named after the start of its function: "libz.so.1+0x3a40".
+  const std::string& function_at(uint64_t address);
+  SourcePlace place_of(uint64_t address) {
+    return lines_ ? lines_->place_of(address) : SourcePlace{};
+  }
+
+ private:
+  uint64_t start_of_unnamed_code(uint64_t address);
+
+  std::unique_ptr<ObjectFile> object_;
+  std::unique_ptr<ObjectFile> debug_file_;
+  SymbolReader symbols_;
+  FunctionIndex functions_;
+  std::unique_ptr<LineReader> lines_;
+  std::optional<std::vector<uint64_t>> function_starts_;
+  std::unordered_map<uint64_t, std::string> names_;  // by start
+};
+
+}  // namespace pskit::psprocess

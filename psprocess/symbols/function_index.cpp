@@ -1,0 +1,70 @@
+#include "psprocess/symbols/function_index.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "common/files.hpp"
+#include "psprocess/symbols/object_file.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+// Of a function's aliases, people know malloc, not __libc_malloc.
+auto rank_as_alias(const CodeSymbol& symbol) {
+  return std::tuple(symbol.size == 0, symbol.name.find_first_not_of('_'), !symbol.is_global,
+                    symbol.name.size(), symbol.name);
+}
+
+size_t hash_of(const CodeSymbol& symbol) { return std::hash<std::string_view>()(symbol.name); }
+
+}  // namespace
+
+FunctionIndex::FunctionIndex(std::vector<CodeSymbol> symbols) {
+  std::ranges::sort(symbols, [](const CodeSymbol& a, const CodeSymbol& b) {
+    return a.start != b.start ? a.start < b.start : rank_as_alias(a) < rank_as_alias(b);
+  });
+  symbols.erase(std::ranges::unique(symbols, {}, &CodeSymbol::start).begin(), symbols.end());
+  uint64_t furthest_end = 0;
+  for (size_t i = 0; i < symbols.size(); ++i) {
+    CodeSymbol symbol = symbols[i];
+    if (symbol.size == 0) {
+      if (symbol.start < furthest_end) continue;  // a label inside a function
+      const uint64_t next = i + 1 < symbols.size() ? symbols[i + 1].start : UINT64_MAX;
+      symbol.size = std::max(symbol.start, std::min(next, symbol.section_end)) - symbol.start;
+    }
+    furthest_end = std::max(furthest_end, symbol.start + symbol.size);
+    symbols_.push_back(symbol);
+    furthest_ends_.push_back(furthest_end);
+    name_hashes_.push_back(hash_of(symbol));
+  }
+  std::ranges::sort(name_hashes_);
+}
+
+const CodeSymbol* FunctionIndex::find(uint64_t address) const {
+  for (size_t i = count_up_to(address); i > 0 && furthest_ends_[i - 1] > address; --i) {
+    if (address - symbols_[i - 1].start < symbols_[i - 1].size) return &symbols_[i - 1];
+  }
+  return nullptr;
+}
+
+std::string FunctionIndex::name_of(const CodeSymbol& symbol) const {
+  std::string name = demangle(std::string(symbol.name));
+  if (symbol.unit.empty() || std::ranges::equal_range(name_hashes_, hash_of(symbol)).size() < 2) {
+    return name;
+  }
+  return fmt::format("{} [{}]", name, base_name(symbol.unit));
+}
+
+uint64_t FunctionIndex::start_of_gap(uint64_t address) const {
+  const size_t count = count_up_to(address);
+  return count == 0 ? 0 : furthest_ends_[count - 1];
+}
+
+size_t FunctionIndex::count_up_to(uint64_t address) const {
+  return static_cast<size_t>(std::ranges::upper_bound(symbols_, address, {}, &CodeSymbol::start) -
+                             symbols_.begin());
+}
+
+}  // namespace pskit::psprocess

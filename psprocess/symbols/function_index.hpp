@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pskit::psprocess {
+
+// A symbol of code. Its texts belong to whoever read it.
+struct CodeSymbol {
+  uint64_t start = 0;
+  uint64_t size = 0;  // 0 where it states none
+  std::string_view name;
+  uint64_t section_end = 0;
+  bool is_global = false;
+  std::string_view unit{};  // the source file of a local symbol
+};
+
+// Finds the symbol that holds an address. A symbol with a size holds just that much; one without
+// extends to the next, within its section.
+class FunctionIndex {
+ public:
+  explicit FunctionIndex(std::vector<CodeSymbol> symbols);
+
+  // Null where no symbol holds it.
+  const CodeSymbol* find(uint64_t address) const;
+  // Demangled. Static functions that share a name are told apart as "name [file.c]".
+  std::string name_of(const CodeSymbol& symbol) const;
+  // The end of the last symbol before the address.
+  uint64_t start_of_gap(uint64_t address) const;
+
+ private:
+  size_t count_up_to(uint64_t address) const;
+
+  std::vector<CodeSymbol> symbols_;      // by start, one for each start, each with a size
+  std::vector<uint64_t> furthest_ends_;  // of each symbol and all before it
+  std::vector<size_t> name_hashes_;      // sorted
+};
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,33 @@
+// From an address to its place in the source.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "psprocess/symbols/object_file.hpp"
+
+namespace pskit::psprocess {
+
+enum class Mapper { kBfd, kDw };
+
+struct SourcePlace {
+  std::string_view file;  // empty where unknown; it belongs to the reader
+  uint64_t line = 0;
+};
+
+class LineReader {
+ public:
+  virtual ~LineReader() = default;
+  // The innermost place. Rising addresses are the quickest.
+  virtual SourcePlace place_of(uint64_t address) = 0;
+};
+
+// The file must outlive its reader.
+std::unique_ptr<LineReader> make_bfd_line_reader(const ObjectFile& file);
+std::unique_ptr<LineReader> make_dw_line_reader(const ObjectFile& file);
+
+std::string libdw_version();
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,73 @@
+#include "psprocess/views/style.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/escape.hpp"
+#include "common/text.hpp"
+#include "libpsreport/counts_text.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+constexpr std::string_view kGap = "...";
+
+// "f<a<b>>" gives "f<...>". Operators, and brackets that do not pair up, stay.
+std::string collapsed(const std::string& name, char open, char close) {
+  std::string result;
+  size_t depth = 0;
+  for (size_t i = 0; i < name.size(); ++i) {
+    const std::string_view before = std::string_view(name).substr(0, i);
+    const bool is_operator = before.ends_with("operator") || before.ends_with("operator<") ||
+                             before.ends_with("operator-") || before.ends_with("operator>");
+    if (name[i] == close && depth > 0 && !is_operator) {
+      if (--depth == 0) result.append(before.ends_with(open) ? "" : kGap).push_back(close);
+      continue;
+    }
+    if (depth == 0) result += name[i];
+    if (name[i] == open && !is_operator) ++depth;
+  }
+  return depth == 0 ? result : name;
+}
+
+bool is_inside_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
+
+}  // namespace
+
+std::optional<size_t> terminal_columns() {
+  constexpr size_t kUsualColumns = 100;
+  constexpr size_t kFewestColumns = 60;
+  winsize size{};
+  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) return std::nullopt;
+  return size.ws_col == 0 ? kUsualColumns : std::max<size_t>(size.ws_col, kFewestColumns);
+}
+
+std::string shortened(const std::string& name, size_t width) {
+  std::string text = name;
+  if (text.size() > width) text = collapsed(text, '<', '>');
+  if (text.size() > width) text = collapsed(text, '(', ')');
+  if (text.size() <= width) return text;
+  // The end of a path or of a qualified name says the most.
+  const size_t kept = std::max(width, kGap.size() + 4) - kGap.size();
+  size_t head = kept / 4;
+  size_t tail = text.size() - std::min(text.size(), kept - head);
+  while (head > 0 && is_inside_character(text[head])) --head;
+  while (tail < text.size() && is_inside_character(text[tail])) ++tail;
+  return text.substr(0, head).append(kGap).append(text.substr(tail));
+}
+
+std::string paragraphs(const std::string& title, const std::vector<std::string>& sentences,
+                       const Style& style) {
+  if (sentences.empty()) return "";
+  std::string text = heading(title);
+  for (const std::string& sentence : sentences) {
+    text +=
+        "* " + (style.columns ? wrap(printable(sentence), 2, *style.columns) : printable(sentence));
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace pskit::psprocess
