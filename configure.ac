@@ -59,8 +59,8 @@ AS_IF([test "$enable_psprocess" != no], [
 ])
 PSKIT_REPORT_MISSING
 
-PKG_CHECK_MODULES([GTEST], [gmock_main], [have_gtest=yes], [have_gtest=no
-  AC_MSG_WARN([the unit tests will be skipped: install the package libgmock-dev])])
+PKG_CHECK_MODULES([GTEST], [gtest], [have_gtest=yes], [have_gtest=no
+  AC_MSG_WARN([the unit tests will be skipped: install the package libgtest-dev])])
 AM_CONDITIONAL([HAVE_GTEST], [test "$have_gtest" = yes])
 
 AC_CONFIG_FILES([Makefile])

@@ -19,10 +19,10 @@ namespace {
          path, directory);
   }
   const bool is_full = code == ENOSPC || code == EDQUOT;
-  fail("cannot write {}: {}; {}", path, errno_text(code),
-       is_full         ? "free some space, or choose another path"
-       : code == EFBIG ? "raise `ulimit -f`"
-                       : "choose another path");
+  const std::string advice =
+      is_full ? "; free some space, or choose another path" : limit_advice(code);
+  fail("cannot write {}: {}{}", path, errno_text(code),
+       advice.empty() ? "; choose another path" : advice);
 }
 
 // A hidden file in the target's directory, so that the rename stays on one file system.

@@ -40,6 +40,20 @@ po::options_description describe(std::span<const OptionSpec> specs) {
   return description;
 }
 
+// The option in `word` whose value is the next word: "--config", or the end of "-qc".
+const OptionSpec* awaiting_value(std::span<const OptionSpec> specs, const std::string& word) {
+  if (word.starts_with("--")) {
+    const auto spec = std::ranges::find(specs, word, spelling);
+    return spec != specs.end() && needs_value(*spec) ? &*spec : nullptr;
+  }
+  for (size_t i = 1; word.starts_with('-') && i < word.size(); ++i) {
+    const auto spec = std::ranges::find(specs, word[i], &OptionSpec::letter);
+    if (spec == specs.end()) break;
+    if (needs_value(*spec)) return i + 1 == word.size() ? &*spec : nullptr;
+  }
+  return nullptr;
+}
+
 std::vector<po::option> take_special_words(std::span<const OptionSpec> specs, Operands rule,
                                            std::vector<std::string>& rest) {
   std::vector<po::option> taken;
@@ -47,6 +61,16 @@ std::vector<po::option> take_special_words(std::span<const OptionSpec> specs, Op
   if (rule == Operands::kEndOptions && (word.size() < 2 || word[0] != '-')) {
     for (const std::string& operand : rest) taken.emplace_back("", std::vector{operand});
     rest.clear();
+    return taken;
+  }
+  // Boost refuses a separate value that is also an option's name, as in "-o report".
+  if (const OptionSpec* spec = awaiting_value(specs, word)) {
+    if (rest.size() < 2 || rest[1].empty()) {
+      fail("{} needs a value, {}, but it is {}", word, spec->value_name,
+           rest.size() < 2 ? "missing" : "empty");
+    }
+    rest[0] += (word.starts_with("--") ? "=" : "") + rest[1];
+    rest.erase(rest.begin() + 1);
     return taken;
   }
   for (const OptionSpec& spec : specs) {

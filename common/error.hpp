@@ -23,4 +23,10 @@ template <typename... Args>
 
 inline std::string errno_text(int code = errno) { return std::generic_category().message(code); }
 
+// "; raise `ulimit -n`" where the cause is a limit that a user can raise; else empty.
+inline std::string limit_advice(int code = errno) {
+  const char* flag = code == EMFILE ? "-n" : code == EFBIG ? "-f" : code == ENOMEM ? "-v" : nullptr;
+  return flag != nullptr ? fmt::format("; raise `ulimit {}`", flag) : "";
+}
+
 }  // namespace pskit

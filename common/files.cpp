@@ -23,7 +23,7 @@ std::optional<struct stat> status_of(const std::string& path) {
 
 UniqueFd open_for_reading(const std::string& path) {
   UniqueFd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!fd) fail("cannot read {}: {}", path, errno_text());
+  if (!fd) fail("cannot read {}: {}{}", path, errno_text(), limit_advice());
   return fd;
 }
 

@@ -1,0 +1,43 @@
+# Each test speaks TAP, so the harness counts cases, not files.
+TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_DRIVER = $(TAP_DRIVER)
+SH_LOG_DRIVER = $(TAP_DRIVER)
+TEST_EXTENSIONS = .sh
+AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)';
+
+END_TO_END_TESTS = \
+  tests/e2e/attribution.sh \
+  tests/e2e/fallback.sh \
+  tests/e2e/known_answers.sh \
+  tests/e2e/locked_down.sh \
+  tests/e2e/papi.sh \
+  tests/e2e/psprocess.sh \
+  tests/e2e/psrun_options.sh \
+  tests/e2e/simulated.sh \
+  tests/e2e/transparency.sh
+EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/lint tests/pmu tests/programs
+
+# The tests read each report with psprocess.
+if BUILD_PSPROCESS
+TESTS = $(END_TO_END_TESTS)
+if HAVE_GTEST
+# In bin/, it finds share/ as the tools do.
+check_PROGRAMS = bin/unit_test
+TESTS += bin/unit_test
+endif
+endif
+
+bin_unit_test_SOURCES = \
+  tests/unit/analysis_test.cpp \
+  tests/unit/config_test.cpp \
+  tests/unit/counters_test.cpp \
+  tests/unit/main.cpp \
+  tests/unit/options_test.cpp \
+  tests/unit/planner_test.cpp \
+  tests/unit/random_reports.hpp \
+  tests/unit/report_test.cpp \
+  tests/unit/samples_test.cpp \
+  tests/unit/support.hpp
+bin_unit_test_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
+bin_unit_test_LDADD = psrun/libpsrun.la psprocess/libpsprocess.la libpshwpc/libcore.la \
+  $(TOOL_LIBS) $(GTEST_LIBS)

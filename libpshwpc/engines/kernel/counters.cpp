@@ -3,29 +3,55 @@
 #include <algorithm>
 
 #include "libpshwpc/engines/kernel/refusals.hpp"
+#include "libpshwpc/machine/machine_info.hpp"
 
 namespace pskit {
+namespace {
+
+std::vector<int> cpus_for(Scope scope) {
+  return scope.split == Split::kNone ? std::vector{-1} : online_cpus();
+}
+
+}  // namespace
+
+size_t Counters::parts_of(const CounterLayout& layout, Scope scope) {
+  return layout.counters().size() * cpus_for(scope).size();
+}
+
+std::vector<Reading> Counters::by_counter(const std::vector<Reading>& parts, size_t counters) {
+  std::vector<std::vector<Reading>> by_cpu(counters);
+  for (size_t i = 0; i < parts.size(); ++i) by_cpu[i % counters].push_back(parts[i]);
+  std::vector<Reading> sums(counters);
+  std::ranges::transform(by_cpu, sums.begin(), combine_cores);
+  return sums;
+}
 
 Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope,
-                   RecordStream& stream, size_t first_index)
-    : set_aside_(layout.counters().size()) {
-  for (const CounterLayout::Counter& counter : layout.counters()) {
-    perf_event_attr attr = counting_attr(counter.encoding, start);
-    inherit(attr, scope);
-    if (scope.split != Split::kNone) {
-      stamp_records(attr);
-      attr.inherit_stat = true;
+                   RecordStream& stream, size_t first_index) {
+  const bool is_split = scope.split != Split::kNone;
+  for (const int cpu : cpus_for(scope)) {
+    const size_t first_on_cpu = fds_.size();
+    for (const CounterLayout::Counter& counter : layout.counters()) {
+      perf_event_attr attr = counting_attr(counter.encoding, start);
+      inherit(attr, scope);
+      if (is_split) stamp_records(attr);
+      attr.inherit_stat = is_split;
+      UniqueFd fd;
+      const size_t leader = first_on_cpu + counter.leader;
+      if (leader < fds_.size()) fd = open_perf_event(attr, tid, cpu, fds_[leader].get());
+      // A group with more terms than the CPU has counters is refused; its terms then take turns.
+      if (!fd) fd = open_perf_event(attr, tid, cpu);
+      const bool is_missing_on_this_core = !fd && errno == ENOENT;
+      if (!fd && !is_missing_on_this_core) fail_to_open(errno, attr, tid);
+      if (fd && is_split) stream.add_counter(fd.get(), tid, cpu, first_index + fds_.size());
+      fds_.push_back(std::move(fd));
     }
-    UniqueFd fd;
-    if (counter.leader < fds_.size())
-      fd = open_perf_event(attr, tid, -1, fds_[counter.leader].get());
-    // A group with more terms than the CPU has counters is refused; its terms then take turns.
-    if (!fd) fd = open_perf_event(attr, tid, -1);
-    const bool is_missing_on_this_core = !fd && errno == ENOENT;
-    if (!fd && !is_missing_on_this_core) fail_to_open(errno, attr, tid);
-    if (fd && scope.split != Split::kNone) stream.add(fd.get(), tid, -1, first_index + fds_.size());
-    fds_.push_back(std::move(fd));
   }
+  set_aside_.resize(fds_.size());
+}
+
+size_t Counters::open_parts() const {
+  return static_cast<size_t>(std::ranges::count(fds_, true, &UniqueFd::operator bool));
 }
 
 void Counters::enable_all() const {

@@ -10,21 +10,28 @@
 namespace pskit {
 
 // A layout's counters, open on one thread and inherited by all that it starts.
+//
+// In a split run, each of those threads sends its final readings through a ring, which the kernel
+// gives only to an event that is bound to a CPU. Each counter then has a part for each CPU.
 class Counters {
  public:
-  // In a split run, each of those threads sends its final readings to `stream`, indexed from
-  // `first_index`.
+  static size_t parts_of(const CounterLayout& layout, Scope scope);
+  // From a reading for each part to one for each counter.
+  static std::vector<Reading> by_counter(const std::vector<Reading>& parts, size_t counters);
+
+  // The parts' final readings come to `stream`, indexed from `first_index`.
   Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope, RecordStream& stream,
            size_t first_index);
 
+  size_t open_parts() const;
   void enable_all() const;
   // Notes a reading that has been booked elsewhere.
-  void set_aside(size_t counter, const Reading& reading) { set_aside_[counter] += reading; }
-  // The sum over all the threads, less what was set aside.
+  void set_aside(size_t part, const Reading& reading) { set_aside_[part] += reading; }
+  // For each part, the sum over all the threads, less what was set aside.
   std::vector<Reading> read() const;
 
  private:
-  std::vector<UniqueFd> fds_;  // empty for a kind of core that lacks the event
+  std::vector<UniqueFd> fds_;  // by CPU, then by counter; empty where a core lacks the event
   std::vector<Reading> set_aside_;
 };
 

@@ -36,7 +36,8 @@ class KernelEngine : public Engine {
         sampled_(mode == Mode::kProfile ? events : std::vector<PlannedEvent>()),
         counted_(counted_events(events, mode, scope)),
         layout_(counted_, pmus_),
-        ledger_(scope.split, sampled_.size(), layout_.counters().size()) {}
+        parts_(Counters::parts_of(layout_, scope)),
+        ledger_(scope.split, sampled_.size(), parts_) {}
 
   void prepare(Launch& launch) override { is_privileged_ = gains_privileges(launch.path); }
 
@@ -46,6 +47,7 @@ class KernelEngine : public Engine {
     } else {
       open({target.pid}, Start::kAtExec);
     }
+    ledger_.expect_readings(roots_.front().counters.open_parts());
     for (Root& root : roots_) root.account = ledger_.add_first_thread(target.pid, root.tid);
     if (!target.is_running) return;
     for (const Root& root : roots_) {
@@ -67,9 +69,9 @@ class KernelEngine : public Engine {
     stream_.drain([&](const Record& record) {
       const auto* last = std::get_if<FinalReading>(&record.what);
       if (last == nullptr) return ledger_.add(record);
-      const size_t counter = last->counter % layout_.counters().size();
-      roots_[last->counter / layout_.counters().size()].counters.set_aside(counter, last->reading);
-      ledger_.add({record.time, record.pid, record.tid, FinalReading{counter, last->reading}});
+      const size_t part = last->counter % parts_;
+      roots_[last->counter / parts_].counters.set_aside(part, last->reading);
+      ledger_.add({record.time, record.pid, record.tid, FinalReading{part, last->reading}});
     });
   }
 
@@ -114,7 +116,7 @@ class KernelEngine : public Engine {
     stream_ = {};
     roots_.clear();
     for (const pid_t tid : tids) {
-      const size_t first_index = roots_.size() * layout_.counters().size();
+      const size_t first_index = roots_.size() * parts_;
       Root& root = roots_.emplace_back(
           Root{tid, Counters(layout_, tid, start, scope_, stream_, first_index), std::nullopt});
       if (interval()) root.samplers.emplace(sampled_, pmus_, tid, start, scope_, stream_);
@@ -158,7 +160,7 @@ class KernelEngine : public Engine {
       const std::vector<Reading> rest = root.counters.read();
       for (size_t i = 0; i < readings.size(); ++i) readings[i] += rest[i];
     }
-    return readings;
+    return Counters::by_counter(readings, layout_.counters().size());
   }
 
   Results results_of(const Account& account, bool others_are_unread) {
@@ -220,6 +222,7 @@ class KernelEngine : public Engine {
   std::vector<PlannedEvent> sampled_;
   std::vector<PlannedEvent> counted_;
   CounterLayout layout_;
+  size_t parts_;  // of the counters on each root
   Ledger ledger_;
   RecordStream stream_;
   std::vector<Root> roots_;

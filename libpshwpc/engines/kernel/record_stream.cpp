@@ -43,6 +43,11 @@ void RecordStream::add(int event_fd, pid_t tid, int cpu, size_t index) {
   index_[id_of(event_fd)] = index;
 }
 
+void RecordStream::add_counter(int event_fd, pid_t tid, int cpu, size_t index) {
+  add(event_fd, tid, cpu, index);
+  sources_.back().has_own_ring = true;
+}
+
 void RecordStream::open() {
   const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
   // The allowance is shared by all of a user's processes, so under MPI the first rank must not
@@ -61,12 +66,11 @@ void RecordStream::open() {
 
 bool RecordStream::try_to_open(size_t ring_bytes) {
   const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
-  std::map<int, int> ring_of_cpu;
-  std::vector<int> ring_of_source;
+  std::map<int, int> ring_of;
   for (const Source& source : sources_) {
-    if (source.cpu < 0 || !ring_of_cpu.contains(source.cpu)) {
+    if (!ring_of.contains(source.ring_key())) {
       const size_t bytes =
-          source.cpu < 0 ? std::max(page, ring_bytes / kReadingRingDivisor) : ring_bytes;
+          source.has_own_ring ? std::max(page, ring_bytes / kReadingRingDivisor) : ring_bytes;
       // An event that is not inherited owns the ring. It also keeps the kernel from swapping the
       // first thread's counters with a child's, which would lose that child's final reading.
       perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);
@@ -76,13 +80,12 @@ bool RecordStream::try_to_open(size_t ring_bytes) {
       UniqueFd owner = require_perf_event(attr, source.tid, source.cpu);
       auto ring = Ring::map(owner, bytes);
       if (!ring) return false;
-      ring_of_cpu[source.cpu] = ring->fd();
+      ring_of[source.ring_key()] = ring->fd();
       rings_.push_back(std::move(ring));
     }
-    ring_of_source.push_back(ring_of_cpu.at(source.cpu));
   }
-  for (size_t i = 0; i < sources_.size(); ++i) {
-    if (::ioctl(sources_[i].fd, PERF_EVENT_IOC_SET_OUTPUT, ring_of_source[i]) != 0) {
+  for (const Source& source : sources_) {
+    if (::ioctl(source.fd, PERF_EVENT_IOC_SET_OUTPUT, ring_of.at(source.ring_key())) != 0) {
       fail("cannot connect a counter to its buffer: {}", errno_text());
     }
   }
@@ -94,8 +97,7 @@ std::vector<int> RecordStream::descriptors() const {
   // pollable until the last thread that inherited them has ended.
   std::map<std::pair<pid_t, int>, int> one_for_each_ring;
   for (const Source& source : sources_) {
-    one_for_each_ring.emplace(std::pair(source.tid, source.cpu < 0 ? -source.fd : source.cpu),
-                              source.fd);
+    one_for_each_ring.emplace(std::pair(source.tid, source.ring_key()), source.fd);
   }
   std::vector<int> fds;
   fds.reserve(one_for_each_ring.size());

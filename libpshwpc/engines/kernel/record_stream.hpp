@@ -15,10 +15,12 @@ namespace pskit {
 // is then known before the sample that another CPU takes in it.
 class RecordStream {
  public:
-  // Events are added first. `cpu` is the event's: those of one CPU share a ring. An event with no
-  // CPU gets a ring to itself, since a ring is safe for only one writer at a time.
+  // Events are added first. `cpu` is the event's: those of one CPU share a ring.
   void add(int event_fd, pid_t tid, int cpu);
   void add(int event_fd, pid_t tid, int cpu, size_t index);
+  // A thread writes its final readings from whichever CPU it ends on. A ring is safe for only one
+  // writer at a time, so each counter gets its own.
+  void add_counter(int event_fd, pid_t tid, int cpu, size_t index);
   // Makes the rings, as large as the limits allow.
   void open();
 
@@ -31,6 +33,8 @@ class RecordStream {
     int fd;
     pid_t tid;
     int cpu;
+    bool has_own_ring = false;
+    int ring_key() const { return has_own_ring ? -fd : cpu; }
   };
 
   bool try_to_open(size_t ring_bytes);

@@ -164,7 +164,7 @@ void Ledger::on(const Record& record, const Birth& birth) {
   }
   Thread& thread = thread_of(record);
   Account& account = accounts_.at(thread.account);
-  account.awaited_readings += static_cast<int64_t>(counters_);
+  account.awaited_readings += readings_per_thread_;
   if (!name.empty()) thread.name = name;
   if (split_ == Split::kByThread) account.task.thread_name = thread.name;
 }

@@ -33,8 +33,10 @@ struct Account {
 // each sample and count to its account. The kernel and timer engines share it.
 class Ledger {
  public:
-  // Each thread born during the run sends `counters` final readings.
   Ledger(Split split, size_t events, size_t counters);
+
+  // Each thread born during the run sends this many final readings.
+  void expect_readings(size_t count) { readings_per_thread_ = static_cast<int64_t>(count); }
 
   // A thread that exists before the first record. Its account stays open to the end of the run.
   // Returns the account's key.
@@ -84,6 +86,7 @@ class Ledger {
   Split split_;
   size_t events_;
   size_t counters_;
+  int64_t readings_per_thread_ = 0;
   ModuleTable modules_;
   std::unordered_map<pid_t, Process> processes_;
   std::map<uint64_t, Account> accounts_;

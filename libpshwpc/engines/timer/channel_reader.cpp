@@ -29,11 +29,8 @@ ChannelReader::ChannelReader(uint64_t period_ns, bool user_time_only)
           ? ::mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd_.get(), 0)
           : MAP_FAILED;
   if (memory == MAP_FAILED) {
-    fail("cannot make the 2 MB of memory to share with the program: {}; raise `ulimit {}`",
-         errno_text(),
-         errno == EFBIG    ? "-f"
-         : errno == EMFILE ? "-n"
-                           : "-v");
+    fail("cannot make the 2 MB of memory to share with the program: {}{}", errno_text(),
+         limit_advice());
   }
   channel_ = static_cast<Channel*>(memory);
   channel_->key = monotonic_time();

@@ -1,0 +1,151 @@
+# shellcheck shell=bash
+# A test file sources this, defines functions called test_*, and ends with run_tests. Each function
+# runs in an empty directory of its own, and fails at its first failing command. One called
+# test_each_engine_* runs twice, with $engine set to kernel and to timer.
+#
+# To run some tests by hand:  BUILD_DIR=build tests/e2e/FILE.sh [PART-OF-NAME]
+
+tests_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+programs=$tests_dir/programs
+build_dir=$(cd "${BUILD_DIR:-$tests_dir/../build}" && pwd)
+export PATH=$build_dir/bin:$PATH LC_ALL=C
+engine=
+
+fail() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+
+skip() {
+  printf '%s\n' "$*" >&2
+  exit 77
+}
+
+# Leaves the command's output in the files out and err, and its exit status in $status.
+run() {
+  status=0
+  "$@" >out 2>err || status=$?
+}
+
+expect_status() { [ "$status" = "$1" ] || fail "the status is $status, not $1: $(cat err)"; }
+expect_equal() { [ "$1" = "$2" ] || fail "got '$1', not '$2'"; }
+expect_in() { grep -qaF -- "$2" "$1" || fail "$1 lacks '$2': $(head -c 4000 "$1")"; }
+expect_match() { grep -qaE -- "$2" "$1" || fail "$1 does not match '$2': $(head -c 4000 "$1")"; }
+expect_not_in() { ! grep -qaF -- "$2" "$1" || fail "$1 holds '$2': $(head -c 4000 "$1")"; }
+
+expect_between() {
+  awk -v value="$1" -v low="$2" -v high="$3" \
+    'BEGIN { exit !(value != "" && value + 0 >= low && value + 0 <= high) }' ||
+    fail "'$1' is not between $2 and $3"
+}
+
+# expect_refusal STATUS MESSAGE COMMAND...: it must not get as far as making the file "ran".
+expect_refusal() {
+  run "${@:3}"
+  expect_status "$1"
+  expect_in err "$2"
+  [ ! -e ran ] || fail "the program ran"
+}
+
+count_files() { find . -maxdepth 1 -name "$1" | wc -l; }
+
+wait_until() {
+  for _ in $(seq 600); do
+    if "$@" 2>/dev/null; then return; fi
+    sleep 0.05
+  done
+  fail "never happened: $*"
+}
+
+need_command() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+
+works_here() { [ "$(psinv -x | xpath - "//*[@name='$1']/@works")" = yes ]; }
+need_perf() { works_here kernel || skip "perf_event_open is refused here"; }
+
+# compile NAME [FLAG]...: builds tests/programs/NAME.c or NAME.cpp as ./NAME.
+compile() {
+  local name=$1 compiler=${CC:-cc} source=$programs/$1.c
+  if [ ! -f "$source" ]; then compiler=${CXX:-c++} source=$programs/$1.cpp; fi
+  $compiler -O2 -g -pthread -D_GNU_SOURCE -o "$name" "$source" "${@:2}"
+}
+
+# with_pmu none|fake COMMAND...: see tests/programs/pmu_shim.c.
+with_pmu() {
+  [ -f pmu_shim ] || compile pmu_shim -shared -fPIC -ldl
+  PMU_SHIM=$1 LD_PRELOAD=$PWD/pmu_shim "${@:2}"
+}
+
+# The number of the line of tests/programs/FILE that holds TEXT.
+line_of() { grep -nF -- "$2" "$programs/$1" | cut -d: -f1; }
+
+xpath() { xmllint --xpath "string($2)" "$1"; }
+# One of the attributes that pskit adds to PerfSuite's format.
+attribute() { xpath "$1" "//@*[name()='k:$2']"; }
+count_of() { xpath "$1" "//hwpcevent[@name='$2']"; }
+
+# cell FILE TABLE COLUMN LABEL: from psprocess's text. Rows whose label matches are summed.
+cell() {
+  LABEL=$4 awk -v title="$2 Summary" -v column="$3" '
+    $0 == title { inside = 1; next }
+    $0 == "" { inside = 0 }
+    inside && $1 ~ /^[0-9]+$/ {
+      label = $0
+      sub(/^[^%]*%[^%]*%  /, "", label)
+      if (label ~ "^" ENVIRON["LABEL"] "$") sum += $column
+    }
+    END { print sum + 0 }' "$1"
+}
+samples_in() { cell "$1" Function 1 "$2"; }
+share_of() { cell "$1" Function 2 "$2"; }
+
+# profile [PSRUN-ARGUMENT]...: samples CPU time into report.xml, with its tables in the file text.
+profile() {
+  psrun ${engine:+--engine "$engine"} -c profile -o report.xml "$@" >out 2>err
+  psprocess report.xml >text
+}
+
+run_one() {
+  local name=${1#test_} scratch result
+  name="${name#each_engine_}${2:+ ($2)}"
+  scratch=$(mktemp -d)
+  mkdir "$scratch/work"
+  chmod 755 "$scratch"
+  (
+    set -eE -o pipefail
+    trap 'echo "line $LINENO: $BASH_COMMAND" >&2; [ ! -f err ] || cat err >&2' ERR
+    cd "$scratch/work"
+    unset "${!PS_HWPC@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}" PBS_JOBID LSB_JOBID FLUX_JOB_ID
+    export XDG_CONFIG_HOME=$scratch/config TMPDIR=$scratch
+    engine=$2
+    [ "$engine" != kernel ] || need_perf
+    "$1"
+  ) >"$scratch/log" 2>&1 </dev/null
+  result=$?
+  number=$((number + 1))
+  case $result in
+    0) echo "ok $number - ${name//_/ }" ;;
+    77) echo "ok $number - ${name//_/ } # SKIP $(tail -n 1 "$scratch/log")" ;;
+    *)
+      echo "not ok $number - ${name//_/ }"
+      sed 's/^/#   /' "$scratch/log"
+      failures=$((failures + 1))
+      ;;
+  esac
+  rm -rf "$scratch"
+}
+
+# Speaks TAP, which Automake's harness reads.
+run_tests() {
+  local number=0 failures=0 test
+  for test in $(compgen -A function test_); do
+    [[ $test == *"${1:-}"* ]] || continue
+    if [[ $test == test_each_engine_* ]]; then
+      run_one "$test" kernel
+      run_one "$test" timer
+    else
+      run_one "$test" ""
+    fi
+  done
+  echo "1..$number"
+  [ $failures = 0 ]
+}

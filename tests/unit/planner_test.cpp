@@ -1,0 +1,165 @@
+#include "libpshwpc/plan/planner.hpp"
+
+#include <set>
+
+#include "libpshwpc/events/resolver.hpp"
+#include "tests/unit/support.hpp"
+
+namespace pskit {
+namespace {
+
+// A CPU with four counters. Its presets are made up: each is one raw event, unless it is `lacking`.
+class MadeUpMachine : public Capabilities {
+ public:
+  MadeUpMachine() {
+    machine_.mhz = 2500;
+    machine_.caches = {{"data", 1, 48, 64, 12}, {"unified", 2, 1280, 64, 10}};
+  }
+
+  const Machine& machine() override { return machine_; }
+  std::string key_of(const std::string& name) override { return resolver_.table().key_of(name); }
+
+  Resolution resolve(const EventRequest& request, Domain domain) override {
+    if (!request.name.starts_with("PAPI_")) return resolver_.resolve(request, domain);
+    const PresetInfo& preset = *resolver_.table().find(request.name);
+    Resolution resolution{
+        event_of(preset.name), true, preset.name == "PAPI_TOT_CYC", {}, "no such preset",
+        preset.simulated};
+    for (const std::string& name : {preset.name, preset.nearest}) {
+      if (name.empty() || lacking.contains(name)) continue;
+      resolution.routes.push_back({.event = event_of(name),
+                                   .terms = {{name, 1, {PERF_TYPE_RAW, ++codes_}}},
+                                   .papi_name = name,
+                                   .is_substitute = name != preset.name});
+    }
+    return resolution;
+  }
+
+  std::optional<Obstacle> perf_obstacle() override { return unless(allows_perf, "denied"); }
+  std::optional<Obstacle> counters_obstacle() override {
+    return allows_perf ? unless(has_counters, "no counters") : perf_obstacle();
+  }
+  std::optional<Obstacle> kernel_domain_obstacle() override { return Obstacle{"paranoid"}; }
+  std::optional<Obstacle> kernel_obstacle(const Encoding& encoding, Mode /*mode*/) override {
+    if (allows_perf && encoding.in_kernel) return kernel_domain_obstacle();
+    return encoding.is_software() ? perf_obstacle() : counters_obstacle();
+  }
+  std::optional<Obstacle> papi_obstacle(const Strings& names, Domain /*domain*/) override {
+    return unless(names.size() <= 4, "they do not fit");
+  }
+  std::optional<Obstacle> simulator_obstacle() override { return std::nullopt; }
+
+  bool allows_perf = true;
+  bool has_counters = true;
+  std::set<std::string> lacking;
+
+ private:
+  static Event event_of(const std::string& name) { return {name, "preset", false, "", "", ""}; }
+  static std::optional<Obstacle> unless(bool works, const char* reason) {
+    return works ? std::nullopt : std::optional(Obstacle{reason});
+  }
+
+  Machine machine_;
+  Resolver resolver_{machine_};
+  uint64_t codes_ = 0;
+};
+
+class Planner : public testing::Test {
+ protected:
+  Plan plan(const std::string& events, std::optional<uint64_t> threshold = std::nullopt) {
+    return make_plan(config_from_events(words(events), threshold, "test"), options_, machine_);
+  }
+
+  MadeUpMachine machine_;
+  PlanOptions options_;
+};
+
+TEST_F(Planner, PapiCountsWhatFitsAndTheKernelTheRest) {
+  const Plan fitting = plan("PAPI_TOT_CYC PAPI_TOT_INS page-faults");
+  EXPECT_EQ(fitting.engine, EngineKind::kPapi);
+  EXPECT_EQ(fitting.events.at(2).engine, EngineKind::kKernel);
+  EXPECT_EQ(plan("page-faults").engine, EngineKind::kKernel);
+  EXPECT_EQ(plan("PAPI_L2_TCM", 1000).engine, EngineKind::kKernel);
+  options_.needs_one_engine = "-f";
+  EXPECT_EQ(plan("PAPI_TOT_CYC").engine, EngineKind::kKernel);
+}
+
+TEST_F(Planner, SixtyFourPresetsGoToTheKernelToMultiplex) {
+  const EventTable table = EventTable::load_installed();
+  Strings names;
+  for (size_t i = 0; i < 64; ++i) names.push_back(table.presets().at(i).name);
+  const Plan many = plan(join(names, " "));
+  EXPECT_EQ(many.engine, EngineKind::kKernel);
+  EXPECT_EQ(many.events.size(), 64U);
+  EXPECT_EQ(many.why_engine, "they do not fit");
+}
+
+TEST_F(Planner, ANearPresetStandsInUnderItsOwnName) {
+  machine_.lacking = {"PAPI_L2_TCM"};
+  const Plan near = plan("PAPI_L2_TCM", 1000);
+  EXPECT_EQ(near.events.at(0).route.event.name, "PAPI_L2_DCM");
+  EXPECT_EQ(near.substitutions.at(0),
+            (Substitution{"PAPI_L2_TCM", "PAPI_L2_DCM", "no such preset"}));
+  // It is never counted twice.
+  EXPECT_EQ(plan("PAPI_L2_TCM PAPI_L2_DCM").unavailable.at(0).event, "PAPI_L2_TCM");
+  options_.fallback = Fallback::kNone;
+  EXPECT_TRUE(holds(plan("PAPI_L2_TCM", 1000).refusal.value(), "--fallback=auto"));
+}
+
+TEST_F(Planner, CyclesBecomeCpuTimeAtTheEquivalentPeriod) {
+  machine_.has_counters = false;
+  const Plan timed = plan("PAPI_TOT_CYC", 5000000);
+  EXPECT_EQ(timed.events.at(0).route.event.name, "task-clock");
+  EXPECT_EQ(timed.events.at(0).threshold, 2000000U);
+  // A count of cycles has no such stand-in.
+  EXPECT_TRUE(plan("PAPI_TOT_CYC").refusal);
+}
+
+TEST_F(Planner, AutoSimulatesOnlyWhereNothingCanBeMeasuredAndAllSimulated) {
+  machine_.has_counters = false;
+  EXPECT_EQ(plan("PAPI_L2_TCM PAPI_TOT_INS").engine, EngineKind::kSimulated);
+  EXPECT_EQ(plan("PAPI_L2_TCM page-faults").engine, EngineKind::kKernel);
+  EXPECT_TRUE(plan("PAPI_L2_TCM PAPI_TLB_DM").refusal);
+  options_.simulation_veto = [] { return "in a batch job"; };
+  EXPECT_TRUE(holds(plan("PAPI_L2_TCM").refusal.value(), "in a batch job"));
+}
+
+TEST_F(Planner, AutoNeverSimulatesWhereThereAreCounters) {
+  machine_.lacking = {"PAPI_BR_MSP"};
+  EXPECT_TRUE(holds(plan("PAPI_BR_MSP").refusal.value(), "--fallback=simulate"));
+}
+
+TEST_F(Planner, ASimulatedPlanHoldsNoMeasuredEvent) {
+  machine_.lacking = {"PAPI_BR_MSP"};
+  options_.fallback = Fallback::kSimulate;
+  const Plan simulated = plan("PAPI_BR_MSP PAPI_TOT_CYC page-faults");
+  EXPECT_EQ(simulated.engine, EngineKind::kSimulated);
+  EXPECT_EQ(simulated.events.size(), 1U);
+  EXPECT_EQ(simulated.unavailable.size(), 2U);
+  EXPECT_EQ(plan("PAPI_TOT_INS").engine, EngineKind::kPapi);
+}
+
+TEST_F(Planner, TheTimerTakesOverWherePerfIsDenied) {
+  machine_.allows_perf = false;
+  EXPECT_EQ(plan("task-clock", 1000000).engine, EngineKind::kTimer);
+  EXPECT_EQ(plan("PAPI_TOT_CYC", 5000000).engine, EngineKind::kTimer);
+  EXPECT_EQ(plan("page-faults PAPI_TOT_CYC").unavailable.at(0).reason, "denied");
+}
+
+TEST_F(Planner, ContextSwitchesAvoidACounterThatWouldReadZero) {
+  EXPECT_EQ(plan("task-clock context-switches").events.at(1).engine, EngineKind::kTimer);
+}
+
+TEST(CacheGeometry, KeepsTheSizeWhereTheSetsAreNoPowerOfTwo) {
+  Machine machine;
+  machine.caches = {
+      {"data", 1, 48, 64, 12}, {"instruction", 1, 32, 64, 8}, {"unified", 3, 36864, 64, 12}};
+  const CacheGeometry geometry = cache_geometry(machine, 3);
+  EXPECT_EQ(geometry.data, (CacheShape{49152, 12, 64}));
+  EXPECT_EQ(geometry.last_level, (CacheShape{37748736, 18, 64}));
+  ASSERT_EQ(geometry.adjustments.size(), 1U);
+  EXPECT_TRUE(holds(geometry.adjustments[0], "power of two"));
+}
+
+}  // namespace
+}  // namespace pskit
