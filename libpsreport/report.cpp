@@ -27,6 +27,15 @@ uint64_t Profile::total_samples() const {
   return sum;
 }
 
+std::string region_path(const std::vector<std::string>& path) {
+  std::string text;
+  for (const std::string& name : path) {
+    if (&name != path.data()) text += '/';
+    for (const char c : name) text.append(c == '/' || c == '\\' ? 1 : 0, '\\').push_back(c);
+  }
+  return text;
+}
+
 uint64_t checked_sum(uint64_t a, uint64_t b) {
   uint64_t sum = 0;
   if (__builtin_add_overflow(a, b, &sum)) fail("counts add up to more than 2^64: damaged input");

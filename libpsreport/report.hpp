@@ -2,6 +2,7 @@
 // An optional that is empty means "not measured": nothing here stands in for it with a zero.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,11 @@ inline constexpr const char* kUnknownName = "??";
 
 // Other readers of reports hold a pc as a signed number.
 inline constexpr uint64_t kAddressMask = ~uint64_t{0} >> 1U;
+
+// The unwinder stops at the first; inlined functions can take a stack up to the second.
+inline constexpr size_t kMaxStackDepth = 1024;
+inline constexpr size_t kMaxStoredStackDepth = 16384;
+inline constexpr size_t kMaxRegionDepth = 256;
 
 struct Cache {
   std::string type;  // data, instruction or unified
@@ -175,41 +181,105 @@ struct Module {
   bool is_file() const { return !path.empty() && path[0] != '['; }
 };
 
+struct CodeAddress {
+  uint32_t module = 0;  // an index
+  uint64_t pc = 0;      // in a caller, within the call instruction
+  auto operator<=>(const CodeAddress&) const = default;
+};
+
+// The samples that share their callers and their region.
+struct Stack {
+  std::string region;            // its path, as region_path() gives it; empty outside all
+  bool is_truncated = false;     // its outermost callers are missing
+  std::vector<uint32_t> frames;  // indexes, outermost first; the last is the sampled code
+  uint64_t samples = 0;
+  auto operator<=>(const Stack&) const = default;
+};
+
+template <typename Frame>
+struct StackTable {
+  std::vector<Frame> frames;
+  std::vector<Stack> stacks;
+  bool operator==(const StackTable&) const = default;
+};
+
 struct SourceLine {
   std::string module;
   std::string file;
   std::string function;
   uint64_t line = 0;  // 0 where unknown
   uint64_t samples = 0;
-  bool operator==(const SourceLine&) const = default;
+  auto operator<=>(const SourceLine&) const = default;
 };
 
 // A profile's samples after psprocess has named them.
 struct SourceMap {
   std::string line_reader;
   std::vector<SourceLine> lines;
-  std::vector<std::string> notes;  // why some samples have no name
+  std::vector<std::string> notes;   // why some samples have no name
+  StackTable<SourceLine> stacks{};  // its frames have no samples
   bool operator==(const SourceMap&) const = default;
 };
 
-struct Profile {
+// Counts at places in code: as addresses when raw, and as names once processed.
+struct CodeSamples {
+  std::vector<Module> modules;  // one that holds only callers has no samples
+  // The same samples again: all of them where callers were recorded, else those inside regions.
+  StackTable<CodeAddress> stacks;
+  std::optional<SourceMap> source;
+  bool operator==(const CodeSamples&) const = default;
+
+  bool is_empty() const { return modules.empty() && !source; }
+};
+
+struct Profile : CodeSamples {
   Event event;
   uint64_t threshold = 0;
-  uint64_t lost = 0;                // samples that did not fit the kernel's buffer
-  uint64_t throttled = 0;           // times that the kernel paused sampling
-  std::optional<Count> total;       // all occurrences of the event, sampled or not
-  std::vector<Module> modules;      // in a raw profile
-  std::optional<SourceMap> source;  // in a processed one
+  uint64_t lost = 0;           // samples that did not fit the kernel's buffer
+  uint64_t throttled = 0;      // times that the kernel paused sampling
+  std::optional<Count> total;  // all occurrences of the event, sampled or not
+  std::string callgraph;       // how callers were found, "dwarf" or "fp"; empty where they were not
   bool operator==(const Profile&) const = default;
 
   uint64_t total_samples() const;
 };
+
+struct RegionCount {
+  std::string event;  // one of the report's
+  Count inclusive;
+  uint64_t exclusive = 0;  // without the regions inside it
+  bool operator==(const RegionCount&) const = default;
+};
+
+// A named part of a program, as reached through the same enclosing regions.
+struct Region {
+  std::vector<std::string> path;  // outermost first
+  uint64_t calls = 0;
+  std::optional<uint64_t> nanoseconds;  // of the wall clock
+  std::optional<uint64_t> exclusive_nanoseconds;
+  std::vector<RegionCount> counts;  // an event that was not measured is absent
+  bool operator==(const Region&) const = default;
+};
+
+struct ThreadRegions {
+  int64_t pid = 0;
+  int64_t thread = 0;
+  std::vector<Region> regions;  // each comes right after its parent, or its parent's descendants
+  bool operator==(const ThreadRegions&) const = default;
+};
+
+// "outer/inner". A '/' or '\' in a name gets a '\' before it.
+std::string region_path(const std::vector<std::string>& path);
 
 struct Report {
   Execution execution;
   Method method;
   std::string annotation;
   std::variant<Counts, Profile> data;
+  std::vector<ThreadRegions> regions{};
+  // Exact, from -finstrument-functions. Only the stacks have counts: [caller, callee], or [callee]
+  // where the caller is unknown.
+  CodeSamples calls{};
   bool operator==(const Report&) const = default;
 };
 

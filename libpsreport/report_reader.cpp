@@ -1,6 +1,8 @@
 #include "libpsreport/report_reader.hpp"
 
+#include "libpsreport/code_xml.hpp"
 #include "libpsreport/execution_xml.hpp"
+#include "libpsreport/region_xml.hpp"
 #include "libpsreport/xml_parser.hpp"
 
 namespace pskit {
@@ -20,11 +22,6 @@ void require_known_format(const XmlNode& node) {
     node.reject("this report has format {}, and this pskit reads formats up to {}; upgrade pskit",
                 format, kFormatVersion);
   }
-}
-
-uint64_t address(const XmlNode& node, std::string_view digits) {
-  if (digits.starts_with("0x")) digits.remove_prefix(2);
-  return node.integer<uint64_t>(digits, 16);
 }
 
 Event read_event(const XmlNode& node) {
@@ -88,6 +85,7 @@ Profile read_sampling(const XmlNode& data, const XmlNode& event, const XmlNode& 
   Profile profile;
   profile.event = read_event(event);
   profile.threshold = threshold.integer<uint64_t>(threshold.text);
+  profile.callgraph = data.attribute("k:callgraph").value_or("");
   profile.lost = data.integer_attribute<uint64_t>("k:lost").value_or(0);
   profile.throttled = data.integer_attribute<uint64_t>("k:throttled").value_or(0);
   if (const auto total = data.attribute("k:total")) profile.total = read_count(data, *total);
@@ -103,56 +101,11 @@ void check_stated_total(const XmlNode& holder, const Profile& profile, Method& m
                   stated->text, profile.total_samples()));
 }
 
-Module read_module(const XmlNode& node) {
-  Module module;
-  module.path = node.required_attribute("file");
-  module.offset = address(node, node.attribute("offset").value_or("0"));
-  module.has_file_offsets = node.attribute("k:addresses") == "file-offsets";
-  module.build_id = node.attribute("k:build-id").value_or("");
-  const auto size = node.integer_attribute<uint64_t>("k:size");
-  const auto modified = node.integer_attribute<int64_t>("k:modified");
-  if (size && modified) module.stamp = FileStamp{*size, *modified};
-  for (const XmlNode* symbol : node.children_named("k:symbol")) {
-    module.symbols.push_back({address(*symbol, symbol->required_attribute("start")),
-                              symbol->integer<uint64_t>(symbol->required_attribute("length")),
-                              symbol->text});
-  }
-  return module;
-}
-
-SourceMap read_source_map(const XmlNode& data) {
-  SourceMap map;
-  map.line_reader = data.attribute("k:line-reader").value_or(data.attribute("mapper").value_or(""));
-  for (const XmlNode* note : data.children_named("k:mapping-note")) map.notes.push_back(note->text);
-  for (const XmlNode* module : data.children_named("module")) {
-    for (const XmlNode* file : module->children_named("file")) {
-      for (const XmlNode* function : file->children_named("function")) {
-        for (const XmlNode* line : function->children_named("line")) {
-          map.lines.push_back({module->required_attribute("name"), file->required_attribute("name"),
-                               function->required_attribute("name"),
-                               line->integer<uint64_t>(line->required_attribute("lineno")),
-                               line->integer<uint64_t>(line->text)});
-        }
-      }
-    }
-  }
-  return map;
-}
-
-// Takes samples, modules and reports out of the parser's tree as each one ends.
+// Takes reports out of the parser's tree as each one ends.
 class ReportCollector {
  public:
   bool consume(const XmlNode& node, const XmlNode& parent) {
-    if (node.name == "sample" && (parent.name == "samples" || parent.name == "module")) {
-      samples_.push_back(
-          {address(node, node.required_attribute("pc")), node.integer<uint64_t>(node.text)});
-      return true;
-    }
-    if (node.name == "module" && parent.name == "hwpcprofiledata") {
-      modules_.push_back(read_module(node));
-      modules_.back().samples = std::exchange(samples_, {});
-      return true;
-    }
+    if (code_.consume(node, parent)) return true;
     if (is_report(parent) || is_wrapper(parent)) require_known_format(parent);
     if (!is_report(node) || !is_wrapper(parent)) return false;
     add_report(node);
@@ -163,6 +116,11 @@ class ReportCollector {
     Report& report = reports_.emplace_back();
     report.execution = read_execution(node);
     report.annotation = node.child_text("annotation");
+    for (const XmlNode* thread : node.children_named("k:regions"))
+      report.regions.push_back(read_regions(*thread));
+    if (const XmlNode* calls = node.child("k:calls")) {
+      report.calls = code_.take(*calls, calls->attribute("k:line-reader").has_value());
+    }
     if (const XmlNode* counts = node.child("hwpceventdata")) {
       report.method = read_method(*counts, *counts, *counts);
       report.data = read_counts(*counts, report.method);
@@ -183,22 +141,21 @@ class ReportCollector {
     const XmlNode& event = info.required_child("profileevent");
     report.method = read_method(data, data, event);
     Profile profile = read_sampling(data, event, info.required_child("threshold"));
-    profile.modules = std::exchange(modules_, {});
+    static_cast<CodeSamples&>(profile) = code_.take(data, false);
     check_stated_total(info, profile, report.method);
     report.data = std::move(profile);
   }
 
-  static void read_processed_profile(const XmlNode& data, Report& report) {
+  void read_processed_profile(const XmlNode& data, Report& report) {
     const XmlNode& event = data.required_child("hwpcevent");
     report.method = read_method(data, event, event);
     Profile profile = read_sampling(data, event, data.required_child("period"));
-    profile.source = read_source_map(data);
+    static_cast<CodeSamples&>(profile) = code_.take(data, true);
     check_stated_total(data, profile, report.method);
     report.data = std::move(profile);
   }
 
-  std::vector<Sample> samples_;
-  std::vector<Module> modules_;
+  CodeSamplesReader code_;
   std::vector<Report> reports_;
 };
 

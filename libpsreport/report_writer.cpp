@@ -1,10 +1,11 @@
 #include "libpsreport/report_writer.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "common/text.hpp"
+#include "libpsreport/code_xml.hpp"
 #include "libpsreport/execution_xml.hpp"
+#include "libpsreport/region_xml.hpp"
 #include "libpsreport/xml_writer.hpp"
 
 namespace pskit {
@@ -71,27 +72,9 @@ void write_counts(XmlWriter& xml, const Method& method, const Counts& counts) {
 
 void write_sampling_outcome(XmlWriter& xml, const Method& method, const Profile& profile) {
   write_engine(xml, method);
+  xml.attribute_if("k:callgraph", profile.callgraph);
   xml.attribute("k:lost", profile.lost).attribute("k:throttled", profile.throttled);
   if (profile.total) write_fraction(xml.attribute("k:total", profile.total->value), *profile.total);
-}
-
-void write_module(XmlWriter& xml, const Module& module) {
-  xml.open("module").attribute("file", module.path);
-  xml.attribute("offset", fmt::format("{:x}", module.offset));
-  xml.attribute_if("k:build-id", module.build_id);
-  if (module.stamp) {
-    xml.attribute("k:size", module.stamp->size).attribute("k:modified", module.stamp->modified);
-  }
-  if (module.has_file_offsets) xml.attribute("k:addresses", "file-offsets");
-  for (const Symbol& symbol : module.symbols) {
-    xml.open("k:symbol").attribute("start", fmt::format("{:x}", symbol.start));
-    xml.attribute("length", symbol.size).text(symbol.name);
-  }
-  xml.open("samples");
-  for (const Sample& sample : module.samples) {
-    xml.open("sample").attribute("pc", fmt::format("{:x}", sample.pc)).text(sample.count);
-  }
-  xml.close().close();
 }
 
 void write_raw_profile(XmlWriter& xml, const Method& method, const Profile& profile) {
@@ -102,30 +85,8 @@ void write_raw_profile(XmlWriter& xml, const Method& method, const Profile& prof
   xml.element("threshold", profile.threshold).element("totalsamples", profile.total_samples());
   xml.close();
   write_caveats(xml, method);
-  for (const Module& module : profile.modules) write_module(xml, module);
+  write_code_samples(xml, profile);
   xml.close();
-}
-
-void write_source_lines(XmlWriter& xml, const std::vector<SourceLine>& lines) {
-  using Functions = std::map<std::string, std::vector<const SourceLine*>>;
-  std::map<std::string, std::map<std::string, Functions>> modules;
-  for (const SourceLine& line : lines)
-    modules[line.module][line.file][line.function].push_back(&line);
-  for (const auto& [module, files] : modules) {
-    xml.open("module").attribute("name", module);
-    for (const auto& [file, functions] : files) {
-      xml.open("file").attribute("name", file);
-      for (const auto& [function, function_lines] : functions) {
-        xml.open("function").attribute("name", function);
-        for (const SourceLine* line : function_lines) {
-          xml.open("line").attribute("lineno", line->line).text(line->samples);
-        }
-        xml.close();
-      }
-      xml.close();
-    }
-    xml.close();
-  }
 }
 
 void write_processed_profile(XmlWriter& xml, const Method& method, const Profile& profile) {
@@ -137,8 +98,7 @@ void write_processed_profile(XmlWriter& xml, const Method& method, const Profile
   xml.attribute("domain", method.domain).close();
   xml.element("period", profile.threshold).element("totalsamples", profile.total_samples());
   write_caveats(xml, method);
-  for (const std::string& note : profile.source->notes) xml.element("k:mapping-note", note);
-  write_source_lines(xml, profile.source->lines);
+  write_code_samples(xml, profile);
   xml.close();
 }
 
@@ -161,6 +121,13 @@ void write_report(XmlWriter& xml, const Report& report, const Provenance& proven
     write_raw_profile(xml, report.method, *profile);
   }
   if (!report.annotation.empty()) xml.element("annotation", report.annotation);
+  for (const ThreadRegions& thread : report.regions) write_regions(xml, thread);
+  if (!report.calls.is_empty()) {
+    xml.open("k:calls");
+    if (report.calls.source) xml.attribute("k:line-reader", report.calls.source->line_reader);
+    write_code_samples(xml, report.calls);
+    xml.close();
+  }
   xml.close();
 }
 

@@ -5,6 +5,7 @@ endif
 
 psprocess_libpsprocess_la_SOURCES = \
   psprocess/analysis/advice.cpp psprocess/analysis/advice.hpp \
+  psprocess/analysis/code_sum.cpp psprocess/analysis/code_sum.hpp \
   psprocess/analysis/line_sums.hpp \
   psprocess/analysis/merge.cpp psprocess/analysis/merge.hpp \
   psprocess/analysis/rollup.cpp psprocess/analysis/rollup.hpp \

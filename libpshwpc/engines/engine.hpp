@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -74,11 +75,17 @@ struct Results {
   std::optional<std::string> incomplete;
 };
 
+// The path of the region that a thread was in at a time of CLOCK_MONOTONIC, in nanoseconds; empty
+// for none.
+using RegionLookup = std::function<std::string(pid_t pid, pid_t tid, uint64_t time)>;
+
 // Used from one thread, in the order of the declarations.
 class Engine {
  public:
   virtual ~Engine() = default;
 
+  // Samples are then booked by region too.
+  virtual void use_regions(const RegionLookup& /*region_at*/) {}
   virtual void prepare(Launch& /*launch*/) {}
   virtual void attach(const Target& /*target*/) {}
 

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <unordered_map>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "psprocess/analysis/line_sums.hpp"
+#include "psprocess/analysis/code_sum.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -17,7 +16,8 @@ namespace {
 std::string likeness(const Report& report) {
   std::vector<std::string> events;
   if (const auto* profile = std::get_if<Profile>(&report.data)) {
-    events.push_back(fmt::format("{}@{}", profile->event.name, profile->threshold));
+    events.push_back(fmt::format("{}@{} {}", profile->event.name, profile->threshold,
+                                 profile->callgraph.empty()));
   } else {
     for (const EventCount& entry : std::get<Counts>(report.data).events) {
       events.push_back(entry.event.name);
@@ -53,7 +53,10 @@ class Merger::Sum {
   void add(Report report) {
     add_execution(report.execution);
     if (!report.annotation.empty()) annotations_.insert(report.annotation);
-    if (auto* profile = std::get_if<Profile>(&report.data)) take_samples(*profile);
+    if (CodeSamples* code = std::get_if<Profile>(&report.data))
+      samples_.add(std::exchange(*code, {}));
+    calls_.add(std::exchange(report.calls, {}));
+    append(regions_, std::exchange(report.regions, {}));
     if (reports_++ == 0) {
       sum_ = std::move(report);
       return;
@@ -74,16 +77,16 @@ class Merger::Sum {
                   {hosts_.begin(), hosts_.end()}};
     merged.report.annotation = join({annotations_.begin(), annotations_.end()}, "; ");
     if (reports_ > 1) describe_whole(merged.report.execution);
-    if (auto* profile = std::get_if<Profile>(&merged.report.data)) give_samples(*profile);
+    if (CodeSamples* code = std::get_if<Profile>(&merged.report.data)) *code = samples_.result();
+    merged.report.calls = calls_.result();
+    merged.report.regions = regions_;
+    std::ranges::stable_sort(merged.report.regions, {}, [](const ThreadRegions& thread) {
+      return std::pair(thread.pid, thread.thread);
+    });
     return merged;
   }
 
  private:
-  struct ModuleSum {
-    Module module;
-    std::unordered_map<uint64_t, uint64_t> samples;
-  };
-
   void add_execution(const Execution& execution) {
     commands_.insert(execution.command);
     hosts_.insert(execution.hostname);
@@ -111,35 +114,6 @@ class Merger::Sum {
     }
   }
 
-  void take_samples(Profile& profile) {
-    for (Module& module : std::exchange(profile.modules, {})) {
-      const std::vector<Sample> samples = std::exchange(module.samples, {});
-      ModuleSum& sum = modules_.try_emplace(module.identity(), ModuleSum{module, {}}).first->second;
-      add_new(sum.module.symbols, module.symbols);
-      for (const Sample& sample : samples) {
-        uint64_t& count = sum.samples[sample.pc];
-        count = checked_sum(count, sample.count);
-      }
-    }
-    if (!profile.source) return;
-    for (SourceLine& line : profile.source->lines) lines_.add(std::move(line));
-    line_readers_.insert(profile.source->line_reader);
-    mapping_notes_.insert(profile.source->notes.begin(), profile.source->notes.end());
-    profile.source.reset();
-  }
-
-  void give_samples(Profile& profile) const {
-    for (const auto& [identity, sum] : modules_) {
-      Module& module = profile.modules.emplace_back(sum.module);
-      for (const auto& [pc, count] : sum.samples) module.samples.push_back({pc, count});
-      std::ranges::sort(module.samples, {}, &Sample::pc);
-    }
-    if (line_readers_.empty()) return;
-    profile.source = {join({line_readers_.begin(), line_readers_.end()}, ", "),
-                      lines_.lines(),
-                      {mapping_notes_.begin(), mapping_notes_.end()}};
-  }
-
   void add_data(const Profile& more) {
     auto& profile = std::get<Profile>(sum_.data);
     profile.lost = checked_sum(profile.lost, more.lost);
@@ -160,12 +134,13 @@ class Merger::Sum {
 
   Report sum_;
   size_t reports_ = 0;
-  std::set<std::string> commands_, hosts_, gaps_, annotations_, line_readers_, mapping_notes_;
+  std::set<std::string> commands_, hosts_, gaps_, annotations_;
   std::optional<int> signal_, exit_status_;
   std::map<std::string, std::optional<double>> wall_by_run_;
   std::optional<CpuTime> cpu_ = CpuTime{};
-  std::map<Module::Identity, ModuleSum> modules_;
-  LineSums lines_;
+  CodeSum samples_;
+  CodeSum calls_;
+  std::vector<ThreadRegions> regions_;
 };
 
 Merger::Merger() = default;

@@ -111,8 +111,7 @@ test_each_engine_a_shells_commands_are_reported_as_they_end() {
   psrun --engine "$engine" -f -c profile sh <keys &
   exec 3>keys
   echo './spin 200' >&3
-  is_reported() { grep -q 'complete="yes"' spin.*.xml; }
-  wait_until is_reported
+  wait_until grep -rq --include 'spin.*.xml' 'complete="yes"'
   exec 3>&-
   wait $!
   psprocess spin.*.xml >text

@@ -107,6 +107,7 @@ profile() {
 run_one() {
   local name=${1#test_} scratch result
   name="${name#each_engine_}${2:+ ($2)}"
+  engine=$2
   scratch=$(mktemp -d)
   mkdir "$scratch/work"
   chmod 755 "$scratch"
@@ -116,7 +117,6 @@ run_one() {
     cd "$scratch/work"
     unset "${!PS_HWPC@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}" PBS_JOBID LSB_JOBID FLUX_JOB_ID
     export XDG_CONFIG_HOME=$scratch/config TMPDIR=$scratch
-    engine=$2
     [ "$engine" != kernel ] || need_perf
     "$1"
   ) >"$scratch/log" 2>&1 </dev/null

@@ -125,7 +125,7 @@ test_little_locked_memory_gives_smaller_buffers() {
 test_each_engine_too_few_descriptors_are_named_as_the_cause() {
   local limit refusals=0
   for limit in 4 5 6 7 8 9 10 11 12; do
-    run bash -c "ulimit -n $limit; exec psrun --engine $engine -c profile -o out.xml true"
+    run bash -c "exec 3>&- 4>&- 5>&- 6>&-; ulimit -n $limit; exec psrun --engine $engine -c profile -o out.xml true"
     [ $status != 0 ] || continue
     expect_in err 'ulimit -n'
     refusals=$((refusals + 1))

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "libpsreport/report.hpp"
+#include "libpsreport/stack_sums.hpp"
 
 namespace pskit {
 
@@ -32,6 +33,10 @@ class RandomReports {
       counts.events.push_back({event(name), {below(1ULL << 50U), fraction}, ""});
       counts.multiplexed = counts.multiplexed || fraction < 1;
     }
+    const Region outer{
+        {awkward_text()}, below(9), below(99), 0, {{"PAPI_TOT_CYC", {below(99), 0.5}, 1}}};
+    const Region inner{{outer.path[0], "a/b"}, 1, std::nullopt, std::nullopt, {}};
+    report.regions = {{report.execution.pid, 1, {outer, inner}}};
     return report;
   }
 
@@ -45,6 +50,13 @@ class RandomReports {
         module.samples.push_back({pc, 1 + below(100)});
       }
     }
+    Profile& code = std::get<Profile>(report.data);
+    code.modules.emplace_back().path = "/only/callers";
+    code.stacks = stacks<CodeAddress>([&] {
+      return CodeAddress{static_cast<uint32_t>(below(code.modules.size())), below(4)};
+    });
+    report.calls.modules = {code.modules.back()};
+    report.calls.stacks = stacks<CodeAddress>([&] { return CodeAddress{0, below(4)}; });
     return report;
   }
 
@@ -56,11 +68,26 @@ class RandomReports {
       map.lines.push_back({fmt::format("m{}", place / 27), fmt::format("f{}.c", place / 9 % 3),
                            fmt::format("g<{}>", place / 3 % 3), place % 3, 1 + below(100)});
     }
+    map.stacks = stacks<SourceLine>([&] {
+      return SourceLine{"m0", "f0.c", fmt::format("g<{}>", below(3)), below(2)};
+    });
     return report;
   }
 
  private:
   static Event event(const char* name) { return {name, "preset", false, "an event", "", ""}; }
+
+  template <typename Frame, typename Make>
+  StackTable<Frame> stacks(const Make& make_frame) {
+    StackSums<Frame> sums;
+    for (int i = 0; i < 20; ++i) {
+      Stack stack{below(2) == 0 ? "" : "a/b", below(5) == 0, {}, 1 + below(9)};
+      for (uint64_t left = 1 + below(4); left > 0; --left)
+        stack.frames.push_back(sums.intern(make_frame()));
+      sums.add(stack);
+    }
+    return sums.table();
+  }
 
   Report common() {
     Report report;

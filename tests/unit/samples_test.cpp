@@ -78,7 +78,7 @@ TEST(KernelSymbols, ThatAreHiddenGetAMessage) {
   module.samples = {{0xffffffff81000110, 3}, {0xffffffff81000120, 4}};
   Strings notes;
   symbols.name_and_rebase(module, notes);
-  EXPECT_EQ(module.samples, (std::vector<Sample>{{0, 7}}));
+  EXPECT_EQ(module.samples, (std::vector<Sample>{{0, 3}, {0, 4}}));
   EXPECT_TRUE(holds(notes.at(0), "kptr_restrict"));
 }
 

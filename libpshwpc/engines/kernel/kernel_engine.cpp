@@ -39,6 +39,8 @@ class KernelEngine : public Engine {
         parts_(Counters::parts_of(layout_, scope)),
         ledger_(scope.split, sampled_.size(), parts_) {}
 
+  void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
+
   void prepare(Launch& launch) override { is_privileged_ = gains_privileges(launch.path); }
 
   void attach(const Target& target) override {

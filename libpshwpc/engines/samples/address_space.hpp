@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -10,7 +11,7 @@ namespace pskit {
 struct CodeLocation {
   uint32_t module = 0;  // in a ModuleTable
   uint64_t offset = 0;
-  bool operator==(const CodeLocation&) const = default;
+  auto operator<=>(const CodeLocation&) const = default;
 };
 
 // The code mappings of one process. A new mapping replaces whatever it overlaps.

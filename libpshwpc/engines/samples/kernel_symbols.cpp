@@ -19,9 +19,7 @@ constexpr uint64_t kLargestFunction = 1 << 20;
 void KernelSymbols::name_and_rebase(Module& module, std::vector<std::string>& notes) {
   if (!symbols_) load();
   if (symbols_->empty()) {
-    uint64_t total = 0;
-    for (const Sample& sample : module.samples) total += sample.count;
-    module.samples = {{0, total}};
+    for (Sample& sample : module.samples) sample.pc = 0;
     const std::string note = fmt::format(
         "Kernel samples have no names: {} hides its addresses (kernel.kptr_restrict is {}). Run as "
         "root, or "

@@ -58,7 +58,8 @@ Results Ledger::results_of(const Account& account, const std::vector<PlannedEven
     profile.threshold = sampled[i].threshold;
     profile.lost = account.lost;
     profile.throttled = account.throttled[i];
-    profile.modules = modules_.modules_of(account.histograms[i], results.notes);
+    static_cast<CodeSamples&>(profile) =
+        modules_.describe(account.histograms[i], account.stacks[i].table(), results.notes);
   }
   return results;
 }
@@ -83,6 +84,7 @@ Ledger::Thread& Ledger::add_thread(Process& process, const Record& record) {
     account.task.thread = process.threads_born;
     account.opened = record.time;
     account.histograms.resize(events_);
+    account.stacks.resize(events_);
     account.throttled.resize(events_);
     account.readings.resize(counters_);
   }
@@ -134,6 +136,11 @@ void Ledger::on(const Record& record, const Hit& hit) {
   }
   account.histograms.at(hit.event)[location] += hit.samples;
   ++account.interrupts;
+
+  std::string region = region_at_ ? region_at_(record.pid, record.tid, record.time) : "";
+  if (region.empty()) return;
+  StackSums<CodeLocation>& stacks = account.stacks[hit.event];
+  stacks.add({std::move(region), false, {stacks.intern(location)}, hit.samples});
 }
 
 void Ledger::on(const Record& record, const Mapping& mapping) {

@@ -21,8 +21,9 @@ struct Account {
   uint64_t last_end = 0;
   size_t live_threads = 0;
   int64_t awaited_readings = 0;
-  std::vector<Histogram> histograms;  // by event
-  std::vector<uint64_t> throttled;    // by event
+  std::vector<Histogram> histograms;            // by event
+  std::vector<StackSums<CodeLocation>> stacks;  // by event
+  std::vector<uint64_t> throttled;              // by event
   uint64_t interrupts = 0;
   uint64_t lost = 0;              // by anyone, while this account was open: the buffers are shared
   std::vector<Reading> readings;  // by counter
@@ -37,6 +38,8 @@ class Ledger {
 
   // Each thread born during the run sends this many final readings.
   void expect_readings(size_t count) { readings_per_thread_ = static_cast<int64_t>(count); }
+
+  void use_regions(const RegionLookup& region_at) { region_at_ = region_at; }
 
   // A thread that exists before the first record. Its account stays open to the end of the run.
   // Returns the account's key.
@@ -87,6 +90,7 @@ class Ledger {
   size_t events_;
   size_t counters_;
   int64_t readings_per_thread_ = 0;
+  RegionLookup region_at_;
   ModuleTable modules_;
   std::unordered_map<pid_t, Process> processes_;
   std::map<uint64_t, Account> accounts_;

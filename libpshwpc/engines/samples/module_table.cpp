@@ -1,6 +1,7 @@
 #include "libpshwpc/engines/samples/module_table.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "libpshwpc/machine/elf_file.hpp"
 
@@ -57,21 +58,36 @@ CodeLocation ModuleTable::first_byte_of(const Mapping& mapping) {
   return {entry->second, anonymous ? mapping.start : mapping.file_offset};
 }
 
-std::vector<Module> ModuleTable::modules_of(const Histogram& histogram,
-                                            std::vector<std::string>& notes) {
-  std::map<uint32_t, std::vector<Sample>> samples;
-  for (const auto& [location, count] : histogram)
-    samples[location.module].push_back({location.offset, count});
-  std::vector<Module> modules;
-  for (auto& [id, own_samples] : samples) {
-    Module& module = modules.emplace_back(modules_[id]);
-    module.samples = std::move(own_samples);
+CodeSamples ModuleTable::describe(const Histogram& histogram,
+                                  const StackTable<CodeLocation>& stacks,
+                                  std::vector<std::string>& notes) {
+  std::map<uint32_t, std::map<uint64_t, uint64_t>> counts;  // by module, then by offset
+  for (const CodeLocation& frame : stacks.frames) counts[frame.module][frame.offset] = 0;
+  for (const auto& [location, count] : histogram) counts[location.module][location.offset] = count;
+
+  CodeSamples code;
+  std::map<CodeLocation, CodeAddress> addresses;
+  for (const auto& [id, by_offset] : counts) {
+    const auto index = static_cast<uint32_t>(code.modules.size());
+    Module& module = code.modules.emplace_back(modules_[id]);
+    for (const auto& [offset, count] : by_offset) module.samples.push_back({offset, count});
     if (id == kKernel) kernel_.name_and_rebase(module, notes);
     if (module.is_file()) convert_to_link_addresses(module);
-    for (Sample& sample : module.samples) sample.pc &= kAddressMask;
-    std::ranges::sort(module.samples, {}, &Sample::pc);
+
+    std::map<uint64_t, uint64_t> by_pc;
+    auto sample = module.samples.begin();
+    for (const auto& [offset, count] : by_offset) {
+      const uint64_t pc = (sample++)->pc & kAddressMask;
+      if (!stacks.frames.empty()) addresses[{id, offset}] = {index, pc};
+      if (count > 0) by_pc[pc] += count;
+    }
+    module.samples.clear();
+    for (const auto& [pc, count] : by_pc) module.samples.push_back({pc, count});
   }
-  return modules;
+  StackSums<CodeAddress> sums;
+  sums.add(stacks, [&](const CodeLocation& frame) { return std::array{addresses.at(frame)}; });
+  code.stacks = sums.table();
+  return code;
 }
 
 }  // namespace pskit

@@ -10,6 +10,7 @@
 #include "libpshwpc/engines/samples/kernel_symbols.hpp"
 #include "libpshwpc/engines/samples/records.hpp"
 #include "libpsreport/report.hpp"
+#include "libpsreport/stack_sums.hpp"
 
 namespace pskit {
 
@@ -34,7 +35,8 @@ class ModuleTable {
   CodeLocation first_byte_of(const Mapping& mapping);
 
   // With link-time addresses, sorted. What the reader should know goes into `notes`.
-  std::vector<Module> modules_of(const Histogram& histogram, std::vector<std::string>& notes);
+  CodeSamples describe(const Histogram& histogram, const StackTable<CodeLocation>& stacks,
+                       std::vector<std::string>& notes);
 
  private:
   std::vector<Module> modules_;  // without samples

@@ -53,6 +53,8 @@ class TimerEngine : public Engine {
         scope_(scope),
         ledger_(scope.split, 1, 0) {}
 
+  void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
+
   void prepare(Launch& launch) override {
     if (!is_profile_ && scope_.split == Split::kNone) return;
     channel_.emplace(period_ns(), samples(Usage::kUserTime));
