@@ -54,8 +54,9 @@ PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
 AS_IF([test "$enable_psprocess" != no], [
   PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
   PSKIT_LIBRARY([BFD], [libbfd], [binutils-dev libiberty-dev libzstd-dev zlib1g-dev],
-    ["-l:libbfd.a -l:libsframe.a -liberty -lzstd -lz" "-l:libbfd.a -liberty -lz" -lbfd],
-    [bfd.h], [bfd_init(); bfd_openr("", nullptr)])
+    ["-l:libopcodes.a -l:libbfd.a -l:libsframe.a -liberty -lzstd -lz" dnl
+     "-l:libopcodes.a -l:libbfd.a -liberty -lz" "-lopcodes -lbfd"],
+    [dis-asm.h], [bfd_openr("", nullptr); disassembler(bfd_arch_unknown, false, 0, nullptr)])
 ])
 PSKIT_REPORT_MISSING
 

@@ -54,6 +54,12 @@ std::string read_file(const std::string& path, size_t max_size) {
   return content;
 }
 
+std::string start_of_file(const std::string& path) {
+  const UniqueFd fd = open_regular_file(path);
+  std::array<char, 512> buffer{};
+  return {buffer.data(), fd ? read_some(fd.get(), buffer.data(), buffer.size(), path) : 0};
+}
+
 std::string read_system_file(const std::string& path) {
   const UniqueFd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string content;

@@ -18,6 +18,8 @@ UniqueFd open_regular_file(const std::string& path);
 // Returns 0 only at the end of the input. `name` is for the error message.
 size_t read_some(int fd, char* buffer, size_t size, std::string_view name);
 std::string read_file(const std::string& path, size_t max_size);
+// Up to 512 bytes of a regular file; else empty.
+std::string start_of_file(const std::string& path);
 // A small file of /proc or /sys, trimmed; empty where it cannot be read.
 std::string read_system_file(const std::string& path);
 // False, with errno set, on failure.

@@ -69,6 +69,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+std::string expand_tabs(std::string_view line) {
+  std::string result;
+  for (const char c : line)
+    result.append(c == '\t' ? 8 - result.size() % 8 : 1, c == '\t' ? ' ' : c);
+  return result;
+}
+
 std::string wrap(std::string_view text, size_t indent, size_t width) {
   std::string result;
   size_t column = indent;

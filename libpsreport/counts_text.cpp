@@ -18,15 +18,6 @@ std::string dotted(const std::string& label, const std::string& value) {
   return fmt::format("{} {} {}", label, std::string(std::max(kWidth, used + 2) - used, '.'), value);
 }
 
-std::string remark_on(const EventCount& entry, const Method& method) {
-  if (method.is_simulated()) return "  (simulated)";
-  if (entry.count.is_estimate()) {
-    return fmt::format("  (estimate; measured {:.1f}% of the time)",
-                       100 * entry.count.measured_fraction);
-  }
-  return entry.engine == "timer" ? "  (from getrusage)" : "";
-}
-
 }  // namespace
 
 std::string heading(const std::string& title) {
@@ -36,6 +27,17 @@ std::string heading(const std::string& title) {
 std::string description_of(const Event& event, const EventTable& table) {
   const PresetInfo* preset = event.description.empty() ? table.find(event.name) : nullptr;
   return preset != nullptr ? preset->description : event.description;
+}
+
+std::string remark_on(const Count& count, const Method& method) {
+  if (method.is_simulated()) return "  (simulated)";
+  if (!count.is_estimate()) return "";
+  return fmt::format("  (estimate; measured {:.1f}% of the time)", 100 * count.measured_fraction);
+}
+
+std::string label_of(const Metric& metric) {
+  return metric.description.empty() ? metric.name
+                                    : fmt::format("{} [{}]", metric.description, metric.name);
 }
 
 std::string events_text(const Report& report, const EventTable& table) {
@@ -52,7 +54,8 @@ std::string events_text(const Report& report, const EventTable& table) {
   size_t index = 0;
   for (const EventCount& entry : counts.events) {
     text += row(std::to_string(++index), entry.event, with_commas(entry.count.value)) +
-            remark_on(entry, report.method) + "\n";
+            remark_on(entry.count, report.method) +
+            (entry.engine == "timer" ? "  (from getrusage)\n" : "\n");
   }
   for (const Unavailable& missing : report.method.unavailable) {
     Event event;
@@ -66,12 +69,8 @@ std::string metrics_text(const std::vector<MetricValue>& metrics) {
   if (metrics.empty()) return "";
   std::string text = heading("Statistics");
   for (const MetricValue& entry : metrics) {
-    const Metric& metric = entry.metric;
-    const std::string label = metric.description.empty()
-                                  ? metric.name
-                                  : fmt::format("{} [{}]", metric.description, metric.name);
-    text +=
-        dotted(printable(label), entry.value ? fmt::format("{:.3f}", *entry.value) : "unavailable");
+    text += dotted(printable(label_of(entry.metric)),
+                   entry.value ? fmt::format("{:.3f}", *entry.value) : "unavailable");
     text += !entry.value        ? fmt::format("  ({})\n", printable(entry.obstacle))
             : entry.is_estimate ? "  (estimate)\n"
                                 : "\n";

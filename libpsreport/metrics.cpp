@@ -50,7 +50,7 @@ std::optional<std::string> missing_input(const Formula& formula, const Inputs& i
   return std::nullopt;
 }
 
-MetricValue evaluate(const Metric& metric, const Inputs& inputs, const EventTable& events) {
+MetricValue value_of(const Metric& metric, const Inputs& inputs, const EventTable& events) {
   MetricValue result{metric, std::nullopt, "", false};
   const Formula formula(metric.formula);
   if (const auto missing = missing_input(formula, inputs, events)) {
@@ -86,28 +86,28 @@ Metric read_metric(const XmlNode& node) {
   return metric;
 }
 
-std::vector<Metric> load_standard_metrics() {
+MetricLibrary::MetricLibrary(std::vector<Metric> chosen)
+    : events_(EventTable::load_installed()), chosen_(std::move(chosen)) {
   const std::string path = installed_xml("data/metrics.xml");
   const XmlNode root = parse_typed_xml_file(path);
-  std::vector<Metric> metrics;
-  for (const XmlNode& node : root.children) metrics.push_back(read_metric(node));
-  return metrics;
+  for (const XmlNode& node : root.children) standard_.push_back(read_metric(node));
 }
 
-std::vector<MetricValue> evaluate_metrics(const Report& report, const std::vector<Metric>& standard,
-                                          const EventTable& events) {
-  const Inputs inputs = inputs_of(report, events);
+std::vector<MetricValue> MetricLibrary::evaluate(const Report& report) const {
+  const Inputs inputs = inputs_of(report, events_);
   std::vector<MetricValue> values;
-  for (const Metric& metric : std::get<Counts>(report.data).metrics) {
-    values.push_back(evaluate(metric, inputs, events));
-  }
-  for (const Metric& metric : standard) {
-    // A name may have several formulas; the first that the report allows is used.
-    const bool is_taken = std::ranges::any_of(values, [&](const MetricValue& other) {
-      return equals_ignoring_case(other.metric.name, metric.name);
-    });
-    if (is_taken || missing_input(Formula(metric.formula), inputs, events)) continue;
-    values.push_back(evaluate(metric, inputs, events));
+  for (const auto* metrics : {&chosen_, &std::get<Counts>(report.data).metrics, &standard_}) {
+    for (const Metric& metric : *metrics) {
+      // A name may have several formulas; the first is used, or of the standard ones, the first
+      // that the report allows.
+      const bool is_taken = std::ranges::any_of(values, [&](const MetricValue& other) {
+        return equals_ignoring_case(other.metric.name, metric.name);
+      });
+      if (is_taken ||
+          (metrics == &standard_ && missing_input(Formula(metric.formula), inputs, events_)))
+        continue;
+      values.push_back(value_of(metric, inputs, events_));
+    }
   }
   return values;
 }

@@ -21,12 +21,21 @@ struct MetricValue {
 // Reads a <ps_hwpc_metric>, and checks the syntax of its formula.
 Metric read_metric(const XmlNode& node);
 
-// Those of share/xml/data/metrics.xml.
-std::vector<Metric> load_standard_metrics();
+// The metrics that are known beside a report's own.
+class MetricLibrary {
+ public:
+  // `chosen` are the user's; the standard ones come from share/xml/data/metrics.xml.
+  explicit MetricLibrary(std::vector<Metric> chosen = {});
 
-// The report's own metrics, with a value or the reason for none, then every standard metric whose
-// inputs the report has. `report` must hold counts.
-std::vector<MetricValue> evaluate_metrics(const Report& report, const std::vector<Metric>& standard,
-                                          const EventTable& events);
+  const EventTable& events() const { return events_; }
+  // The chosen metrics and the report's own, each with a value or the reason for none, then every
+  // standard metric whose inputs the report has. `report` must hold counts.
+  std::vector<MetricValue> evaluate(const Report& report) const;
+
+ private:
+  EventTable events_;
+  std::vector<Metric> chosen_;
+  std::vector<Metric> standard_;
+};
 
 }  // namespace pskit

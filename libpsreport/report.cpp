@@ -1,5 +1,7 @@
 #include "libpsreport/report.hpp"
 
+#include <algorithm>
+
 #include "common/error.hpp"
 
 namespace pskit {
@@ -9,6 +11,12 @@ const Cache* Machine::data_cache(unsigned level) const {
     if (cache.level == level && (cache.type == "data" || cache.type == "unified")) return &cache;
   }
   return nullptr;
+}
+
+Count& Count::operator+=(const Count& other) {
+  value = checked_sum(value, other.value);
+  measured_fraction = std::min(measured_fraction, other.measured_fraction);
+  return *this;
 }
 
 Module::Identity Module::identity() const {

@@ -126,6 +126,8 @@ struct Count {
   // Below 1, the counter was shared, and `value` is scaled up from this part of the time.
   double measured_fraction = 1;
   bool is_estimate() const { return measured_fraction < 1; }
+  // A sum is as uncertain as its worst part.
+  Count& operator+=(const Count& other);
   bool operator==(const Count&) const = default;
 };
 

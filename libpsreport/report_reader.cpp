@@ -182,4 +182,9 @@ std::vector<Report> read_reports(int fd, const std::string& name) {
   return reports;
 }
 
+bool starts_like_a_report(const std::string& path) {
+  const std::string start = start_of_file(path);
+  return contains(start, "hwpcreport ") || contains(start, "hwpcprofilereport ");
+}
+
 }  // namespace pskit

@@ -10,4 +10,7 @@ namespace pskit {
 // Every report in a document, raw or processed, ours or PerfSuite's. `name` is for messages.
 std::vector<Report> read_reports(int fd, const std::string& name);
 
+// A guess from the first bytes of a regular file.
+bool starts_like_a_report(const std::string& path);
+
 }  // namespace pskit

@@ -5,24 +5,35 @@ endif
 
 psprocess_libpsprocess_la_SOURCES = \
   psprocess/analysis/advice.cpp psprocess/analysis/advice.hpp \
+  psprocess/analysis/analysis.hpp \
+  psprocess/analysis/call_graph.cpp psprocess/analysis/call_graph.hpp \
   psprocess/analysis/code_sum.cpp psprocess/analysis/code_sum.hpp \
   psprocess/analysis/line_sums.hpp \
+  psprocess/analysis/listing.cpp psprocess/analysis/listing.hpp \
   psprocess/analysis/merge.cpp psprocess/analysis/merge.hpp \
+  psprocess/analysis/regions.cpp psprocess/analysis/regions.hpp \
   psprocess/analysis/rollup.cpp psprocess/analysis/rollup.hpp \
+  psprocess/analysis/source_files.cpp psprocess/analysis/source_files.hpp \
   psprocess/inputs.cpp psprocess/inputs.hpp \
   psprocess/options.cpp psprocess/options.hpp \
   psprocess/process.cpp psprocess/process.hpp \
   psprocess/symbols/bfd_line_reader.cpp \
   psprocess/symbols/binary.cpp psprocess/symbols/binary.hpp \
+  psprocess/symbols/disassembler.cpp psprocess/symbols/disassembler.hpp \
   psprocess/symbols/dw_line_reader.cpp \
   psprocess/symbols/function_index.cpp psprocess/symbols/function_index.hpp \
+  psprocess/symbols/inline_tree.cpp psprocess/symbols/inline_tree.hpp \
   psprocess/symbols/line_reader.hpp \
   psprocess/symbols/module_finder.cpp psprocess/symbols/module_finder.hpp \
+  psprocess/symbols/module_namer.cpp psprocess/symbols/module_namer.hpp \
   psprocess/symbols/object_file.cpp psprocess/symbols/object_file.hpp \
   psprocess/symbols/symbol_reader.cpp psprocess/symbols/symbol_reader.hpp \
   psprocess/symbols/symbolizer.cpp psprocess/symbols/symbolizer.hpp \
+  psprocess/views/call_text.cpp psprocess/views/call_text.hpp \
   psprocess/views/header_text.cpp psprocess/views/header_text.hpp \
+  psprocess/views/listing_text.cpp psprocess/views/listing_text.hpp \
   psprocess/views/profile_text.cpp psprocess/views/profile_text.hpp \
+  psprocess/views/region_text.cpp psprocess/views/region_text.hpp \
   psprocess/views/style.cpp psprocess/views/style.hpp \
   psprocess/views/text_view.cpp psprocess/views/text_view.hpp
 psprocess_libpsprocess_la_LIBADD = $(BFD_LIBS) $(DW_LIBS) $(ELF_LIBS)

@@ -15,12 +15,6 @@ namespace {
 
 constexpr size_t kSuggestedReports = 5;
 
-std::string start_of(const std::string& path) {
-  const UniqueFd fd = open_regular_file(path);
-  std::array<char, 512> buffer{};
-  return {buffer.data(), fd ? read_some(fd.get(), buffer.data(), buffer.size(), path) : 0};
-}
-
 // psrun's default names hold a pid, which nobody remembers.
 std::string newest_reports_in(const std::string& directory) {
   std::vector<std::pair<int64_t, std::string>> found;
@@ -33,9 +27,7 @@ std::string newest_reports_in(const std::string& directory) {
   std::vector<std::string> paths;
   for (const auto& [modified, path] : found) {
     if (paths.size() == kSuggestedReports) break;
-    const std::string start = start_of(path);
-    if (contains(start, "hwpcreport") || contains(start, "hwpcprofilereport"))
-      paths.push_back(path);
+    if (starts_like_a_report(path)) paths.push_back(path);
   }
   return paths.empty() ? "psrun writes one, as in `psrun -c profile -o out.xml ./app`"
                        : "the newest reports nearby are " + join(paths, ", ");
@@ -45,7 +37,7 @@ std::vector<Report> read_input(const std::string& input) {
   if (input == "-") return read_reports(STDIN_FILENO, "standard input");
   if (!exists(input)) fail("{} does not exist; {}", input, newest_reports_in(directory_of(input)));
   if (is_directory(input)) fail("{} is a directory; name the reports in it", input);
-  if (start_of(input).starts_with("\177ELF")) {
+  if (start_of_file(input).starts_with("\177ELF")) {
     fail("{} is a program, not a report; put -e before it", input);
   }
   return read_reports(open_for_reading(input).get(), input);

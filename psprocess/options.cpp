@@ -3,6 +3,7 @@
 #include <array>
 
 #include "common/command_line.hpp"
+#include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
@@ -18,6 +19,12 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"debug-dir", 0, Spec::kRepeatedValue, "DIR", "Look here too for separate debug files"},
   {"sysroot", 0, Spec::kValue, "DIR", "Look for modules under this copy of the measured machine's root"},
   {"mapper", 0, Spec::kValue, "bfd|dw", "Which library reads lines (default: dw)"},
+  {"source-dir", 0, Spec::kRepeatedValue, "DIR", "Look here for source files that have moved"},
+  {"annotate", 0, Spec::kOptionalValue, "FUNCTION", "Show the source of the hottest functions, or of this one, with counts"},
+  {"asm", 0, Spec::kNothing, "", "Show their instructions, among their source"},
+  {"callgraph", 0, Spec::kNothing, "", "Show inclusive cost, callers and callees; it needs psrun -g"},
+  {"inline", 0, Spec::kNothing, "", "Credit samples to inlined functions"},
+  {"by", 0, Spec::kValue, "region", "Split a profile's samples by region"},
   {"x", 'x', Spec::kNothing, "", "Write XML, with each report kept apart"},
   {"o", 'o', Spec::kValue, "FILE", "Write to this file"},
   {"b", 'b', Spec::kNothing, "", "Leave the machine's description out of text"},
@@ -60,10 +67,17 @@ Options parse_options(const std::vector<std::string>& arguments) {
     options.mapping.mapper = parse_choice<Mapper>("mapper", *name, {"bfd", "dw"});
   }
 
+  options.mapping.credits_inlines = line.has("inline");
+  options.source_directories = directories(line, "source-dir");
+  options.sections = {line.has("callgraph"), line.has("by"), line.has("annotate"), line.has("asm"),
+                      line.value("annotate")};
+
   if (line.has("x")) options.format = Format::kXml;
   options.output = line.value("o");
   if (options.output == "-") options.output.reset();
   if (!options.output) options.style.columns = terminal_columns();
+  options.style.uses_color = options.style.columns && !environment_value("NO_COLOR") &&
+                             environment_value("TERM") != "dumb";
   options.style.shows_machine = !line.has("b");
   if (const auto percent = line.value("t")) options.style.least_percent = parse_percent(*percent);
   return options;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "psprocess/symbols/module_finder.hpp"
-#include "psprocess/views/style.hpp"
+#include "psprocess/views/text_view.hpp"
 
 namespace pskit::psprocess {
 
@@ -19,6 +19,8 @@ struct Options {
   Format format = Format::kText;
   std::optional<std::string> output;
   Style style;
+  Sections sections;
+  std::vector<std::string> source_directories;
 };
 
 // Throws on a misuse.

@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "libpsreport/report_writer.hpp"
+#include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/merge.hpp"
 #include "psprocess/inputs.hpp"
 #include "psprocess/symbols/symbolizer.hpp"
@@ -27,9 +28,7 @@ std::string as_xml(const Options& options, Symbolizer& symbolizer) {
   std::vector<std::string> notes;
   read_inputs(options.inputs, [&](Report report) {
     symbolizer.name_samples(report);
-    if (const auto* profile = std::get_if<Profile>(&report.data)) {
-      for (const std::string& note : profile->source.value().notes) add_once(notes, note);
-    }
+    for (const std::string& note : mapping_notes(report)) add_once(notes, note);
     reports.push_back(std::move(report));
   });
   // Nobody reads the XML itself, and it is final.
@@ -40,9 +39,14 @@ std::string as_xml(const Options& options, Symbolizer& symbolizer) {
 std::string as_text(const Options& options, Symbolizer& symbolizer) {
   Merger merger;
   read_inputs(options.inputs, [&](Report report) { merger.add(std::move(report)); });
-  std::vector<Merged> sums = merger.finish();
-  for (Merged& sum : sums) symbolizer.name_samples(sum.report);
-  return text_view(sums, options.style);
+  const MetricLibrary metrics;
+  SourceFiles sources(options.source_directories, options.mapping.sysroot);
+  Analysis analysis{{}, metrics, symbolizer, sources};
+  for (Merged& sum : merger.finish()) {
+    Part& part = analysis.parts.emplace_back(Part{std::move(sum)});
+    part.modules = symbolizer.name_samples(part.merged.report);
+  }
+  return text_view(analysis, options.sections, options.style);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "common/files.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "libpsreport/report_reader.hpp"
 
 namespace pskit {
 namespace {
@@ -47,11 +48,14 @@ ConfigSearch ConfigSearch::everywhere() {
 ConfigSearch ConfigSearch::installed_only() { return {{installed_xml("presets")}, false}; }
 
 std::string ConfigSearch::find(const std::string& name) const {
-  if (accepts_paths_) {
-    if (exists(name) && !is_directory(name) && !is_program_with_a_presets_name(name)) return name;
-    if (is_regular_file(with_extension(name))) return with_extension(name);
-  }
   const std::vector<std::string> found = preset_paths(name);
+  if (accepts_paths_) {
+    for (const std::string& path : {name, with_extension(name)}) {
+      if (!exists(path) || is_directory(path) || is_program_with_a_presets_name(path)) continue;
+      // Nor must the report of `psrun -c profile -o profile.xml`.
+      if (found.empty() || !starts_like_a_report(path)) return path;
+    }
+  }
   if (found.empty()) fail_to_find(name);
   return found.front();
 }

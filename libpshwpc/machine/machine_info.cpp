@@ -43,7 +43,7 @@ std::vector<Cache> caches_of(const std::string& cpu) {
                       number_in(directory + "size"), number_in(directory + "coherency_line_size"),
                       number_in(directory + "ways_of_associativity")};
     if (cache.level == 0) return caches;
-    caches.push_back(cache);
+    if (cache.size_kb != 0) caches.push_back(cache);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "libpsreport/caveats.hpp"
 
@@ -44,12 +45,24 @@ std::string too_few_samples(const Report& report, const Profile& profile) {
 
 }  // namespace
 
+std::vector<std::string> mapping_notes(const Report& report) {
+  std::vector<std::string> notes;
+  const CodeSamples* profile = std::get_if<Profile>(&report.data);
+  for (const CodeSamples* code : {profile, &report.calls}) {
+    if (code == nullptr || !code->source) continue;
+    for (const std::string& note : code->source->notes) add_once(notes, note);
+  }
+  return notes;
+}
+
 std::vector<std::string> advice_on(const Report& report) {
   const auto* profile = std::get_if<Profile>(&report.data);
+  std::vector<std::string> advice = mapping_notes(report);
   if (profile == nullptr) {
-    return {"A counting report has no functions or lines; for those, use `psrun -c profile`."};
+    advice.emplace_back(
+        "A counting report has no functions or lines; for those, use `psrun -c profile`.");
+    return advice;
   }
-  std::vector<std::string> advice = profile->source.value().notes;
   // In a report that is incomplete, the cause is told already.
   const bool is_thin = profile->total_samples() < kEnoughSamples && profile->threshold > 1;
   if (is_thin && !report.execution.incomplete) advice.push_back(too_few_samples(report, *profile));

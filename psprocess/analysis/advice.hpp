@@ -7,6 +7,9 @@
 
 namespace pskit::psprocess {
 
+// Why some of a processed report's addresses have no name.
+std::vector<std::string> mapping_notes(const Report& report);
+
 // Why a processed report says less than its reader may have hoped, and how to get more.
 std::vector<std::string> advice_on(const Report& report);
 

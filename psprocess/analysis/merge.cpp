@@ -28,11 +28,6 @@ std::string likeness(const Report& report) {
                      report.method.engine, report.method.domain);
 }
 
-void add_count(Count& sum, const Count& more) {
-  sum.value = checked_sum(sum.value, more.value);
-  sum.measured_fraction = std::min(sum.measured_fraction, more.measured_fraction);
-}
-
 template <typename Item>
 void add_new(std::vector<Item>& to, const std::vector<Item>& more) {
   for (const Item& item : more) add_once(to, item);
@@ -119,7 +114,7 @@ class Merger::Sum {
     profile.lost = checked_sum(profile.lost, more.lost);
     profile.throttled = checked_sum(profile.throttled, more.throttled);
     if (!more.total) profile.total.reset();
-    if (profile.total) add_count(*profile.total, *more.total);
+    if (profile.total) *profile.total += *more.total;
   }
 
   void add_data(const Counts& more) {
@@ -128,7 +123,7 @@ class Merger::Sum {
     add_new(counts.metrics, more.metrics);
     const auto name_of = [](const EventCount& entry) { return entry.event.name; };
     for (const EventCount& entry : more.events) {
-      add_count(std::ranges::find(counts.events, entry.event.name, name_of)->count, entry.count);
+      std::ranges::find(counts.events, entry.event.name, name_of)->count += entry.count;
     }
   }
 

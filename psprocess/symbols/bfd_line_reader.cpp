@@ -1,6 +1,6 @@
 #include <bfd.h>
 
-#include <set>
+#include <unordered_map>
 
 #include "common/files.hpp"
 #include "psprocess/symbols/line_reader.hpp"
@@ -13,25 +13,46 @@ class BfdLineReader : public LineReader {
   explicit BfdLineReader(const ObjectFile& file) : file_(file) {}
 
   SourcePlace place_of(uint64_t address) override {
-    const ObjectFile::Section* section = file_.code_section_at(address);
-    const char* path = nullptr;
     const char* function = nullptr;
-    unsigned line = 0;
-    if (section == nullptr ||
-        !bfd_find_nearest_line(file_.handle(), section->handle, &no_symbols_,
-                               address - section->start, &path, &function, &line) ||
-        path == nullptr) {
-      return {};
+    return find(address, function);
+  }
+
+  std::vector<InlinedCall> inlined_at(uint64_t address) override {
+    std::vector<InlinedCall> calls;
+    const char* function = nullptr;
+    if (find(address, function).file.empty()) return calls;
+    const char* path = nullptr;
+    const char* caller = nullptr;
+    for (unsigned line = 0; bfd_find_inliner_info(file_.handle(), &path, &caller, &line);
+         function = caller) {
+      calls.insert(calls.begin(), {function != nullptr ? function : "", place(path, line)});
     }
-    return {*paths_.insert(normal_path(path)).first, line};
+    return calls;
   }
 
  private:
+  SourcePlace find(uint64_t address, const char*& function) {
+    const ObjectFile::Section* section = file_.code_section_at(address);
+    const char* path = nullptr;
+    unsigned line = 0;
+    const bool is_found = section != nullptr &&
+                          bfd_find_nearest_line(file_.handle(), section->handle, &no_symbols_,
+                                                address - section->start, &path, &function, &line);
+    return is_found ? place(path, line) : SourcePlace{};
+  }
+
+  SourcePlace place(const char* path, unsigned line) {
+    if (path == nullptr) return {};
+    const auto [entry, is_new] = paths_.try_emplace(path);
+    if (is_new) entry->second = normal_path(path);
+    return {entry->second, line};
+  }
+
   const ObjectFile& file_;
   // Given real symbols, libbfd scans them for each address; given no table at all, it loses the
   // lines of compressed DWARF.
   asymbol* no_symbols_ = nullptr;
-  std::set<std::string> paths_;
+  std::unordered_map<std::string, std::string> paths_;
 };
 
 }  // namespace

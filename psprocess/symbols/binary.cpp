@@ -26,7 +26,7 @@ bool Binary::is_stripped() const {
 
 const std::string& Binary::function_at(uint64_t address) {
   const CodeSymbol* symbol = functions_.find(address);
-  const uint64_t start = symbol != nullptr ? symbol->start : start_of_unnamed_code(address);
+  const uint64_t start = symbol != nullptr ? symbol->start : extent_at(address).start;
   std::string& name = names_[start];
   if (name.empty()) {
     name = symbol != nullptr ? functions_.name_of(*symbol)
@@ -35,13 +35,18 @@ const std::string& Binary::function_at(uint64_t address) {
   return name;
 }
 
-uint64_t Binary::start_of_unnamed_code(uint64_t address) {
+CodeRange Binary::extent_at(uint64_t address) {
+  if (const CodeSymbol* symbol = functions_.find(address))
+    return {symbol->start, symbol->start + symbol->size};
+  constexpr uint64_t kFewInstructions = 32;
   if (!function_starts_) function_starts_ = function_starts(*object_);
   const auto next = std::ranges::upper_bound(*function_starts_, address);
   const ObjectFile::Section* section = object_->code_section_at(address);
-  if (next == function_starts_->begin() || section == nullptr) return address;
-  const uint64_t start = *std::prev(next);
-  return section->holds(start) && start >= functions_.start_of_gap(address) ? start : address;
+  const uint64_t start = next != function_starts_->begin() ? *std::prev(next) : 0;
+  if (section == nullptr || !section->holds(start) || start < functions_.start_of_gap(address)) {
+    return {address, address + kFewInstructions};
+  }
+  return {start, next != function_starts_->end() ? *next : section->start + section->size};
 }
 
 }  // namespace pskit::psprocess

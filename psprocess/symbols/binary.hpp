@@ -29,9 +29,13 @@ class Binary {
     return lines_ ? lines_->place_of(address) : SourcePlace{};
   }
 
- private:
-  uint64_t start_of_unnamed_code(uint64_t address);
+  std::vector<InlinedCall> inlined_at(uint64_t address) {
+    return lines_ ? lines_->inlined_at(address) : std::vector<InlinedCall>();
+  }
+  // Of the function that holds an address of code; where that is unknown, of a few instructions.
+  CodeRange extent_at(uint64_t address);
 
+ private:
   std::unique_ptr<ObjectFile> object_;
   std::unique_ptr<ObjectFile> debug_file_;
   SymbolReader symbols_;

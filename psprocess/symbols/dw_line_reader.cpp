@@ -8,10 +8,20 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "psprocess/symbols/inline_tree.hpp"
 #include "psprocess/symbols/line_reader.hpp"
 
 namespace pskit::psprocess {
 namespace {
+
+std::string_view linkage_name(Dwarf_Die& function) {
+  for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
+    Dwarf_Attribute attribute{};
+    if (const char* text = dwarf_formstring(dwarf_attr_integrate(&function, name, &attribute)))
+      return text;
+  }
+  return {};
+}
 
 class DwLineReader : public LineReader {
  public:
@@ -22,15 +32,10 @@ class DwLineReader : public LineReader {
     Dwarf_Die unit{};
     for (Dwarf_CU* next = nullptr; dwarf_ && dwarf_get_units(dwarf_.get(), next, &next, nullptr,
                                                              nullptr, &unit, nullptr) == 0;) {
-      Dwarf_Addr base = 0;
-      Dwarf_Addr start = 0;
-      Dwarf_Addr end = 0;
-      for (ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
+      for_each_range(unit, [&](uint64_t start, uint64_t end) {
         // The linker leaves the functions that it dropped at address 0.
-        if (start < end && file.code_section_at(start) != nullptr) {
-          ranges_.push_back({start, end, unit});
-        }
-      }
+        if (file.code_section_at(start) != nullptr) ranges_.push_back({start, end, unit});
+      });
     }
     // Several units may claim one copy of a template; the linker kept the first.
     std::ranges::stable_sort(ranges_, {}, &Range::start);
@@ -45,6 +50,16 @@ class DwLineReader : public LineReader {
     return {full_path(*unit, dwarf_linesrc(row, nullptr, nullptr)), static_cast<uint32_t>(line)};
   }
 
+  std::vector<InlinedCall> inlined_at(uint64_t address) override {
+    std::vector<InlinedCall> calls;
+    Dwarf_Die* unit = unit_at(address);
+    if (unit == nullptr) return calls;
+    for (Dwarf_Die& call : inlines_of(*unit).calls_at(address)) {
+      calls.push_back({linkage_name(call), call_site(*unit, call)});
+    }
+    return calls;
+  }
+
  private:
   struct Range {
     uint64_t start;
@@ -56,6 +71,30 @@ class DwLineReader : public LineReader {
     const auto next = std::ranges::upper_bound(ranges_, address, {}, &Range::start);
     if (next == ranges_.begin() || address >= std::prev(next)->end) return nullptr;
     return &std::prev(next)->unit;
+  }
+
+  const InlineTree& inlines_of(Dwarf_Die& unit) {
+    if (const auto known = inlines_.find(unit.cu); known != inlines_.end()) return known->second;
+    // With split DWARF, the unit here is a skeleton of one in a .dwo file.
+    uint8_t type = 0;
+    Dwarf_Die split{};
+    dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
+    return inlines_
+        .try_emplace(unit.cu, type == DW_UT_skeleton && split.cu != nullptr ? split : unit)
+        .first->second;
+  }
+
+  SourcePlace call_site(Dwarf_Die& unit, Dwarf_Die& call) {
+    Dwarf_Attribute attribute{};
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+    Dwarf_Files* files = nullptr;
+    if (dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
+      return {};
+    }
+    dwarf_formudata(dwarf_attr(&call, DW_AT_call_line, &attribute), &line);
+    return {full_path(unit, dwarf_filesrc(files, file, nullptr, nullptr)), line};
   }
 
   std::string_view full_path(Dwarf_Die& unit, const char* name) {
@@ -76,6 +115,7 @@ class DwLineReader : public LineReader {
   UniqueFd fd_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
   std::vector<Range> ranges_;
+  std::unordered_map<Dwarf_CU*, InlineTree> inlines_;
   std::unordered_map<const char*, std::string> paths_;  // by libdw's own string
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "psprocess/symbols/object_file.hpp"
 
@@ -17,11 +18,18 @@ struct SourcePlace {
   uint64_t line = 0;
 };
 
+struct InlinedCall {
+  std::string_view function;  // as the linker would name it
+  SourcePlace call_site;
+};
+
 class LineReader {
  public:
   virtual ~LineReader() = default;
   // The innermost place. Rising addresses are the quickest.
   virtual SourcePlace place_of(uint64_t address) = 0;
+  // Outermost first.
+  virtual std::vector<InlinedCall> inlined_at(uint64_t address) = 0;
 };
 
 // The file must outlive its reader.

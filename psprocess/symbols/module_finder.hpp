@@ -15,6 +15,7 @@ struct MappingOptions {
   std::vector<std::string> debug_directories;
   std::string sysroot;
   Mapper mapper = Mapper::kDw;
+  bool credits_inlines = false;
 };
 
 // Finds the very file that a report's module was.

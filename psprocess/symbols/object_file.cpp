@@ -86,6 +86,18 @@ std::optional<uint64_t> ObjectFile::address_at_offset(uint64_t file_offset) cons
   return std::nullopt;
 }
 
+std::string ObjectFile::code_in(CodeRange range) const {
+  const Section* section = code_section_at(range.start);
+  if (section == nullptr || section->size > bfd_get_file_size(handle()) ||
+      (section->handle->flags & SEC_HAS_CONTENTS) == 0)
+    return "";
+  const uint64_t offset = range.start - section->start;
+  std::string bytes(std::min(range.end - range.start, section->size - offset), '\0');
+  const bool is_read = bfd_get_section_contents(handle(), section->handle, bytes.data(),
+                                                static_cast<file_ptr>(offset), bytes.size());
+  return is_read ? bytes : "";
+}
+
 std::pair<uint64_t, std::string> ObjectFile::section_named(const char* name) const {
   asection* section = bfd_get_section_by_name(handle(), name);
   if (section == nullptr || section->size > bfd_get_file_size(handle())) return {};

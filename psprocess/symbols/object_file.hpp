@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,6 +11,12 @@ struct bfd;
 struct bfd_section;
 
 namespace pskit::psprocess {
+
+struct CodeRange {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  auto operator<=>(const CodeRange&) const = default;
+};
 
 // An executable, a library or a separate debug file, opened by libbfd. libbfd is not thread-safe,
 // so all objects belong to one thread.
@@ -35,6 +42,8 @@ class ObjectFile {
 
   const Section* code_section_at(uint64_t address) const;
   std::optional<uint64_t> address_at_offset(uint64_t file_offset) const;
+  // As much of the range as lies in the section of its start.
+  std::string code_in(CodeRange range) const;
   // The address and the bytes of a section; none where it is missing.
   std::pair<uint64_t, std::string> section_named(const char* name) const;
 

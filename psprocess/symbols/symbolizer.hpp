@@ -2,43 +2,35 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "libpsreport/report.hpp"
-#include "psprocess/symbols/binary.hpp"
 #include "psprocess/symbols/module_finder.hpp"
+#include "psprocess/symbols/module_namer.hpp"
 
 namespace pskit::psprocess {
 
-// Turns raw profiles into processed ones. It opens each binary once, and every sample ends up on
+// Turns raw reports into processed ones. It opens each binary once, and every sample ends up on
 // some line, if only an unknown one.
 class Symbolizer {
  public:
   explicit Symbolizer(const MappingOptions& options) : options_(options), finder_(options) {}
 
-  // Adds the modules' samples to the profile's source map, and drops the modules.
-  void name_samples(Report& report);
+  // Moves samples, stacks and calls into source maps. Returns the profile's modules.
+  std::vector<Module> name_samples(Report& report);
+  ModuleNamer& namer_of(const Module& module);
   // After the last report: throws where an executable of the options had no part in any.
   void require_executables_used() const;
 
  private:
-  struct Opened {
-    std::unique_ptr<Binary> binary;
-    std::string failure;  // why there is none
-  };
-
-  Opened& open(const Module& module);
-  void name_module(const Module& module, uint64_t profile_samples, SourceMap& map);
+  std::vector<Module> name_code(CodeSamples& code);
 
   const MappingOptions& options_;
   ModuleFinder finder_;
-  std::map<Module::Identity, Opened> opened_;
-  std::vector<Module> seen_;  // without samples
+  std::map<Module::Identity, std::unique_ptr<ModuleNamer>> namers_;
   std::set<std::string> programs_;
 };
-
-std::string name_of(Mapper mapper);
 
 }  // namespace pskit::psprocess

@@ -58,6 +58,7 @@ Facts method_facts(const Report& report) {
   append(facts,
          {{"Event", event.name + (event.description.empty() ? "" : " (" + event.description + ")")},
           {"Defined as", event.definition},
+          {"Call stacks", profile->callgraph},
           {"Period", amount_of(event, profile->threshold)},
           {"Samples", with_commas(profile->total_samples()) +
                           (method.is_simulated() ? " (simulated, one for each event)" : "")},

@@ -14,15 +14,8 @@
 namespace pskit::psprocess {
 namespace {
 
-constexpr size_t kRowsOnTerminal = 20;
-
-struct Table {
-  Level level;
-  const char* title;
-};
-constexpr std::array kTables = {Table{Level::kModule, "Module"}, Table{Level::kFile, "File"},
-                                Table{Level::kFunction, "Function"},
-                                Table{Level::kLine, "Function:File:Line"}};
+// In the order of Level.
+constexpr std::array kTitles = {"Module", "File", "Function", "Function:File:Line"};
 
 // The functions that a name alone does not identify.
 std::set<std::string> names_in_several_modules(const std::vector<SourceLine>& lines) {
@@ -56,41 +49,40 @@ std::string label_of(const SourceLine& row, Level level, const std::set<std::str
 
 }  // namespace
 
-std::vector<std::string> profile_tables(const Profile& profile, const Style& style) {
-  const uint64_t total = profile.total_samples();
-  if (total == 0) return {};
-  const std::vector<SourceLine>& lines = profile.source.value().lines;
-  const std::set<std::string> ambiguous = names_in_several_modules(lines);
-  const size_t digits = std::max<size_t>(8, std::to_string(total).size());
-  const auto percent = [&](uint64_t samples) {
-    return 100 * static_cast<double>(samples) / static_cast<double>(total);
-  };
-  const auto row_text = [&](uint64_t samples, uint64_t so_far, const std::string& label) {
-    return fmt::format("{:>{}} {:>7.2f}% {:>7.2f}%  {}\n", samples, digits, percent(samples),
-                       percent(so_far), label);
-  };
-  const size_t label_width = style.columns ? *style.columns - digits - 20 : SIZE_MAX;
+std::string profile_table(const std::vector<SourceLine>& lines, Level level,
+                          const std::string& title_suffix, const Style& style) {
+  const std::vector<SourceLine> rows = roll_up(lines, level);
+  uint64_t total = 0;
+  for (const SourceLine& row : rows) total += row.samples;
+  const std::set<std::string> ambiguous =
+      level >= Level::kFunction ? names_in_several_modules(lines) : std::set<std::string>();
+  const size_t digits = digits_for(total);
+  const size_t label_width = style.columns.value_or(SIZE_MAX) - digits - 20;
+  const char* title = kTitles[static_cast<size_t>(level)];
 
+  std::string text = heading(fmt::format("{} Summary{}", title, title_suffix)) +
+                     fmt::format("{:>{}}   Self %  Total %  {}\n", "Samples", digits, title);
+  uint64_t so_far = 0;
+  const auto add_row = [&](uint64_t samples, const std::string& label) {
+    so_far += samples;
+    text += fmt::format("{:>{}} {:>7.2f}% {:>7.2f}%  {}\n", samples, digits,
+                        percent(samples, total), percent(so_far, total), label);
+  };
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i + 1 < rows.size() && !style.shows_row(i, percent(rows[i].samples, total))) {
+      add_row(total - so_far, rows_left_out(rows.size() - i));
+      break;
+    }
+    add_row(rows[i].samples, label_of(rows[i], level, ambiguous, label_width));
+  }
+  return text;
+}
+
+std::vector<std::string> profile_tables(const Profile& profile, const Style& style) {
   std::vector<std::string> tables;
-  for (const auto& [level, title] : kTables) {
-    std::string text = heading(fmt::format("{} Summary", title)) +
-                       fmt::format("{:>{}}   Self %  Total %  {}\n", "Samples", digits, title);
-    const std::vector<SourceLine> rows = roll_up(lines, level);
-    uint64_t so_far = 0;
-    size_t shown = 0;
-    for (const SourceLine& row : rows) {
-      const bool is_cut = style.least_percent ? percent(row.samples) < *style.least_percent
-                                              : style.columns && shown == kRowsOnTerminal;
-      if (is_cut && shown + 1 < rows.size()) break;
-      so_far += row.samples;
-      ++shown;
-      text += row_text(row.samples, so_far, label_of(row, level, ambiguous, label_width));
-    }
-    if (shown < rows.size()) {
-      text += row_text(total - so_far, total,
-                       fmt::format("({} more; -t 0 shows all)", with_commas(rows.size() - shown)));
-    }
-    tables.push_back(std::move(text));
+  if (profile.total_samples() == 0) return tables;
+  for (const Level level : {Level::kModule, Level::kFile, Level::kFunction, Level::kLine}) {
+    tables.push_back(profile_table(profile.source.value().lines, level, "", style));
   }
   return tables;
 }

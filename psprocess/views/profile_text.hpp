@@ -4,12 +4,16 @@
 #include <vector>
 
 #include "libpsreport/report.hpp"
+#include "psprocess/analysis/rollup.hpp"
 #include "psprocess/views/style.hpp"
 
 namespace pskit::psprocess {
 
-// PerfSuite's four tables of a processed profile. Rows that are left out are summed in a last one,
-// so each table adds up to the total.
+// Rows that are left out are summed in a last one, so the table adds up to the lines' total.
+std::string profile_table(const std::vector<SourceLine>& lines, Level level,
+                          const std::string& title_suffix, const Style& style);
+
+// PerfSuite's four tables of a processed profile.
 std::vector<std::string> profile_tables(const Profile& profile, const Style& style);
 
 }  // namespace pskit::psprocess

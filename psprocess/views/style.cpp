@@ -1,9 +1,11 @@
 #include "psprocess/views/style.hpp"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
@@ -68,6 +70,29 @@ std::string paragraphs(const std::string& title, const std::vector<std::string>&
     text += '\n';
   }
   return text;
+}
+
+std::string colored(const std::string& text, Color color, const Style& style) {
+  constexpr std::array kCodes = {"", "1", "2", "33", "1;31", "32"};
+  if (!style.uses_color || color == Color::kPlain) return text;
+  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes[static_cast<size_t>(color)], text);
+}
+
+std::string clipped(const std::string& line, const Style& style) {
+  if (!style.columns || line.size() <= *style.columns) return line;
+  size_t end = *style.columns - kGap.size();
+  while (end > 0 && is_inside_character(line[end])) --end;
+  return line.substr(0, end).append(kGap);
+}
+
+double percent(uint64_t part, uint64_t total) {
+  return total == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(total);
+}
+
+size_t digits_for(uint64_t total) { return std::max<size_t>(8, std::to_string(total).size()); }
+
+std::string rows_left_out(size_t count) {
+  return "(" + with_commas(count) + " more; -t 0 shows all)";
 }
 
 }  // namespace pskit::psprocess

@@ -109,6 +109,7 @@ run_one() {
   name="${name#each_engine_}${2:+ ($2)}"
   engine=$2
   scratch=$(mktemp -d)
+  local -x XDG_CONFIG_HOME=$scratch/config TMPDIR=$scratch
   mkdir "$scratch/work"
   chmod 755 "$scratch"
   (
@@ -116,7 +117,6 @@ run_one() {
     trap 'echo "line $LINENO: $BASH_COMMAND" >&2; [ ! -f err ] || cat err >&2' ERR
     cd "$scratch/work"
     unset "${!PS_HWPC@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}" PBS_JOBID LSB_JOBID FLUX_JOB_ID
-    export XDG_CONFIG_HOME=$scratch/config TMPDIR=$scratch
     [ "$engine" != kernel ] || need_perf
     "$1"
   ) >"$scratch/log" 2>&1 </dev/null

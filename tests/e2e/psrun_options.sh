@@ -78,6 +78,12 @@ test_configs_are_sought_in_order() {
   expect_between "$(count_of "$TMPDIR/out.xml" task-clock)" 1 1e10
 }
 
+test_a_report_or_a_program_does_not_hide_the_preset_of_its_name() {
+  cp /bin/true profile
+  for _ in 1 2; do psrun -c profile -o profile.xml ./profile; done
+  expect_equal "$(xpath profile.xml //threshold)" 1000000
+}
+
 test_flags_override_variables() {
   write_counting_config one.xml minor-faults
   write_counting_config two.xml major-faults

@@ -58,8 +58,7 @@ TEST(Formulas, FollowTheUsualPrecedence) {
 
 std::map<std::string, std::optional<double>> metrics_of(const Report& report) {
   std::map<std::string, std::optional<double>> values;
-  for (const MetricValue& entry :
-       evaluate_metrics(report, load_standard_metrics(), EventTable::load_installed())) {
+  for (const MetricValue& entry : MetricLibrary().evaluate(report)) {
     values[entry.metric.name] = entry.value;
   }
   return values;

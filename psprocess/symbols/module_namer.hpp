@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "libpsreport/report.hpp"
+#include "psprocess/symbols/binary.hpp"
+#include "psprocess/symbols/module_finder.hpp"
+
+namespace pskit::psprocess {
+
+// Names the addresses of one module: from its binary, from symbols in the report, or not at all.
+// Each address is looked up once.
+class ModuleNamer {
+ public:
+  ModuleNamer(const Module& module, const ModuleFinder& finder, const MappingOptions& options);
+
+  // For code with no file, psrun has put the names into the report.
+  void use_symbols(std::vector<Symbol> symbols);
+
+  // Without samples.
+  const Module& module() const { return module_; }
+  // Null where there is no file, or not the one that ran.
+  Binary* binary() const { return binary_.get(); }
+  // Empty where the pc is outside the binary's code.
+  std::optional<uint64_t> link_address(uint64_t pc) const;
+
+  // Outermost first. There are several only where inlined functions are credited.
+  std::vector<SourceLine> frames_at(uint64_t pc);
+  // The innermost; empty where it is unknown.
+  std::string_view function_at(uint64_t pc) { return look_up(pc).back().function; }
+  // The innermost frames of a module's samples, summed. Why some have no name goes into `notes`.
+  std::vector<SourceLine> lines_of(const Module& module, std::vector<std::string>& notes);
+  // How to get more names than there are.
+  std::optional<std::string> advice() const;
+
+ private:
+  // Its texts belong to the binary, or to this.
+  struct Frame {
+    std::string_view function;
+    SourcePlace place;
+  };
+
+  const std::vector<Frame>& look_up(uint64_t pc);
+  SourceLine line_of(const Frame& frame, uint64_t samples) const;
+
+  Module module_;
+  bool credits_inlines_;
+  std::unique_ptr<Binary> binary_;
+  std::string failure_;
+  std::optional<FunctionIndex> reported_;  // of module_.symbols
+  std::unordered_map<std::string, std::string> readable_names_;
+  std::unordered_map<uint64_t, std::vector<Frame>> frames_;
+};
+
+}  // namespace pskit::psprocess
