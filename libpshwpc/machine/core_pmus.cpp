@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
+#include <array>
 
 #include "common/files.hpp"
 #include "common/text.hpp"
@@ -12,18 +13,36 @@ namespace pskit {
 namespace {
 
 constexpr uint64_t kArmCommonEvents = 0x40;
+// L1D_CACHE_REFILL, L1D_CACHE, BR_MIS_PRED and BR_PRED, which Arm requires of any core that has a
+// cache or a branch predictor.
+constexpr std::array<uint64_t, 4> kArmRequiredEvents{0x03, 0x04, 0x10, 0x12};
 constexpr unsigned kPmuTypeShift = 32;
 
 bool is_arm(const CorePmu& pmu) { return pmu.name.starts_with("armv"); }
 
-bool lists_event(const CorePmu& pmu, uint64_t number) {
+std::vector<uint64_t> listed_events(const CorePmu& pmu) {
   const std::string directory = pmu.directory + "/events/";
-  return std::ranges::any_of(list_directory(directory), [&](const std::string& name) {
+  constexpr std::string_view kPrefix = "event=0x";
+  std::vector<uint64_t> numbers;
+  for (const std::string& name : list_directory(directory)) {
     const std::string text = read_system_file(directory + name);
-    constexpr std::string_view kPrefix = "event=0x";
-    return text.starts_with(kPrefix) &&
-           parse_integer<uint64_t>(text.substr(kPrefix.size()), 16) == number;
-  });
+    if (!text.starts_with(kPrefix)) continue;
+    if (const auto number = parse_integer<uint64_t>(text.substr(kPrefix.size()), 16))
+      numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+bool arm_pmu_lacks(const CorePmu& pmu, const Encoding& encoding) {
+  const bool is_raw = encoding.type == PERF_TYPE_RAW || encoding.type == pmu.type;
+  const bool is_cache_event = encoding.type == PERF_TYPE_HW_CACHE;
+  if ((!is_raw && !is_cache_event) || !exists(pmu.directory + "/events")) return false;
+  const std::vector<uint64_t> listed = listed_events(pmu);
+  if (is_raw && std::ranges::count(listed, encoding.config) > 0) return false;
+  if (is_raw && encoding.config < kArmCommonEvents) return true;
+  // Nothing lists a model's own events, onto which the kernel also maps its cache events. But a
+  // PMU without the required ones is emulated or filtered, and has the model's name only.
+  return std::ranges::find_first_of(listed, kArmRequiredEvents) == listed.end();
 }
 
 }  // namespace
@@ -64,11 +83,8 @@ std::vector<Encoding> encodings_by_core(const Encoding& encoding, const std::vec
 }
 
 bool is_unimplemented(const Encoding& encoding, const std::vector<CorePmu>& pmus) {
-  return std::ranges::any_of(pmus, [&](const CorePmu& pmu) {
-    const bool is_raw = encoding.type == PERF_TYPE_RAW || encoding.type == pmu.type;
-    return is_arm(pmu) && is_raw && encoding.config < kArmCommonEvents &&
-           exists(pmu.directory + "/events") && !lists_event(pmu, encoding.config);
-  });
+  return std::ranges::any_of(
+      pmus, [&](const CorePmu& pmu) { return is_arm(pmu) && arm_pmu_lacks(pmu, encoding); });
 }
 
 }  // namespace pskit

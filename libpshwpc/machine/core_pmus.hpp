@@ -25,7 +25,8 @@ std::vector<Encoding> encodings_by_core(const Encoding& encoding, const std::vec
                                         int cpu = -1);
 
 // Arm's driver accepts any event number, and one that the CPU lacks counts 0 for ever. For the
-// architecture's common events, sysfs lists those that exist.
+// architecture's common events, sysfs lists those that exist. A model's own events are trusted
+// unless the list shows that the PMU is not the model's real one.
 bool is_unimplemented(const Encoding& encoding, const std::vector<CorePmu>& pmus);
 
 }  // namespace pskit
