@@ -14,6 +14,7 @@ libpshwpc_libcore_la_SOURCES = \
   libpshwpc/engines/kernel/refusals.cpp libpshwpc/engines/kernel/refusals.hpp \
   libpshwpc/engines/kernel/ring.cpp libpshwpc/engines/kernel/ring.hpp \
   libpshwpc/engines/kernel/samplers.cpp libpshwpc/engines/kernel/samplers.hpp \
+  libpshwpc/engines/kernel/thread_counters.cpp libpshwpc/engines/kernel/thread_counters.hpp \
   libpshwpc/engines/papi/event_set.cpp libpshwpc/engines/papi/event_set.hpp \
   libpshwpc/engines/papi/papi_engine.cpp libpshwpc/engines/papi/papi_engine.hpp \
   libpshwpc/engines/samples/address_space.cpp libpshwpc/engines/samples/address_space.hpp \

@@ -12,6 +12,16 @@ std::vector<int> cpus_for(Scope scope) {
   return scope.split == Split::kNone ? std::vector{-1} : online_cpus();
 }
 
+// Empty for a kind of core that lacks the event.
+UniqueFd open_counter(perf_event_attr& attr, pid_t tid, int cpu, int leader) {
+  UniqueFd fd;
+  if (leader >= 0) fd = open_perf_event(attr, tid, cpu, leader);
+  // A group with more terms than the CPU has counters is refused; its terms then take turns.
+  if (!fd) fd = open_perf_event(attr, tid, cpu);
+  if (!fd && errno != ENOENT) fail_to_open(errno, attr, tid);
+  return fd;
+}
+
 }  // namespace
 
 size_t Counters::parts_of(const CounterLayout& layout, Scope scope) {
@@ -36,18 +46,21 @@ Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, Scope sc
       inherit(attr, scope);
       if (is_split) stamp_records(attr);
       attr.inherit_stat = is_split;
-      UniqueFd fd;
       const size_t leader = first_on_cpu + counter.leader;
-      if (leader < fds_.size()) fd = open_perf_event(attr, tid, cpu, fds_[leader].get());
-      // A group with more terms than the CPU has counters is refused; its terms then take turns.
-      if (!fd) fd = open_perf_event(attr, tid, cpu);
-      const bool is_missing_on_this_core = !fd && errno == ENOENT;
-      if (!fd && !is_missing_on_this_core) fail_to_open(errno, attr, tid);
+      UniqueFd fd = open_counter(attr, tid, cpu, leader < fds_.size() ? fds_[leader].get() : -1);
       if (fd && is_split) stream.add_counter(fd.get(), tid, cpu, first_index + fds_.size());
       fds_.push_back(std::move(fd));
     }
   }
   set_aside_.resize(fds_.size());
+}
+
+Counters::Counters(const CounterLayout& layout, pid_t tid, Start start)
+    : set_aside_(layout.counters().size()) {
+  for (const auto& [encoding, leader] : layout.counters()) {
+    perf_event_attr attr = counting_attr(encoding, start);
+    fds_.push_back(open_counter(attr, tid, -1, leader < fds_.size() ? fds_[leader].get() : -1));
+  }
 }
 
 size_t Counters::open_parts() const {

@@ -22,6 +22,8 @@ class Counters {
   // The parts' final readings come to `stream`, indexed from `first_index`.
   Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope, RecordStream& stream,
            size_t first_index);
+  // On this thread alone, with one part for each counter.
+  Counters(const CounterLayout& layout, pid_t tid, Start start);
 
   size_t open_parts() const;
   void enable_all() const;

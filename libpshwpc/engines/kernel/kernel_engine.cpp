@@ -6,6 +6,7 @@
 #include "common/text.hpp"
 #include "libpshwpc/engines/kernel/counters.hpp"
 #include "libpshwpc/engines/kernel/samplers.hpp"
+#include "libpshwpc/engines/kernel/thread_counters.hpp"
 #include "libpshwpc/engines/samples/ledger.hpp"
 #include "libpshwpc/machine/process_info.hpp"
 
@@ -15,7 +16,8 @@ namespace {
 constexpr int kAttachAttempts = 20;
 
 // Which events need counters of their own. A whole-run profile reads its totals from the samplers.
-// A split one counts them apart, unless that would crowd the samplers off the hardware.
+// A split one counts them apart, unless that would crowd the samplers off the hardware, or the
+// kernel would never give them.
 std::vector<PlannedEvent> counted_events(const std::vector<PlannedEvent>& events, Mode mode,
                                          Scope scope) {
   if (mode == Mode::kCount) return events;
@@ -24,7 +26,16 @@ std::vector<PlannedEvent> counted_events(const std::vector<PlannedEvent>& events
     for (const Term& term : event.route.terms)
       hardware_terms += term.encoding.is_software() ? 0U : 1U;
   }
-  return scope.split != Split::kNone && hardware_terms <= 1 ? events : std::vector<PlannedEvent>();
+  const bool counts_apart =
+      scope.split != Split::kNone && hardware_terms <= 1 && kernel_sends_final_readings();
+  return counts_apart ? events : std::vector<PlannedEvent>();
+}
+
+std::optional<ThreadCounters> thread_counters_if_needed(const CounterLayout& layout, Mode mode,
+                                                        Scope scope) {
+  if (mode != Mode::kCount || scope.split == Split::kNone || kernel_sends_final_readings())
+    return std::nullopt;
+  return ThreadCounters(layout);
 }
 
 class KernelEngine : public Engine {
@@ -36,7 +47,9 @@ class KernelEngine : public Engine {
         sampled_(mode == Mode::kProfile ? events : std::vector<PlannedEvent>()),
         counted_(counted_events(events, mode, scope)),
         layout_(counted_, pmus_),
-        parts_(Counters::parts_of(layout_, scope)),
+        thread_counters_(thread_counters_if_needed(layout_, mode, scope)),
+        inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
+        parts_(Counters::parts_of(inherited_, scope)),
         ledger_(scope.split, sampled_.size(), parts_) {}
 
   void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
@@ -50,7 +63,12 @@ class KernelEngine : public Engine {
       open({target.pid}, Start::kAtExec);
     }
     ledger_.expect_readings(roots_.front().counters.open_parts());
-    for (Root& root : roots_) root.account = ledger_.add_first_thread(target.pid, root.tid);
+    for (Root& root : roots_) {
+      root.account = ledger_.add_first_thread(target.pid, root.tid);
+      if (!thread_counters_) continue;
+      thread_counters_->add_first_thread(
+          target.pid, root.tid, target.is_running ? Start::kNow : Start::kAtExec, root.account);
+    }
     if (!target.is_running) return;
     for (const Root& root : roots_) {
       root.counters.enable_all();
@@ -70,7 +88,7 @@ class KernelEngine : public Engine {
   void service() override {
     stream_.drain([&](const Record& record) {
       const auto* last = std::get_if<FinalReading>(&record.what);
-      if (last == nullptr) return ledger_.add(record);
+      if (last == nullptr) return follow(record);
       const size_t part = last->counter % parts_;
       roots_[last->counter / parts_].counters.set_aside(part, last->reading);
       ledger_.add({record.time, record.pid, record.tid, FinalReading{part, last->reading}});
@@ -79,8 +97,10 @@ class KernelEngine : public Engine {
 
   std::vector<Results> take_ended() override {
     std::vector<Results> ended;
-    for (const Account& account : ledger_.take_closed())
+    for (const Account& account : ledger_.take_closed()) {
       ended.push_back(results_of(account, false));
+      if (thread_counters_) thread_counters_->forget(account.task.key);
+    }
     return ended;
   }
 
@@ -114,13 +134,24 @@ class KernelEngine : public Engine {
     uint64_t account = 0;
   };
 
+  void follow(const Record& record) {
+    ledger_.add(record);
+    if (!thread_counters_) return;
+    if (thread_counters_->is_new_thread(record)) {
+      thread_counters_->add_thread(record, ledger_.key_of(record));
+    } else {
+      thread_counters_->on(record);
+    }
+  }
+
   void open(const std::vector<pid_t>& tids, Start start) {
     stream_ = {};
+    if (thread_counters_) stream_.wake_at_every_record();
     roots_.clear();
     for (const pid_t tid : tids) {
       const size_t first_index = roots_.size() * parts_;
       Root& root = roots_.emplace_back(
-          Root{tid, Counters(layout_, tid, start, scope_, stream_, first_index), std::nullopt});
+          Root{tid, Counters(inherited_, tid, start, scope_, stream_, first_index), std::nullopt});
       if (interval()) root.samplers.emplace(sampled_, pmus_, tid, start, scope_, stream_);
     }
     stream_.open();
@@ -156,6 +187,7 @@ class KernelEngine : public Engine {
 
   // A first thread sends no final reading. It gets what the others have not claimed.
   std::vector<Reading> readings_of(const Account& account) const {
+    if (thread_counters_) return thread_counters_->read(account.task.key);
     std::vector<Reading> readings = account.readings;
     for (const Root& root : roots_) {
       if (root.account != account.task.key) continue;
@@ -178,6 +210,7 @@ class KernelEngine : public Engine {
       results.incomplete =
           "other threads or processes had not ended, and their counts so far are included here.";
     }
+    if (thread_counters_) thread_counters_->add_caveats(account.task.key, results);
     if (scope_.split == Split::kNone) add_sampler_totals(results);
     return results;
   }
@@ -224,7 +257,9 @@ class KernelEngine : public Engine {
   std::vector<PlannedEvent> sampled_;
   std::vector<PlannedEvent> counted_;
   CounterLayout layout_;
-  size_t parts_;  // of the counters on each root
+  std::optional<ThreadCounters> thread_counters_;
+  CounterLayout inherited_;  // the layout, unless each thread has counters of its own
+  size_t parts_;             // of the counters on each root
   Ledger ledger_;
   RecordStream stream_;
   std::vector<Root> roots_;

@@ -76,7 +76,7 @@ bool RecordStream::try_to_open(size_t ring_bytes) {
       perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);
       stamp_records(attr);
       attr.watermark = true;
-      attr.wakeup_watermark = static_cast<uint32_t>(bytes / 4);
+      attr.wakeup_watermark = wakes_at_every_record_ ? 1 : static_cast<uint32_t>(bytes / 4);
       UniqueFd owner = require_perf_event(attr, source.tid, source.cpu);
       auto ring = Ring::map(owner, bytes);
       if (!ring) return false;

@@ -21,6 +21,8 @@ class RecordStream {
   // A thread writes its final readings from whichever CPU it ends on. A ring is safe for only one
   // writer at a time, so each counter gets its own.
   void add_counter(int event_fd, pid_t tid, int cpu, size_t index);
+  // Otherwise the descriptors become readable only when a ring is filling up.
+  void wake_at_every_record() { wakes_at_every_record_ = true; }
   // Makes the rings, as large as the limits allow.
   void open();
 
@@ -43,6 +45,7 @@ class RecordStream {
   EventIndex index_;
   std::vector<std::unique_ptr<Ring>> rings_;
   std::vector<Record> waiting_;
+  bool wakes_at_every_record_ = false;
 };
 
 }  // namespace pskit

@@ -45,6 +45,7 @@ class Ledger {
   // Returns the account's key.
   uint64_t add_first_thread(pid_t pid, pid_t tid);
   void add(const Record& record);
+  uint64_t key_of(const Record& record) { return account_of(record).task.key; }
 
   std::vector<pid_t> live_processes() const;
   std::vector<pid_t> live_threads(pid_t pid) const;
