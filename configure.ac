@@ -51,8 +51,8 @@ PSKIT_LIBRARY([MD], [libmd], [libmd-dev], [-lmd], [md5.h], [MD5Init(nullptr)])
 PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
   [-l:libboost_program_options.a -lboost_program_options],
   [boost/program_options/options_description.hpp], [boost::program_options::options_description()])
+PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
 AS_IF([test "$enable_psprocess" != no], [
-  PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
   PSKIT_LIBRARY([BFD], [libbfd], [binutils-dev libiberty-dev libzstd-dev zlib1g-dev],
     ["-l:libopcodes.a -l:libbfd.a -l:libsframe.a -liberty -lzstd -lz" dnl
      "-l:libopcodes.a -l:libbfd.a -liberty -lz" "-lopcodes -lbfd"],

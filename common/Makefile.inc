@@ -10,7 +10,8 @@ common_libcommon_la_SOURCES = \
   common/lists.hpp \
   common/suggest.cpp common/suggest.hpp \
   common/text.cpp common/text.hpp \
-  common/unique_fd.hpp
+  common/unique_fd.hpp \
+  common/unwind_index.cpp common/unwind_index.hpp
 common_libcommon_la_LIBADD = $(FMT_LIBS)
 
 # Apart from libcommon, so that only the tools link Boost.

@@ -18,6 +18,7 @@ libpshwpc_libcore_la_SOURCES = \
   libpshwpc/engines/papi/event_set.cpp libpshwpc/engines/papi/event_set.hpp \
   libpshwpc/engines/papi/papi_engine.cpp libpshwpc/engines/papi/papi_engine.hpp \
   libpshwpc/engines/samples/address_space.cpp libpshwpc/engines/samples/address_space.hpp \
+  libpshwpc/engines/samples/fileless_symbols.cpp libpshwpc/engines/samples/fileless_symbols.hpp \
   libpshwpc/engines/samples/kernel_symbols.cpp libpshwpc/engines/samples/kernel_symbols.hpp \
   libpshwpc/engines/samples/ledger.cpp libpshwpc/engines/samples/ledger.hpp \
   libpshwpc/engines/samples/module_table.cpp libpshwpc/engines/samples/module_table.hpp \
@@ -30,6 +31,9 @@ libpshwpc_libcore_la_SOURCES = \
   libpshwpc/engines/simulated/simulated_engine.cpp \
   libpshwpc/engines/simulated/simulated_engine.hpp \
   libpshwpc/engines/simulated/valgrind_limits.cpp libpshwpc/engines/simulated/valgrind_limits.hpp \
+  libpshwpc/engines/stacks/frame_rules.cpp libpshwpc/engines/stacks/frame_rules.hpp \
+  libpshwpc/engines/stacks/snapshot.hpp \
+  libpshwpc/engines/stacks/unwinder.cpp libpshwpc/engines/stacks/unwinder.hpp \
   libpshwpc/engines/timer/channel.h \
   libpshwpc/engines/timer/channel_reader.cpp libpshwpc/engines/timer/channel_reader.hpp \
   libpshwpc/engines/timer/timer_engine.cpp libpshwpc/engines/timer/timer_engine.hpp \
@@ -52,7 +56,7 @@ libpshwpc_libcore_la_SOURCES = \
   libpshwpc/plan/this_machine.cpp libpshwpc/plan/this_machine.hpp \
   libpshwpc/plan/wanted.hpp \
   libpshwpc/versions.cpp libpshwpc/versions.hpp
-libpshwpc_libcore_la_LIBADD = $(PAPI_LIBS) $(PFM_LIBS) $(ELF_LIBS)
+libpshwpc_libcore_la_LIBADD = $(PAPI_LIBS) $(PFM_LIBS) $(DW_LIBS) $(ELF_LIBS)
 
 agentdir = $(pkglibdir)
 agent_LTLIBRARIES = libpshwpc/timer-agent.la
@@ -61,6 +65,7 @@ libpshwpc_timer_agent_la_SOURCES = \
   libpshwpc/engines/timer/agent/mappings.c \
   libpshwpc/engines/timer/agent/queue.c \
   libpshwpc/engines/timer/agent/signals.c \
+  libpshwpc/engines/timer/agent/stacks.c \
   libpshwpc/engines/timer/agent/timers.c
 libpshwpc_timer_agent_la_CPPFLAGS = -I$(top_srcdir) -D_GNU_SOURCE
 libpshwpc_timer_agent_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden

@@ -85,6 +85,21 @@ void add_unsampled_remainder(const Report& report, const Profile& profile,
   lines.push_back(line + ".");
 }
 
+void add_truncated_stacks(const Profile& profile, std::vector<std::string>& lines) {
+  uint64_t truncated = 0;
+  const auto add = [&](const std::vector<Stack>& stacks) {
+    for (const Stack& stack : stacks) truncated += stack.is_truncated ? stack.samples : 0;
+  };
+  add(profile.stacks.stacks);
+  if (profile.source) add(profile.source->stacks.stacks);
+  if (truncated == 0) return;
+  lines.push_back(
+      fmt::format("TRUNCATED: the outermost callers of {} in {} are missing: the stack was deeper "
+                  "than what is copied, or passed through code with no {}.",
+                  counted(truncated, "sample"), with_commas(profile.total_samples()),
+                  profile.callgraph == "fp" ? "frame pointer" : "unwind table"));
+}
+
 void add_sampling_losses(const Profile& profile, std::vector<std::string>& lines) {
   if (profile.lost > 0) {
     lines.push_back(fmt::format("LOST: {} of {} did not fit the buffer; raise the threshold.",
@@ -148,6 +163,7 @@ std::vector<std::string> outcome_caveats(const Report& report) {
   if (execution.incomplete) lines.push_back("INCOMPLETE: " + *execution.incomplete);
   if (const auto* profile = std::get_if<Profile>(&report.data)) {
     add_sampling_losses(*profile, lines);
+    add_truncated_stacks(*profile, lines);
     add_unsampled_remainder(report, *profile, lines);
   } else if (std::get<Counts>(report.data).multiplexed) {
     lines.emplace_back(

@@ -20,6 +20,7 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"C", 'C', Spec::kNothing, "", "Look for the config among the installed presets only"},
   {"e", 'e', Spec::kRepeatedValue, "EVENT[,EVENT]", "Count these, with no config; with -t, sample them"},
   {"threshold", 't', Spec::kValue, "N", "Take a sample every N events"},
+  {"callgraph", 'g', Spec::kOptionalValue, "KIND", "Record call stacks: dwarf (the default) works on any code; fp is cheaper"},
   {"d", 'd', Spec::kValue, "user|kernel|all", "Where events count (default: user)"},
   {"engine", 0, Spec::kValue, "NAME", "Force papi, kernel, timer or simulated"},
   {"fallback", 0, Spec::kValue, "WHAT", "For an event that this machine lacks: auto (the default), none or simulate"},
@@ -96,7 +97,8 @@ void refuse_conflicts(const CommandLine& line) {
       {"list", {"explain", "e", "config", "threshold"}, "--list is about all presets"},
       {"pid", {"repeat", "resource", "resourceonly"}, "that needs psrun to start the program"},
       {"resourceonly",
-       {"resource", "config", "C", "e", "threshold", "d", "engine", "f", "p", "S", "F", "report"},
+       {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine", "f", "p", "S", "F",
+        "report"},
        "--resourceonly measures no event"}};
   for (const Conflict& conflict : conflicts) {
     for (const char* other : conflict.others) {
@@ -127,11 +129,16 @@ Action action_of(const CommandLine& line) {
 }
 
 void read_what_to_measure(const CommandLine& line, Options& options) {
-  options.config = setting(line, "config", "PS_HWPC_CONFIG", as_is).value_or(options.config);
+  // Counts have no stacks, so -g alone can only mean a profile.
+  options.config = setting(line, "config", "PS_HWPC_CONFIG", as_is)
+                       .value_or(line.has("callgraph") ? "profile" : "default");
   options.installed_presets_only = line.has("C");
   options.events = listed(line, "e");
   (line.has("threshold") ? options.threshold : options.ambient_threshold) =
       setting(line, "threshold", "PS_HWPC_THRESHOLD", parse_threshold);
+  if (line.has("callgraph"))
+    options.callgraph =
+        setting(line, "callgraph", nullptr, parse_callgraph).value_or(Callgraph::kDwarf);
   options.domain = setting(line, "d", "PS_HWPC_DOMAIN", parse_domain);
   options.engine = setting(line, "engine", nullptr, parse_engine);
   options.fallback =
@@ -194,6 +201,8 @@ Run a program, and count or sample its events into a report for psprocess.
 
 Which functions and lines take the time?
   psrun -c profile -o out.xml ./app && psprocess out.xml
+Who calls them?
+  psrun -g -c profile -o out.xml ./app && psprocess --callgraph out.xml
 Which lines miss the level 2 cache?
   psrun -c l2miss -o out.xml ./app && psprocess out.xml
 How many cycles, instructions and faults in all?

@@ -19,12 +19,13 @@ struct Options {
   Action action = Action::kMeasure;
   std::vector<std::string> command;
 
-  std::string config = "default";
+  std::string config;
   bool installed_presets_only = false;
   std::vector<std::string> events;
   std::optional<uint64_t> threshold;
   std::optional<uint64_t> ambient_threshold;  // from the environment, so perhaps not for this run
   std::optional<Domain> domain;
+  std::optional<Callgraph> callgraph;
   std::optional<EngineKind> engine;
   Fallback fallback = Fallback::kAuto;
   Scope scope;

@@ -47,11 +47,13 @@ std::optional<std::string> why_one_engine(const Options& options, const std::str
   return std::nullopt;
 }
 
-std::optional<std::string> simulation_veto(const Options& options, const std::string& program) {
+std::optional<std::string> simulation_veto(const Config& config, const Options& options,
+                                           const std::string& program) {
   if (mpi_rank()) return "under an MPI launcher";
   if (const auto variable = batch_job_variable()) return "in a batch job: " + *variable + " is set";
   if (const auto flag = split_flag(options)) return "with " + *flag;
   if (!options.snapshot_signals.empty()) return "with -S";
+  if (config.callgraph != Callgraph::kNone) return "with -g";
   if (options.resource_seconds) return "with --resource";
   if (const auto unsupported = unsupported_instruction_set(program)) {
     return fmt::format("for a program built for {}, which Valgrind cannot run", *unsupported);
@@ -109,6 +111,10 @@ Config load_config(const Options& options) {
     config = config_from_events(options.events, options.threshold, "-e");
   }
   config.domain = options.domain.value_or(config.domain);
+  config.callgraph = options.callgraph.value_or(config.callgraph);
+  if (config.callgraph != Callgraph::kNone && config.mode == Mode::kCount) {
+    fail("-g records the stacks of samples, but this run counts; use -c profile, or -e with -t");
+  }
   return config;
 }
 
@@ -116,7 +122,7 @@ Plan plan_run(const Config& config, const Options& options, const std::string& p
               Capabilities& capabilities) {
   const PlanOptions plan_options{options.engine, options.fallback, why_one_engine(options, program),
                                  options.pid.has_value(),
-                                 [&] { return simulation_veto(options, program); }};
+                                 [&] { return simulation_veto(config, options, program); }};
   if (options.engine == EngineKind::kPapi && plan_options.needs_one_engine) {
     fail("the papi engine gives one sum for a whole process tree, but {}; leave out --engine",
          *plan_options.needs_one_engine);

@@ -7,9 +7,11 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(
 
 END_TO_END_TESTS = \
   tests/e2e/attribution.sh \
+  tests/e2e/callgraph.sh \
   tests/e2e/fallback.sh \
   tests/e2e/known_answers.sh \
   tests/e2e/locked_down.sh \
+  tests/e2e/mapping.sh \
   tests/e2e/papi.sh \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \

@@ -54,6 +54,14 @@ std::string_view name_of(Domain domain) {
   return domain == Domain::kUser ? "user" : domain == Domain::kKernel ? "kernel" : "all";
 }
 
+std::string_view name_of(Callgraph callgraph) {
+  return callgraph == Callgraph::kDwarf ? "dwarf" : callgraph == Callgraph::kNone ? "" : "fp";
+}
+
+Callgraph parse_callgraph(std::string_view text) {
+  return parse_choice<Callgraph>("kind of call graph", text, {"none", "dwarf", "fp"});
+}
+
 Domain parse_domain(std::string_view text) {
   return parse_choice<Domain>("domain", text, {"user", "kernel", "all"});
 }

@@ -14,6 +14,8 @@ namespace pskit {
 enum class Mode { kCount, kProfile };
 enum class Domain { kUser, kKernel, kAll };
 
+enum class Callgraph { kNone, kDwarf, kFramePointers };
+
 struct EventRequest {
   std::string name;
   std::optional<uint64_t> threshold;
@@ -32,12 +34,16 @@ struct Config {
   Mode mode = Mode::kCount;
   std::string event_class = "PAPI";
   Domain domain = Domain::kUser;
+  Callgraph callgraph = Callgraph::kNone;
   std::vector<EventRequest> events;
   std::vector<MetricRequest> metrics;
 };
 
 std::string_view name_of(Domain domain);
-// These two throw, naming the accepted forms.
+// Empty for none.
+std::string_view name_of(Callgraph callgraph);
+// These throw, naming the accepted forms.
+Callgraph parse_callgraph(std::string_view text);
 Domain parse_domain(std::string_view text);
 uint64_t parse_threshold(std::string_view text);
 

@@ -102,7 +102,7 @@ class ConfigReader {
 
  private:
   void read_root(const XmlNode& root) {
-    check_vocabulary(root, {"class", "domain", "generator", "version"},
+    check_vocabulary(root, {"class", "domain", "callgraph", "generator", "version"},
                      {"ps_hwpc_event", "ps_hwpc_metric", "ps_hwpc_include", "description"});
     refuse_text(root);
     including_.push_back(real_path(*root.file));
@@ -117,6 +117,11 @@ class ConfigReader {
     if (const auto name = root.attribute("class")) {
       config_.event_class =
           one_of(root, "class", *name, {"PAPI", "perfmon", "itimer", "profil", "null"});
+    }
+    if (const auto kind = root.attribute("callgraph")) {
+      if (config_.mode == Mode::kCount)
+        root.reject("only samples have call stacks; use <ps_hwpc_profile>");
+      config_.callgraph = located(root, [&] { return parse_callgraph(*kind); });
     }
     if (const auto domain = root.attribute("domain")) {
       config_.domain = located(root, [&] { return parse_domain(*domain); });

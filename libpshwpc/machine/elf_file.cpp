@@ -1,6 +1,7 @@
 #include "libpshwpc/machine/elf_file.hpp"
 
 #include <gelf.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 
@@ -47,12 +48,45 @@ std::optional<ElfFile> ElfFile::open(const std::string& path) {
   return file;
 }
 
+std::optional<ElfFile> ElfFile::open_vdso() {
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(::getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return std::nullopt;
+  // The section headers come last. libelf wants memory that it may write to.
+  const auto* start = reinterpret_cast<const char*>(header);
+  std::vector<char> image(start,
+                          start + header->e_shoff + size_t{header->e_shnum} * header->e_shentsize);
+  elf_version(EV_CURRENT);
+  ElfFile file({}, elf_memory(image.data(), image.size()));
+  file.image_ = std::move(image);
+  return file;
+}
+
 ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end) {
   GElf_Phdr header{};
   for (int i = 0; gelf_getphdr(elf, i, &header) != nullptr; ++i) {
     segments_.push_back(
         {header.p_type, header.p_offset, header.p_filesz, header.p_vaddr, header.p_align});
   }
+}
+
+std::vector<Symbol> ElfFile::exported_functions() const {
+  std::vector<Symbol> found;
+  for (const NamedSection& table : sections_of(elf_.get())) {
+    if (table.header.sh_type != SHT_DYNSYM) continue;
+    GElf_Sym symbol{};
+    for (int i = 0; gelf_getsym(elf_getdata(table.section, nullptr), i, &symbol) != nullptr; ++i) {
+      const char* name = elf_strptr(elf_.get(), table.header.sh_link, symbol.st_name);
+      if (name != nullptr && symbol.st_size > 0)
+        found.push_back({symbol.st_value, symbol.st_size, name});
+    }
+  }
+  return found;
+}
+
+uint64_t ElfFile::section_address(std::string_view name) const {
+  const std::vector<NamedSection> sections = sections_of(elf_.get());
+  const auto found = std::ranges::find(sections, name, &NamedSection::name);
+  return found != sections.end() ? found->header.sh_addr : 0;
 }
 
 std::string ElfFile::build_id() const {

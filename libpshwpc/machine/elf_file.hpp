@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/unique_fd.hpp"
+#include "libpsreport/report.hpp"
 
 struct Elf;
 
@@ -19,6 +20,14 @@ class ElfFile {
   // Empty where the file is missing or is not ELF.
   static std::optional<ElfFile> open(const std::string& path);
 
+  // The kernel maps the same one into every 64-bit process.
+  static std::optional<ElfFile> open_vdso();
+
+  Elf* handle() const { return elf_.get(); }
+  // The vDSO's bytes; empty for a file.
+  std::string_view image() const { return {image_.data(), image_.size()}; }
+  std::vector<Symbol> exported_functions() const;
+  uint64_t section_address(std::string_view name) const;
   // In hexadecimal; empty where it has none.
   std::string build_id() const;
   std::optional<uint64_t> link_address(uint64_t file_offset) const;
@@ -47,6 +56,7 @@ class ElfFile {
   ElfFile(UniqueFd fd, Elf* elf);
 
   UniqueFd fd_;
+  std::vector<char> image_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
   std::vector<Segment> segments_;
 };

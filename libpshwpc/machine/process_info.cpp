@@ -1,5 +1,6 @@
 #include "libpshwpc/machine/process_info.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -97,6 +98,14 @@ bool is_alive(pid_t pid) {
   return stat.state() != 'X' && (stat.state() != 'Z' || stat.number(20) > 1);
 }
 
+std::optional<int64_t> start_time_of(pid_t pid) {
+  const StatFields stat(pid);
+  timespec since_boot{};
+  if (stat.state() == 'X' || ::clock_gettime(CLOCK_BOOTTIME, &since_boot) != 0) return std::nullopt;
+  return std::time(nullptr) - since_boot.tv_sec - 1 +
+         static_cast<int64_t>(stat.number(22)) / ::sysconf(_SC_CLK_TCK);
+}
+
 std::string name_of_task(pid_t pid, pid_t tid) {
   return read_system_file(fmt::format("/proc/{}/task/{}/comm", pid, tid));
 }
@@ -158,16 +167,30 @@ ResourceUsage usage_from(const rusage& usage) {
           static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
 }
 
-std::optional<uint64_t> waiting_address(pid_t pid, pid_t tid) {
+std::optional<Registers> waiting_registers(pid_t pid, pid_t tid) {
   const std::string directory = fmt::format("/proc/{}/task/{}", pid, tid);
   const std::vector<std::string> call = words(read_system_file(directory + "/syscall"));
   if (call.empty()) {
     const char state = StatFields(directory).state();
-    return state == 'S' || state == 'D' ? std::optional<uint64_t>(0) : std::nullopt;
+    return state == 'S' || state == 'D' ? std::optional(Registers{}) : std::nullopt;
   }
-  // The last word is the program counter, or "running". A thread that has ended shows 0x0.
-  if (!call.back().starts_with("0x") || call.back() == "0x0") return std::nullopt;
-  return parse_integer<uint64_t>(call.back().substr(2), 16);
+  // It is "running", or ends in the stack pointer and the pc, which is 0x0 once the thread has
+  // ended.
+  if (call.size() < 3 || call.back() == "0x0") return std::nullopt;
+  const auto number = [](const std::string& word) {
+    return parse_integer<uint64_t>(word.substr(word.find('x') + 1), 16);
+  };
+  Registers registers{number(call.back()).value_or(0)};
+  registers.values[kStackPointer] = number(call[call.size() - 2]);
+  return registers;
+}
+
+std::string memory_of(pid_t pid, uint64_t address, size_t size) {
+  const UniqueFd fd(::open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(size, '\0');
+  bytes.resize(static_cast<size_t>(
+      std::max<ssize_t>(::pread(fd.get(), bytes.data(), size, static_cast<off_t>(address)), 0)));
+  return bytes;
 }
 
 bool gains_privileges(const std::string& path) {

@@ -20,6 +20,8 @@ std::vector<pid_t> children_of(pid_t pid);
 std::vector<pid_t> trees_of(std::vector<pid_t> roots);
 // A zombie is not alive.
 bool is_alive(pid_t pid);
+// In seconds since 1970, rounded down.
+std::optional<int64_t> start_time_of(pid_t pid);
 std::string name_of_task(pid_t pid, pid_t tid);
 std::string executable_of(pid_t pid);
 std::vector<std::string> arguments_of(pid_t pid);
@@ -33,8 +35,11 @@ std::optional<ResourceUsage> usage_of(pid_t pid, bool with_children);
 ResourceUsage usage_of_trees(const std::vector<pid_t>& roots);
 ResourceUsage usage_from(const rusage& usage);
 
-// The address at which a thread waits: 0 where the kernel will not tell, and empty if it runs.
-std::optional<uint64_t> waiting_address(pid_t pid, pid_t tid);
+// Where a thread waits, with only its stack pointer known; empty if it runs. The pc is 0 where the
+// kernel will not tell.
+std::optional<Registers> waiting_registers(pid_t pid, pid_t tid);
+// Up to `size` bytes of another process's memory.
+std::string memory_of(pid_t pid, uint64_t address, size_t size);
 
 // Whether executing the file would change user, group or capabilities. The kernel then detaches
 // counters, and the loader ignores LD_PRELOAD.

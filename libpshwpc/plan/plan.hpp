@@ -25,6 +25,7 @@ struct PlannedEvent {
   Route route;
   EngineKind engine = EngineKind::kKernel;
   uint64_t threshold = 0;  // in a profile
+  Callgraph callgraph = Callgraph::kNone;
 };
 
 // A route that was tried, and turned down.

@@ -51,6 +51,22 @@ void check_metrics(const Config& config, Capabilities& capabilities) {
   }
 }
 
+void plan_call_stacks(Callgraph kind, Plan& plan) {
+  if (kind == Callgraph::kNone) return;
+  if (plan.engine == EngineKind::kSimulated) {
+    plan.notes.emplace_back("A simulated profile has no call stacks.");
+    return;
+  }
+  // Its agent copies the stack in any case, so the cheap kind would save nothing.
+  if (plan.engine == EngineKind::kTimer) kind = Callgraph::kDwarf;
+  if (kind == Callgraph::kFramePointers) {
+    plan.notes.emplace_back(
+        "Stacks follow frame pointers, so they skip, or end at, code built without "
+        "-fno-omit-frame-pointer.");
+  }
+  for (PlannedEvent& event : plan.events) event.callgraph = kind;
+}
+
 class Planner {
  public:
   Planner(const Config& config, const PlanOptions& options, Capabilities& capabilities)
@@ -214,7 +230,9 @@ class Planner {
 }  // namespace
 
 Plan make_plan(const Config& config, const PlanOptions& options, Capabilities& capabilities) {
-  return Planner(config, options, capabilities).run();
+  Plan plan = Planner(config, options, capabilities).run();
+  plan_call_stacks(config.callgraph, plan);
+  return plan;
 }
 
 }  // namespace pskit

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/files.hpp"
+#include "common/unwind_index.hpp"
 
 namespace pskit::psprocess {
 
@@ -39,7 +40,10 @@ CodeRange Binary::extent_at(uint64_t address) {
   if (const CodeSymbol* symbol = functions_.find(address))
     return {symbol->start, symbol->start + symbol->size};
   constexpr uint64_t kFewInstructions = 32;
-  if (!function_starts_) function_starts_ = function_starts(*object_);
+  if (!function_starts_) {
+    const auto [index_address, index] = object_->section_named(".eh_frame_hdr");
+    function_starts_ = function_starts(index, index_address);
+  }
   const auto next = std::ranges::upper_bound(*function_starts_, address);
   const ObjectFile::Section* section = object_->code_section_at(address);
   const uint64_t start = next != function_starts_->begin() ? *std::prev(next) : 0;

@@ -4,7 +4,6 @@
 #include <gelf.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "common/files.hpp"
 
@@ -88,21 +87,6 @@ std::vector<CodeSymbol> SymbolReader::read(const ObjectFile& object, const Objec
   stubs_.reset(stubs);
   for (long i = 0; i < count; ++i) found.push_back(code_symbol(stubs[i], stubs[i].name, 0));
   return found;
-}
-
-std::vector<uint64_t> function_starts(const ObjectFile& object) {
-  // The one layout that linkers write: version 1, a 4-byte pointer and count, then pairs of 4-byte
-  // offsets from the section.
-  constexpr std::string_view kHeader = "\x01\x1b\x03\x3b";
-  const auto [address, bytes] = object.section_named(".eh_frame_hdr");
-  std::vector<uint64_t> starts;
-  for (size_t at = 12; bytes.starts_with(kHeader) && at + 8 <= bytes.size(); at += 8) {
-    int32_t offset = 0;
-    std::memcpy(&offset, bytes.data() + at, sizeof offset);
-    starts.push_back(address + static_cast<uint64_t>(offset));
-  }
-  std::ranges::sort(starts);
-  return starts;
 }
 
 }  // namespace pskit::psprocess

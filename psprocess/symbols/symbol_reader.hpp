@@ -19,7 +19,4 @@ class SymbolReader {
   std::unique_ptr<void, decltype(&std::free)> stubs_{nullptr, std::free};
 };
 
-// Where the unwind tables say that functions start, in order. Even a stripped file has them.
-std::vector<uint64_t> function_starts(const ObjectFile& object);
-
 }  // namespace pskit::psprocess

@@ -146,6 +146,8 @@ class KernelEngine : public Engine {
 
   void open(const std::vector<pid_t>& tids, Start start) {
     stream_ = {};
+    if (std::ranges::count(sampled_, Callgraph::kDwarf, &PlannedEvent::callgraph) > 0)
+      stream_.make_room_for_stacks();
     if (thread_counters_) stream_.wake_at_every_record();
     roots_.clear();
     for (const pid_t tid : tids) {

@@ -5,8 +5,10 @@
 #include <sys/types.h>
 
 #include <optional>
+#include <span>
 
 #include "common/unique_fd.hpp"
+#include "libpshwpc/config/config.hpp"
 #include "libpshwpc/engines/engine.hpp"
 #include "libpshwpc/engines/samples/records.hpp"
 #include "libpshwpc/events/route.hpp"
@@ -31,6 +33,11 @@ void inherit(perf_event_attr& attr, Scope scope);
 // Gives the event's records the fields that decode_record expects.
 void stamp_records(perf_event_attr& attr);
 perf_event_attr sampling_attr(const Encoding& encoding, uint64_t period, Start start, Scope scope);
+// The DWARF numbers of the registers that a sample with callers holds, in the kernel's order.
+// kRegisterCount stands for the pc.
+std::span<const size_t> sampled_registers();
+// Adds the kernel's chain of callers, the registers, and this much of the stack to each sample.
+void record_callers(perf_event_attr& attr, Callgraph kind, size_t stack_bytes);
 // Reports births, ends, names and mappings of code.
 perf_event_attr tracking_attr(Start start, Scope scope);
 

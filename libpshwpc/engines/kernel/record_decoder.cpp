@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "common/text.hpp"
+#include "libpshwpc/engines/kernel/perf_event.hpp"
 
 namespace pskit {
 namespace {
@@ -57,13 +58,42 @@ std::string padded_text(std::string_view bytes) {
   return std::string(bytes.substr(0, bytes.find('\0')));
 }
 
+// What record_callers() adds. Whatever is cut short is left out.
+std::shared_ptr<const Snapshot> decode_snapshot(std::string_view body) {
+  auto snapshot = std::make_shared<Snapshot>();
+  const auto next = [&] { return take<uint64_t>(body).value_or(0); };
+  std::vector<uint64_t>* chain = nullptr;
+  for (uint64_t left = std::min<uint64_t>(next(), body.size() / 8); left > 0; --left) {
+    const uint64_t entry = next();
+    if (entry >= PERF_CONTEXT_MAX) {
+      chain = entry == PERF_CONTEXT_KERNEL ? &snapshot->kernel_chain
+              : entry == PERF_CONTEXT_USER ? &snapshot->frame_pointer_chain
+                                           : nullptr;
+    } else if (chain != nullptr) {
+      chain->push_back(entry);
+    }
+  }
+  if (next() != PERF_SAMPLE_REGS_ABI_64) return snapshot;
+  Registers& registers = snapshot->registers.emplace();
+  for (const size_t number : sampled_registers()) {
+    (number == kRegisterCount ? registers.pc : registers.values[number].emplace()) = next();
+  }
+  const uint64_t reserved = next();
+  const std::string_view stack = body.substr(0, reserved);
+  body.remove_prefix(stack.size());
+  snapshot->stack = stack.substr(0, next());
+  return snapshot;
+}
+
 std::optional<Record> decode_sample(const perf_event_header& header, std::string_view body,
                                     const EventIndex& index) {
   const auto sample = take<SampleBody>(body);
   const auto event = sample ? index.find(sample->id) : index.end();
   if (event == index.end()) return std::nullopt;
   const bool in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-  return Record{sample->time, sample->pid, sample->tid, Hit{event->second, sample->ip, in_kernel}};
+  return Record{
+      sample->time, sample->pid, sample->tid,
+      Hit{event->second, sample->ip, in_kernel, 1, body.empty() ? nullptr : decode_snapshot(body)}};
 }
 
 std::optional<Record> decode_mapping(const perf_event_header& header, std::string_view body,

@@ -4,17 +4,21 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "libpshwpc/engines/kernel/perf_event.hpp"
+#include "libpshwpc/machine/launcher.hpp"
 
 namespace pskit {
 namespace {
 
 // What the kernel grants every user for each CPU. At 1 kHz it holds 13 seconds.
 constexpr size_t kRingBytes = size_t{512} * 1024;
+constexpr size_t kLargestRingBytes = size_t{8} << 20U;
+constexpr size_t kAllStackRingsBytes = size_t{64} << 20U;
 // Final readings come once for each thread.
 constexpr size_t kReadingRingDivisor = 8;
 
@@ -33,6 +37,25 @@ constexpr size_t kReadingRingDivisor = 8;
 }
 
 }  // namespace
+
+void RecordStream::make_room_for_stacks() {
+  const auto cpus = static_cast<size_t>(::sysconf(_SC_NPROCESSORS_ONLN));
+  const size_t ranks =
+      std::clamp<size_t>(mpi_rank().value_or(MpiRank{}).ranks.value_or(1), 1, cpus);
+  rlimit locked{};
+  ::getrlimit(RLIMIT_MEMLOCK, &locked);
+  const size_t allowed =
+      kRingBytes / ranks + (::geteuid() == 0
+                                ? kAllStackRingsBytes
+                                : std::min<size_t>(locked.rlim_cur, kAllStackRingsBytes)) /
+                               cpus;
+  stack_ring_bytes_ = std::bit_floor(std::clamp(allowed, kRingBytes / 4, kLargestRingBytes));
+}
+
+// A ring holds 64 samples if it can, so that psrun may be kept waiting for a CPU.
+size_t RecordStream::stack_bytes() const {
+  return std::clamp<size_t>(stack_ring_bytes_ / 64, 8192, kStackSnapshotBytes);
+}
 
 void RecordStream::add(int event_fd, pid_t tid, int cpu) {
   sources_.push_back({event_fd, tid, cpu});
@@ -56,6 +79,7 @@ void RecordStream::open() {
   size_t bytes = std::max(page, cpus > 32  ? kRingBytes / 16
                                 : cpus > 8 ? kRingBytes / 4
                                            : kRingBytes);
+  bytes = std::max(bytes, stack_ring_bytes_);
   while (!try_to_open(bytes)) {
     const int error = errno;
     rings_.clear();
@@ -70,7 +94,9 @@ bool RecordStream::try_to_open(size_t ring_bytes) {
   for (const Source& source : sources_) {
     if (!ring_of.contains(source.ring_key())) {
       const size_t bytes =
-          source.has_own_ring ? std::max(page, ring_bytes / kReadingRingDivisor) : ring_bytes;
+          source.has_own_ring
+              ? std::max(page, std::min(ring_bytes, kRingBytes) / kReadingRingDivisor)
+              : ring_bytes;
       // An event that is not inherited owns the ring. It also keeps the kernel from swapping the
       // first thread's counters with a child's, which would lose that child's final reading.
       perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);

@@ -15,6 +15,11 @@ namespace pskit {
 // is then known before the sample that another CPU takes in it.
 class RecordStream {
  public:
+  // Before any event is added: makes the rings large enough for copies of stacks.
+  void make_room_for_stacks();
+  // The most that a sample may copy.
+  size_t stack_bytes() const;
+
   // Events are added first. `cpu` is the event's: those of one CPU share a ring.
   void add(int event_fd, pid_t tid, int cpu);
   void add(int event_fd, pid_t tid, int cpu, size_t index);
@@ -43,6 +48,7 @@ class RecordStream {
 
   std::vector<Source> sources_;
   EventIndex index_;
+  size_t stack_ring_bytes_ = 0;
   std::vector<std::unique_ptr<Ring>> rings_;
   std::vector<Record> waiting_;
   bool wakes_at_every_record_ = false;

@@ -32,6 +32,7 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
         const uint64_t period = period_of(terms[term], events[event].threshold).value();
         for (const Encoding& encoding : encodings_by_core(terms[term].encoding, pmus, cpu)) {
           perf_event_attr attr = sampling_attr(encoding, period, start, scope);
+          record_callers(attr, events[event].callgraph, stream.stack_bytes());
           UniqueFd fd = open_perf_event(attr, tid, cpu);
           if (!fd && errno == ENOENT && pmus.size() > 1) continue;  // not on this kind of core
           if (!fd) fail_to_open(errno, attr, tid);

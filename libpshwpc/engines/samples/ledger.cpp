@@ -1,4 +1,5 @@
 #include "libpshwpc/engines/samples/ledger.hpp"
+#include "libpshwpc/machine/process_info.hpp"
 
 namespace pskit {
 
@@ -56,6 +57,7 @@ Results Ledger::results_of(const Account& account, const std::vector<PlannedEven
     Profile& profile = results.profiles.emplace_back();
     profile.event = sampled[i].route.event;
     profile.threshold = sampled[i].threshold;
+    profile.callgraph = name_of(sampled[i].callgraph);
     profile.lost = account.lost;
     profile.throttled = account.throttled[i];
     static_cast<CodeSamples&>(profile) =
@@ -138,15 +140,45 @@ void Ledger::on(const Record& record, const Hit& hit) {
   ++account.interrupts;
 
   std::string region = region_at_ ? region_at_(record.pid, record.tid, record.time) : "";
-  if (region.empty()) return;
+  if (region.empty() && !hit.snapshot) return;
+  const Backtrace callers = hit.snapshot ? callers_of(record, hit) : Backtrace{{}, false};
   StackSums<CodeLocation>& stacks = account.stacks[hit.event];
-  stacks.add({std::move(region), false, {stacks.intern(location)}, hit.samples});
+  Stack stack{std::move(region), callers.is_truncated, {}, hit.samples};
+  stack.frames.reserve(callers.frames.size() + 1);
+  for (auto frame = callers.frames.rbegin(); frame != callers.frames.rend(); ++frame)
+    stack.frames.push_back(stacks.intern(*frame));
+  stack.frames.push_back(stacks.intern(location));
+  stacks.add(std::move(stack));
+}
+
+Backtrace Ledger::callers_of(const Record& record, const Hit& hit) {
+  constexpr uint64_t kBetweenLooksNs = 50000000;
+  const auto found = processes_.find(record.pid);
+  if (found == processes_.end()) return {};
+  Process& process = found->second;
+  Backtrace trace = unwinder_.unwind(*hit.snapshot, process.space);
+  if (trace.met_unmapped_code && looks_up_unknown_callers_ &&
+      record.time >= process.next_look_at_mappings) {
+    process.next_look_at_mappings = record.time + kBetweenLooksNs;
+    for (const Mapping& mapping : code_mappings_of(record.pid)) {
+      if (!process.space.locate(mapping.start)) on(record, mapping);
+    }
+    trace = unwinder_.unwind(*hit.snapshot, process.space);
+  }
+
+  // The innermost frame is the hit itself, in the kernel or in the program.
+  if (!hit.in_kernel && !trace.frames.empty()) trace.frames.erase(trace.frames.begin());
+  const std::vector<uint64_t>& chain = hit.snapshot->kernel_chain;
+  for (size_t i = chain.size(); hit.in_kernel && i > 1; --i) {
+    trace.frames.insert(trace.frames.begin(), {ModuleTable::kKernel, chain[i - 1] - 1});
+  }
+  return trace;
 }
 
 void Ledger::on(const Record& record, const Mapping& mapping) {
   thread_of(record);
   Process& process = processes_.at(record.pid);
-  process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping));
+  process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping, record.pid));
   if (process.executable.empty()) {
     process.executable = mapping.path;  // which is mapped first
     describe_accounts(process);

@@ -10,6 +10,7 @@
 #include "libpshwpc/engines/samples/address_space.hpp"
 #include "libpshwpc/engines/samples/module_table.hpp"
 #include "libpshwpc/engines/samples/records.hpp"
+#include "libpshwpc/engines/stacks/unwinder.hpp"
 #include "libpshwpc/plan/plan.hpp"
 
 namespace pskit {
@@ -41,6 +42,9 @@ class Ledger {
 
   void use_regions(const RegionLookup& region_at) { region_at_ = region_at; }
 
+  // For a source that tells only of the code that it has seen running.
+  void look_up_unknown_callers() { looks_up_unknown_callers_ = true; }
+
   // A thread that exists before the first record. Its account stays open to the end of the run.
   // Returns the account's key.
   uint64_t add_first_thread(pid_t pid, pid_t tid);
@@ -67,6 +71,7 @@ class Ledger {
     std::string executable;
     std::map<pid_t, Thread> threads;  // the live ones
     unsigned threads_born = 0;
+    uint64_t next_look_at_mappings = 0;
     uint64_t account = 0;  // its first thread's
   };
 
@@ -75,6 +80,8 @@ class Ledger {
   Account& account_of(const Record& record);
   void describe_accounts(const Process& process);
   void end_thread(Process& process, pid_t tid, uint64_t time);
+
+  Backtrace callers_of(const Record& record, const Hit& hit);
 
   void on(const Record& record, const Hit& hit);
   void on(const Record& record, const Mapping& mapping);
@@ -92,7 +99,9 @@ class Ledger {
   size_t counters_;
   int64_t readings_per_thread_ = 0;
   RegionLookup region_at_;
+  bool looks_up_unknown_callers_ = false;
   ModuleTable modules_;
+  Unwinder unwinder_{modules_};
   std::unordered_map<pid_t, Process> processes_;
   std::map<uint64_t, Account> accounts_;
   uint64_t next_key_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <map>
 #include <string>
 #include <tuple>
@@ -9,6 +10,7 @@
 #include "libpshwpc/engines/samples/address_space.hpp"
 #include "libpshwpc/engines/samples/kernel_symbols.hpp"
 #include "libpshwpc/engines/samples/records.hpp"
+#include "libpshwpc/machine/elf_file.hpp"
 #include "libpsreport/report.hpp"
 #include "libpsreport/stack_sums.hpp"
 
@@ -32,7 +34,9 @@ class ModuleTable {
 
   ModuleTable();
 
-  CodeLocation first_byte_of(const Mapping& mapping);
+  CodeLocation first_byte_of(const Mapping& mapping, pid_t pid = 0);
+  // Empty unless it is still the very file that ran.
+  std::optional<ElfFile> open(uint32_t module) const;
 
   // With link-time addresses, sorted. What the reader should know goes into `notes`.
   CodeSamples describe(const Histogram& histogram, const StackTable<CodeLocation>& stacks,
@@ -41,6 +45,8 @@ class ModuleTable {
  private:
   std::vector<Module> modules_;  // without samples
   std::map<Module::Identity, uint32_t> ids_;
+  std::map<uint32_t, pid_t> makers_;  // of anonymous code
+  int64_t started_ = std::time(nullptr);
   KernelSymbols kernel_;
 };
 

@@ -5,11 +5,13 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 
 #include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/engines/stacks/snapshot.hpp"
 
 namespace pskit {
 
@@ -18,6 +20,7 @@ struct Hit {
   uint64_t address = 0;
   bool in_kernel = false;
   uint64_t samples = 1;
+  std::shared_ptr<const Snapshot> snapshot{};  // where callers are recorded
 };
 
 struct Mapping {

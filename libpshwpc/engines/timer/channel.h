@@ -8,7 +8,7 @@
 /* "PATH KEY": the file to map, and the number that shows it to be this run's. */
 #define PSKIT_CHANNEL_VARIABLE "PS_HWPC_AGENT"
 
-enum { kChannelSlots = 32768, kSlotTextBytes = 40 };
+enum { kChannelSlots = 32768, kSlotTextBytes = 40, kStackCopies = 256, kStackCopyBytes = 32768 };
 
 enum SlotKind {
   kSlotEmpty,
@@ -18,7 +18,7 @@ enum SlotKind {
   kSlotBirth,        /* values: the parent's pid and tid */
   kSlotThreadName,   /* text */
   kSlotMapping,      /* values: start, length, file offset; text: the path */
-  kSlotHit,          /* values: address, periods elapsed */
+  kSlotHit,          /* values: address, periods elapsed, 1 + the index of its StackCopy */
   kSlotThreadUsage,  /* values: user and system microseconds, minor and major faults, switches */
   kSlotProcessUsage, /* likewise */
   kSlotThreadEnd,
@@ -38,6 +38,13 @@ struct Slot {
   } payload;
 };
 
+struct StackCopy {
+  uint32_t is_taken; /* by an agent; psrun gives it back */
+  uint32_t bytes;
+  uint64_t registers[32]; /* by DWARF number */
+  char stack[kStackCopyBytes];
+};
+
 struct Channel {
   uint64_t key;
   uint64_t period_ns;      /* 0 for no sampling */
@@ -46,7 +53,12 @@ struct Channel {
   uint64_t head;           /* slots ever claimed by writers */
   uint64_t tail;           /* slots ever freed by psrun */
   uint64_t lost_samples;
+  uint64_t stack_copies; /* how many follow this structure */
   struct Slot slots[kChannelSlots];
 };
+
+static inline struct StackCopy* stack_copy(struct Channel* channel, uint64_t index) {
+  return (struct StackCopy*)(channel + 1) + index;
+}
 
 #endif

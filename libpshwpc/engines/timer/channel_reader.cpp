@@ -22,23 +22,23 @@ ResourceUsage usage_in(const Slot& slot) {
 
 }  // namespace
 
-ChannelReader::ChannelReader(uint64_t period_ns, bool user_time_only)
-    : fd_(::memfd_create("pskit", MFD_CLOEXEC)) {
-  void* memory =
-      fd_ && ::ftruncate(fd_.get(), sizeof(Channel)) == 0
-          ? ::mmap(nullptr, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd_.get(), 0)
-          : MAP_FAILED;
+ChannelReader::ChannelReader(uint64_t period_ns, bool user_time_only, bool with_stacks)
+    : stack_copies_(with_stacks ? kStackCopies : 0), fd_(::memfd_create("pskit", MFD_CLOEXEC)) {
+  void* memory = fd_ && ::ftruncate(fd_.get(), static_cast<off_t>(size())) == 0
+                     ? ::mmap(nullptr, size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd_.get(), 0)
+                     : MAP_FAILED;
   if (memory == MAP_FAILED) {
-    fail("cannot make the 2 MB of memory to share with the program: {}{}", errno_text(),
-         limit_advice());
+    fail("cannot make the {} MB of memory to share with the program: {}{}", size() >> 20U,
+         errno_text(), limit_advice());
   }
   channel_ = static_cast<Channel*>(memory);
   channel_->key = monotonic_time();
   channel_->period_ns = period_ns;
+  channel_->stack_copies = stack_copies_;
   channel_->user_time_only = user_time_only ? 1 : 0;
 }
 
-ChannelReader::~ChannelReader() { ::munmap(channel_, sizeof(Channel)); }
+ChannelReader::~ChannelReader() { ::munmap(channel_, size()); }
 
 std::string ChannelReader::address() const {
   return fmt::format("/proc/{}/fd/{} {}", ::getpid(), fd_.get(), channel_->key);
@@ -88,7 +88,7 @@ std::optional<Record> ChannelReader::decode(const Slot& slot) {
     case kSlotMapping:
       return record(Mapping{values[0], values[1], values[2], take_text(), ""});
     case kSlotHit:
-      return record(Hit{0, values[0], false, values[1]});
+      return record(Hit{0, values[0], false, values[1], take_snapshot(values[0], values[2])});
     case kSlotThreadUsage:
     case kSlotProcessUsage:
       return record(FinalUsage{usage_in(slot), slot.kind == kSlotProcessUsage});
@@ -103,6 +103,18 @@ std::optional<Record> ChannelReader::decode(const Slot& slot) {
     default:
       return std::nullopt;
   }
+}
+
+std::shared_ptr<const Snapshot> ChannelReader::take_snapshot(uint64_t pc, uint64_t copy_number) {
+  if (stack_copies_ == 0) return nullptr;
+  auto snapshot = std::make_shared<Snapshot>();
+  if (copy_number - 1 >= stack_copies_) return snapshot;
+  StackCopy& copy = *stack_copy(channel_, copy_number - 1);
+  Registers& registers = snapshot->registers.emplace(Registers{pc});
+  std::copy_n(copy.registers, kRegisterCount, registers.values.begin());
+  snapshot->stack.assign(copy.stack, std::min<size_t>(copy.bytes, sizeof copy.stack));
+  __atomic_store_n(&copy.is_taken, 0, __ATOMIC_RELEASE);
+  return snapshot;
 }
 
 }  // namespace pskit

@@ -14,7 +14,7 @@ namespace pskit {
 // psrun's end of the memory that it shares with the agents.
 class ChannelReader {
  public:
-  ChannelReader(uint64_t period_ns, bool user_time_only);
+  ChannelReader(uint64_t period_ns, bool user_time_only, bool with_stacks);
   ChannelReader(const ChannelReader&) = delete;
   ChannelReader& operator=(const ChannelReader&) = delete;
   ~ChannelReader();
@@ -33,6 +33,10 @@ class ChannelReader {
  private:
   std::optional<Record> decode(const Slot& slot);
 
+  std::shared_ptr<const Snapshot> take_snapshot(uint64_t pc, uint64_t copy_number);
+  size_t size() const { return sizeof(Channel) + stack_copies_ * sizeof(StackCopy); }
+
+  size_t stack_copies_;
   UniqueFd fd_;
   Channel* channel_ = nullptr;
   uint64_t tail_ = 0;  // the program can scribble on the shared copy

@@ -19,6 +19,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kDrainInterval = 20ms;
+// There are far fewer copies of stacks than slots.
+constexpr auto kStackDrainInterval = 5ms;
 
 uint64_t nanoseconds_per_unit(const Event& event) { return event.unit == "us" ? 1000 : 1; }
 
@@ -57,7 +59,8 @@ class TimerEngine : public Engine {
 
   void prepare(Launch& launch) override {
     if (!is_profile_ && scope_.split == Split::kNone) return;
-    channel_.emplace(period_ns(), samples(Usage::kUserTime));
+    channel_.emplace(period_ns(), samples(Usage::kUserTime), has_stacks());
+    ledger_.look_up_unknown_callers();
     std::string agent = installed_agent();
     if (agent.find_first_of(" :") != std::string::npos) {
       // LD_PRELOAD has no way to quote these.
@@ -80,9 +83,9 @@ class TimerEngine : public Engine {
   std::optional<std::chrono::microseconds> interval() const override {
     if (!channel_) return std::nullopt;
     const std::chrono::microseconds period(period_ns() / 1000);
-    return samples(Usage::kWallTime)
-               ? std::clamp<std::chrono::microseconds>(period, 1ms, kDrainInterval)
-               : kDrainInterval;
+    const std::chrono::microseconds drain = has_stacks() ? kStackDrainInterval : kDrainInterval;
+    return samples(Usage::kWallTime) ? std::clamp<std::chrono::microseconds>(period, 1ms, drain)
+                                     : drain;
   }
 
   void service() override {
@@ -111,6 +114,8 @@ class TimerEngine : public Engine {
  private:
   bool samples(Usage clock) const { return is_profile_ && events_.front().route.usage == clock; }
 
+  bool has_stacks() const { return is_profile_ && events_.front().callgraph != Callgraph::kNone; }
+
   uint64_t period_ns() const {
     if (!is_profile_) return 0;
     const uint64_t unit = nanoseconds_per_unit(events_.front().route.event);
@@ -135,14 +140,20 @@ class TimerEngine : public Engine {
     waits_sampled_until_ += periods * period_ns();
     for (const pid_t pid : ledger_.live_processes()) {
       for (const pid_t tid : ledger_.live_threads(pid)) {
-        const auto address = waiting_address(pid, tid);
-        if (!address) continue;
+        const auto registers = waiting_registers(pid, tid);
+        if (!registers) continue;
         // Always afresh: the agent announces only the code that it has seen running.
         for (Mapping& mapping : code_mappings_of(pid)) {
-          if (*address - mapping.start < mapping.length)
+          if (registers->pc - mapping.start < mapping.length)
             ledger_.add({now, pid, tid, std::move(mapping)});
         }
-        ledger_.add({now, pid, tid, Hit{0, *address, false, periods}});
+        std::shared_ptr<Snapshot> snapshot;
+        if (has_stacks()) {
+          snapshot = std::make_shared<Snapshot>();
+          snapshot->registers = registers;
+          snapshot->stack = memory_of(pid, snapshot->stack_start(), kStackSnapshotBytes);
+        }
+        ledger_.add({now, pid, tid, Hit{0, registers->pc, false, periods, snapshot}});
       }
     }
   }

@@ -86,6 +86,7 @@ static void set_up(void) {
   pthread_atfork(before_fork, NULL, in_forked_child);
   send_name(kSlotExec);
   announce_mapping_of(getauxval(AT_ENTRY)); /* psrun takes the first mapping for the executable */
+  if (current_channel() != NULL && current_channel()->stack_copies > 0) announce_all_code();
   install_handler();
   start_thread_timer();
 }

@@ -28,7 +28,11 @@ bool send_text(const char* text, size_t length, bool is_first_part);
 
 /* mappings.c. Async-signal-safe. */
 void announce_mapping_of(uint64_t address);
+void announce_all_code(void);
 void forget_mappings(void);
+
+/* stacks.c. Async-signal-safe. Returns 1 + the index of the copy, or 0 where none is free. */
+uint64_t capture_stack(struct Channel* channel, const void* context);
 
 /* timers.c */
 void install_handler(void);

@@ -92,8 +92,7 @@ static bool send_path(struct Reader* reader) {
 }
 
 /* Lines read "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
-void announce_mapping_of(uint64_t address) {
-  if (is_announced(address)) return;
+static void announce_code_between(uint64_t first, uint64_t last) {
   struct Reader reader = {
       .fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC)};
   if (reader.fd < 0) return;
@@ -101,13 +100,20 @@ void announce_mapping_of(uint64_t address) {
     struct Range range;
     range.start = read_hex(&reader);
     range.end = read_hex(&reader);
-    if (address >= range.start && address < range.end) {
+    if (range.start > last) break;
+    if (range.end > first && skip_to(&reader, 'x', ' ') == 'x') {
       skip_to(&reader, ' ', ' ');
       const uint64_t values[] = {range.start, range.end - range.start, read_hex(&reader)};
       if (send_path(&reader) && send_values(kSlotMapping, values, 3)) remember(range);
-      break;
+    } else {
+      skip_to(&reader, '\n', '\n');
     }
-    skip_to(&reader, '\n', '\n');
   } while (reader.size > 0);
   syscall(SYS_close, reader.fd);
 }
+
+void announce_mapping_of(uint64_t address) {
+  if (!is_announced(address)) announce_code_between(address, address);
+}
+
+void announce_all_code(void) { announce_code_between(0, UINT64_MAX); }

@@ -19,15 +19,16 @@ bool connect_to_psrun(void) {
   memcpy(path, setting, (size_t)(space - setting));
   /* psrun may be gone, and its pid reused, so the file is checked before it is trusted. */
   struct stat file;
-  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size != sizeof *channel)
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || (size_t)file.st_size < sizeof *channel)
     return false;
   const int fd = open(path, O_RDWR | O_CLOEXEC);
   if (fd < 0) return false;
-  struct Channel* found = mmap(NULL, sizeof *found, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  struct Channel* found =
+      mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   close(fd);
   if (found == MAP_FAILED) return false;
   if (found->key != strtoull(space + 1, NULL, 10)) {
-    munmap(found, sizeof *found);
+    munmap(found, (size_t)file.st_size);
     return false;
   }
   channel = found;
