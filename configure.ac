@@ -53,6 +53,13 @@ PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
   [boost/program_options/options_description.hpp], [boost::program_options::options_description()])
 PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
 AS_IF([test "$enable_psprocess" != no], [
+  PSKIT_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [-lz], [zlib.h], [zlibVersion()])
+  PSKIT_HEADER([Boost.Math], [libboost-dev], [boost/math/distributions/students_t.hpp])
+  PSKIT_HEADER([nlohmann-json], [nlohmann-json3-dev], [nlohmann/json_fwd.hpp])
+  PSKIT_HEADER([protozero], [libprotozero-dev], [protozero/pbf_writer.hpp])
+  # libbfd has no way to ask it, but comes in one release with these tools.
+  binutils_version=$(${OBJDUMP-objdump} --version 2>/dev/null | sed -n '1s/.* //p')
+  AC_DEFINE_UNQUOTED([PSKIT_BINUTILS_VERSION], ["$binutils_version"], [The release of libbfd.])
   PSKIT_LIBRARY([BFD], [libbfd], [binutils-dev libiberty-dev libzstd-dev zlib1g-dev],
     ["-l:libopcodes.a -l:libbfd.a -l:libsframe.a -liberty -lzstd -lz" dnl
      "-l:libopcodes.a -l:libbfd.a -liberty -lz" "-lopcodes -lbfd"],

@@ -10,6 +10,7 @@ common_libcommon_la_SOURCES = \
   common/lists.hpp \
   common/suggest.cpp common/suggest.hpp \
   common/text.cpp common/text.hpp \
+  common/typed_number.cpp common/typed_number.hpp \
   common/unique_fd.hpp \
   common/unwind_index.cpp common/unwind_index.hpp
 common_libcommon_la_LIBADD = $(FMT_LIBS)

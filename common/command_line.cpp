@@ -15,9 +15,7 @@ namespace po = boost::program_options;
 
 bool has_long_name(const OptionSpec& spec) { return spec.name.size() > 1; }
 
-std::string spelling(const OptionSpec& spec) {
-  return fmt::format("{}{}", has_long_name(spec) ? "--" : "-", spec.name);
-}
+std::string spelling(const OptionSpec& spec) { return flag(spec.name); }
 
 bool needs_value(const OptionSpec& spec) {
   return spec.takes == OptionSpec::kValue || spec.takes == OptionSpec::kRepeatedValue;
@@ -148,6 +146,18 @@ std::optional<std::string> CommandLine::value(const std::string& name) const {
 std::vector<std::string> CommandLine::values(const std::string& name) const {
   const auto found = values_.find(name);
   return found == values_.end() ? std::vector<std::string>() : found->second;
+}
+
+void CommandLine::refuse_together(const std::string& one, const std::vector<std::string>& others,
+                                  std::string_view reason) const {
+  for (const std::string& other : others) {
+    if (has(one) && has(other))
+      fail("{} and {} do not go together, since {}; keep one", flag(one), flag(other), reason);
+  }
+}
+
+std::string flag(std::string_view name) {
+  return fmt::format("{}{}", name.size() > 1 ? "--" : "-", name);
 }
 
 std::string option_help(std::span<const OptionSpec> specs) {

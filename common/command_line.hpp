@@ -32,12 +32,18 @@ class CommandLine {
   // Empty where the option is absent, or was given without its optional value.
   std::optional<std::string> value(const std::string& name) const;
   std::vector<std::string> values(const std::string& name) const;
+  // Throws where `one` is given with any of the others.
+  void refuse_together(const std::string& one, const std::vector<std::string>& others,
+                       std::string_view reason) const;
   const std::vector<std::string>& operands() const { return operands_; }
 
  private:
   std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> operands_;
 };
+
+// "-x" or "--name".
+std::string flag(std::string_view name);
 
 std::string option_help(std::span<const OptionSpec> specs);
 

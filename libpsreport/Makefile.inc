@@ -15,6 +15,7 @@ libpsreport_libpsreport_la_SOURCES = \
   libpsreport/report_reader.cpp libpsreport/report_reader.hpp \
   libpsreport/report_writer.cpp libpsreport/report_writer.hpp \
   libpsreport/stack_sums.hpp \
+  libpsreport/typed_xml.cpp libpsreport/typed_xml.hpp \
   libpsreport/xml_node.cpp libpsreport/xml_node.hpp \
   libpsreport/xml_parser.cpp libpsreport/xml_parser.hpp \
   libpsreport/xml_writer.cpp libpsreport/xml_writer.hpp

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
@@ -171,6 +172,22 @@ std::vector<std::string> outcome_caveats(const Report& report) {
         "from part of the run.");
   }
   return lines;
+}
+
+std::vector<std::string> caveats_of(const Report& report) {
+  std::vector<std::string> lines = method_caveats(report.method);
+  append(lines, outcome_caveats(report));
+  return lines;
+}
+
+std::optional<std::string> flaw_of(const Report& report) {
+  const Execution& execution = report.execution;
+  if (execution.signal) return fmt::format("was killed by signal {}.", *execution.signal);
+  if (execution.incomplete) return "is incomplete: " + *execution.incomplete;
+  const auto* profile = std::get_if<Profile>(&report.data);
+  if (profile != nullptr && (profile->lost > 0 || profile->throttled > 0))
+    return "lost samples; raise the threshold.";
+  return std::nullopt;
 }
 
 uint64_t lowest_useful_threshold(const Event& event, const Method& method) {

@@ -21,6 +21,12 @@ std::vector<std::string> method_caveats(const Method& method);
 // What is known only afterwards: an early end, multiplexing, lost samples.
 std::vector<std::string> outcome_caveats(const Report& report);
 
+// Both kinds.
+std::vector<std::string> caveats_of(const Report& report);
+
+// Why the report's numbers are too low to judge a program by: "was killed by signal 9."
+std::optional<std::string> flaw_of(const Report& report);
+
 // Below this, samples cost the program more than they tell, or a timer cannot keep up.
 uint64_t lowest_useful_threshold(const Event& event, const Method& method);
 

@@ -44,6 +44,11 @@ std::string region_path(const std::vector<std::string>& path) {
   return text;
 }
 
+bool is_processed(const Report& report) {
+  const auto* profile = std::get_if<Profile>(&report.data);
+  return profile != nullptr && profile->source;
+}
+
 uint64_t checked_sum(uint64_t a, uint64_t b) {
   uint64_t sum = 0;
   if (__builtin_add_overflow(a, b, &sum)) fail("counts add up to more than 2^64: damaged input");

@@ -87,13 +87,13 @@ struct Substitution {
   std::string requested;
   std::string used;
   std::string reason;
-  bool operator==(const Substitution&) const = default;
+  auto operator<=>(const Substitution&) const = default;
 };
 
 struct Unavailable {
   std::string event;
   std::string reason;
-  bool operator==(const Unavailable&) const = default;
+  auto operator<=>(const Unavailable&) const = default;
 };
 
 // How the numbers came about. Every view shows it.
@@ -106,6 +106,7 @@ struct Method {
   std::vector<Substitution> substitutions;
   std::vector<Unavailable> unavailable;
   std::vector<std::string> notes;
+  std::string config_hash{};
   bool operator==(const Method&) const = default;
 
   bool is_simulated() const { return engine == "simulated"; }
@@ -142,7 +143,7 @@ struct Metric {
   std::string name;
   std::string description;
   std::string formula;
-  bool operator==(const Metric&) const = default;
+  auto operator<=>(const Metric&) const = default;
 };
 
 struct Counts {
@@ -284,6 +285,9 @@ struct Report {
   CodeSamples calls{};
   bool operator==(const Report&) const = default;
 };
+
+// Whether it is a profile whose samples have names.
+bool is_processed(const Report& report);
 
 // Throws where the sum does not fit, as only damaged input can cause.
 uint64_t checked_sum(uint64_t a, uint64_t b);

@@ -8,13 +8,10 @@
 namespace pskit {
 namespace {
 
-bool is_report(const XmlNode& node) {
-  return node.name == "hwpcreport" || node.name == "hwpcprofilereport";
-}
-
 bool is_wrapper(const XmlNode& node) {
-  return node.name == "multihwpcreport" || node.name == "multihwpcprofilereport";
+  return node.name.starts_with("multi") && is_report_element(node.name);
 }
+bool is_report(const XmlNode& node) { return !is_wrapper(node) && is_report_element(node.name); }
 
 void require_known_format(const XmlNode& node) {
   const int format = node.integer_attribute<int>("k:format").value_or(kFormatVersion);
@@ -45,6 +42,7 @@ Method read_method(const XmlNode& data, const XmlNode& with_class, const XmlNode
   method.domain = with_domain.attribute("domain").value_or("user");
   method.engine = data.attribute("k:engine").value_or("");
   method.config = data.attribute("k:config").value_or("");
+  method.config_hash = data.attribute("k:config-hash").value_or("");
   for (const XmlNode& node : data.children) {
     if (node.name == "k:substitution") {
       method.substitutions.push_back({node.required_attribute("requested"),
@@ -162,10 +160,15 @@ class ReportCollector {
 }  // namespace
 
 std::vector<Report> read_reports(int fd, const std::string& name) {
+  return read_reports([&](char* buffer, size_t size) { return read_some(fd, buffer, size, name); },
+                      name);
+}
+
+std::vector<Report> read_reports(const ByteSource& source, const std::string& name) {
   ReportCollector collector;
-  const XmlNode root = parse_xml_stream(fd, name, [&](const XmlNode& node, const XmlNode& parent) {
-    return collector.consume(node, parent);
-  });
+  const XmlNode root = parse_xml_stream(
+      source, name,
+      [&](const XmlNode& node, const XmlNode& parent) { return collector.consume(node, parent); });
   require_known_format(root);
   if (is_report(root)) {
     collector.add_report(root);
@@ -182,9 +185,13 @@ std::vector<Report> read_reports(int fd, const std::string& name) {
   return reports;
 }
 
+bool is_report_element(std::string_view name) {
+  if (name.starts_with("multi")) name.remove_prefix(5);
+  return name == "hwpcreport" || name == "hwpcprofilereport";
+}
+
 bool starts_like_a_report(const std::string& path) {
-  const std::string start = start_of_file(path);
-  return contains(start, "hwpcreport ") || contains(start, "hwpcprofilereport ");
+  return is_report_element(root_element_of(start_of_file(path)));
 }
 
 }  // namespace pskit

@@ -11,11 +11,6 @@
 namespace pskit {
 namespace {
 
-bool is_processed(const Report& report) {
-  const auto* profile = std::get_if<Profile>(&report.data);
-  return profile != nullptr && profile->source;
-}
-
 void open_root(XmlWriter& xml, const char* name, const char* version,
                const Provenance& provenance) {
   xml.open(name).attribute("xmlns:k", kXmlNamespace).attribute("version", version);
@@ -28,6 +23,7 @@ void write_class(XmlWriter& xml, const Method& method) {
 
 void write_engine(XmlWriter& xml, const Method& method) {
   xml.attribute_if("k:engine", method.engine).attribute_if("k:config", method.config);
+  xml.attribute_if("k:config-hash", method.config_hash);
 }
 
 void write_caveats(XmlWriter& xml, const Method& method) {

@@ -186,10 +186,13 @@ std::string latin1_to_utf8(std::string_view text) {
 
 }  // namespace
 
-XmlNode parse_xml_stream(int fd, const std::string& name, const XmlConsumer& consume) {
+void start_libxml2() { xmlInitParser(); }
+
+XmlNode parse_xml_stream(const ByteSource& source, const std::string& name,
+                         const XmlConsumer& consume) {
   TreeBuilder builder(name, consume, 0, 0);
   std::vector<char> buffer(65536);
-  while (const size_t got = read_some(fd, buffer.data(), buffer.size(), name)) {
+  while (const size_t got = source(buffer.data(), buffer.size())) {
     builder.feed({buffer.data(), got});
   }
   return builder.finish();
@@ -211,6 +214,19 @@ XmlNode parse_typed_xml(std::string_view content, const std::string& name) {
 
 XmlNode parse_typed_xml_file(const std::string& path) {
   return parse_typed_xml(read_file(path, kMaxTypedFileBytes), path);
+}
+
+std::string root_element_of(std::string_view start) {
+  std::string text(start);
+  std::erase(text, '\0');  // which makes ASCII of UTF-16
+  for (size_t at = 0; (at = text.find('<', at)) != std::string::npos;) {
+    const std::string_view rest = std::string_view(text).substr(++at);
+    if (rest.starts_with("!--")) at = text.find("-->", at);
+    if (rest.starts_with('!') || rest.starts_with('?')) continue;
+    const size_t end = rest.find_first_of(" \t\r\n/>");
+    return std::string(end != std::string_view::npos ? rest.substr(0, end) : "");
+  }
+  return "";
 }
 
 std::string libxml2_version() { return LIBXML_DOTTED_VERSION; }

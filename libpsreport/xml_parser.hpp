@@ -14,11 +14,21 @@ namespace pskit {
 // a large document small.
 using XmlConsumer = std::function<bool(const XmlNode& element, const XmlNode& parent)>;
 
-XmlNode parse_xml_stream(int fd, const std::string& name, const XmlConsumer& consume);
+// Fills a buffer, and returns how much; 0 only at the end.
+using ByteSource = std::function<size_t(char* buffer, size_t size)>;
+
+// Before any parsing on other threads.
+void start_libxml2();
+
+XmlNode parse_xml_stream(const ByteSource& source, const std::string& name,
+                         const XmlConsumer& consume);
 
 // For files that people type: also accepts blank lines before the prologue, and Latin-1.
 XmlNode parse_typed_xml(std::string_view content, const std::string& name);
 XmlNode parse_typed_xml_file(const std::string& path);
+
+// From the first bytes of a document; empty where they do not show it.
+std::string root_element_of(std::string_view start);
 
 std::string libxml2_version();
 

@@ -22,3 +22,11 @@ AC_DEFUN([PSKIT_LIBRARY], [
   LIBS=$pskit_saved_libs
   AC_MSG_RESULT([$pskit_found])
   AS_IF([test "$pskit_found" = no], [PSKIT_MISSING([$2], [$3])], [$1_LIBS=$pskit_found])])
+
+# PSKIT_HEADER(NAME, PACKAGES, HEADER)
+# For a library that is all headers.
+AC_DEFUN([PSKIT_HEADER], [
+  AC_MSG_CHECKING([for $1])
+  AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <$3>]])], [AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])
+     PSKIT_MISSING([$1], [$2])])])

@@ -5,9 +5,9 @@ int main(int argc, char** argv) {
   using namespace pskit::psprocess;
   try {
     const Options options = parse_options({argv + 1, argv + argc});
-    if (options.action == Action::kHelp) pskit::print_output(help_text());
-    if (options.action == Action::kVersion) pskit::print_output(version_text());
-    if (options.action == Action::kProcess) process(options);
+    if (options.action != Action::kHelp && options.action != Action::kVersion)
+      return process(options) ? 0 : 1;
+    pskit::print_output(options.action == Action::kHelp ? help_text() : version_text());
     return 0;
   } catch (const std::exception& error) {
     pskit::print_failure("psprocess", error);

@@ -15,20 +15,30 @@ namespace {
 using Spec = OptionSpec;
 // clang-format off
 constexpr auto kSpecs = std::to_array<Spec>({
-  {"executable", 'e', Spec::kRepeatedValue, "EXE", "Where the program, or a library, is now; not needed while it is where it ran"},
-  {"debug-dir", 0, Spec::kRepeatedValue, "DIR", "Look here too for separate debug files"},
-  {"sysroot", 0, Spec::kValue, "DIR", "Look for modules under this copy of the measured machine's root"},
-  {"mapper", 0, Spec::kValue, "bfd|dw", "Which library reads lines (default: dw)"},
-  {"source-dir", 0, Spec::kRepeatedValue, "DIR", "Look here for source files that have moved"},
   {"annotate", 0, Spec::kOptionalValue, "FUNCTION", "Show the source of the hottest functions, or of this one, with counts"},
   {"asm", 0, Spec::kNothing, "", "Show their instructions, among their source"},
   {"callgraph", 0, Spec::kNothing, "", "Show inclusive cost, callers and callees; it needs psrun -g"},
   {"inline", 0, Spec::kNothing, "", "Credit samples to inlined functions"},
-  {"by", 0, Spec::kValue, "region", "Split a profile's samples by region"},
-  {"x", 'x', Spec::kNothing, "", "Write XML, with each report kept apart"},
-  {"o", 'o', Spec::kValue, "FILE", "Write to this file"},
+  {"by", 0, Spec::kValue, "WHAT", "Split by rank, process, thread or region"},
+  {"baseline", 0, Spec::kRepeatedValue, "PATH", "Compare with these earlier runs"},
+  {"budget", 0, Spec::kValue, "FILE", "Check these limits; a broken one makes the exit status 1"},
+  {"m", 'm', Spec::kRepeatedValue, "FILE", "Derive these metrics too"},
+  {"t", 't', Spec::kValue, "PERCENT", "Leave rows below this share out of text"},
   {"b", 'b', Spec::kNothing, "", "Leave the machine's description out of text"},
-  {"t", 't', Spec::kValue, "PERCENT", "Sum the rows of text below this share into one"},
+  {"format", 0, Spec::kValue, "FORMAT", "One of those below"},
+  {"x", 'x', Spec::kNothing, "", "--format xml"},
+  {"html", 0, Spec::kNothing, "", "--format html"},
+  {"no-source", 0, Spec::kNothing, "", "Leave source text out of HTML"},
+  {"o", 'o', Spec::kValue, "FILE", "Write to this file"},
+  {"combine", 'c', Spec::kNothing, "", "Put many reports into one document"},
+  {"extract", 0, Spec::kNothing, "", "Give each report of a document its own file; -o is their prefix"},
+  {"glob", 0, Spec::kRepeatedValue, "PATTERN", "Read the reports that match, however many"},
+  {"keep-going", 0, Spec::kNothing, "", "Warn of an input that cannot be read, and go on"},
+  {"executable", 'e', Spec::kRepeatedValue, "EXE", "Where the program, or a library, is now; not needed while it is where it ran"},
+  {"debug-dir", 0, Spec::kRepeatedValue, "DIR", "Look here too for separate debug files"},
+  {"source-dir", 0, Spec::kRepeatedValue, "DIR", "Look here for source files that have moved"},
+  {"sysroot", 0, Spec::kValue, "DIR", "Look for files under this copy of the measured machine's root"},
+  {"mapper", 0, Spec::kValue, "bfd|dw", "Which library reads lines (default: dw)"},
   {"help", 'h', Spec::kNothing, "", "Print this help"},
   {"version", 'V', Spec::kNothing, "", "Print the version"},
 });
@@ -37,9 +47,8 @@ constexpr auto kSpecs = std::to_array<Spec>({
 double parse_percent(std::string_view typed) {
   const std::string_view text = trim(typed);
   const auto percent = parse_real(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
-  if (!percent || *percent < 0 || *percent > 100) {
+  if (!percent || *percent < 0 || *percent > 100)
     fail("-t: '{}' is not a percentage from 0 to 100, such as 0.5", typed);
-  }
   return *percent;
 }
 
@@ -51,35 +60,90 @@ std::vector<std::string> directories(const CommandLine& line, const std::string&
   return paths;
 }
 
+const Format& format_of(const CommandLine& line) {
+  line.refuse_together("x", {"html", "format"}, "each names a format");
+  line.refuse_together("html", {"format"}, "each names a format");
+  const bool is_xml = line.has("x") || line.has("combine") || line.has("extract");
+  return format_named(line.value("format").value_or(line.has("html") ? "html"
+                                                    : is_xml         ? "xml"
+                                                                     : "text"));
+}
+
+Action action_of(const CommandLine& line, const Format& format) {
+  if (line.has("help")) return Action::kHelp;
+  if (line.has("version")) return Action::kVersion;
+  line.refuse_together("combine", {"extract"}, "each undoes the other");
+  line.refuse_together("extract", {"x", "executable", "inline"},
+                       "--extract leaves reports as they are");
+  if (format.write != nullptr) {
+    if (line.has("combine") || line.has("extract"))
+      fail("--combine and --extract write XML; several inputs are summed without them");
+    return Action::kAnalyse;
+  }
+  if (line.has("extract")) return Action::kExtract;
+  const bool names_samples =
+      line.has("x") || line.has("format") || line.has("executable") || line.has("inline");
+  return names_samples ? Action::kProcessToXml : Action::kCombine;
+}
+
+void refuse_what_format_cannot_show(const CommandLine& line, const Options& options) {
+  const Format& format = *options.format;
+  const auto refuse = [&](bool is_asked, const char* what, const char* fix) {
+    if (is_asked) fail("the format {} cannot show {}; use {}", format.name, what, fix);
+  };
+  refuse(!format.shows_comparisons &&
+             (options.by || line.has("baseline") || line.has("budget") || line.has("m")),
+         "splits, comparisons, budgets or metrics", "text, html, json or csv");
+  refuse(
+      format.name != "text" && format.name != "html" && (line.has("annotate") || line.has("asm")),
+      "source or assembly", "text or html");
+  if (format.is_binary && options.view.style.columns)
+    fail("the format {} is binary; add -o FILE", format.name);
+  if (format.name == "text")
+    line.refuse_together("baseline", {"by", "annotate", "asm", "callgraph"},
+                         "text shows one or the other");
+}
+
+void read_view(const CommandLine& line, Options& options) {
+  Style& style = options.view.style;
+  if (!options.output) style.columns = terminal_columns();
+  style.uses_color =
+      style.columns && !environment_value("NO_COLOR") && environment_value("TERM") != "dumb";
+  style.shows_machine = !line.has("b");
+  if (const auto percent = line.value("t")) style.least_percent = parse_percent(*percent);
+  options.view.includes_source = !line.has("no-source");
+  options.view.sections = {line.has("callgraph"), false, line.has("annotate"), line.has("asm"),
+                           line.value("annotate")};
+  if (const auto what = line.value("by")) {
+    const std::vector<std::string> choices = {"rank", "process", "thread", "region"};
+    const size_t choice = index_of_choice("split", *what, choices);
+    options.view.sections.by_region = choices[choice] == "region";
+    if (!options.view.sections.by_region) options.by = static_cast<Unit>(choice);
+  }
+}
+
 }  // namespace
 
 Options parse_options(const std::vector<std::string>& arguments) {
   const CommandLine line(kSpecs, arguments, Operands::kAnywhere);
   Options options;
-  if (line.has("version")) options.action = Action::kVersion;
-  if (line.has("help")) options.action = Action::kHelp;
+  options.format = &format_of(line);
+  options.action = action_of(line, *options.format);
   options.inputs = line.operands();
-
-  options.mapping.executables = line.values("executable");
-  options.mapping.debug_directories = directories(line, "debug-dir");
-  options.mapping.sysroot = join(directories(line, "sysroot"), "");
-  if (const auto name = line.value("mapper")) {
-    options.mapping.mapper = parse_choice<Mapper>("mapper", *name, {"bfd", "dw"});
-  }
-
-  options.mapping.credits_inlines = line.has("inline");
+  options.patterns = line.values("glob");
+  options.baseline = line.values("baseline");
+  options.keeps_going = line.has("keep-going");
+  options.metric_files = line.values("m");
+  options.budget = line.value("budget");
+  options.mapping = {
+      line.values("executable"), directories(line, "debug-dir"),
+      join(directories(line, "sysroot"), ""),
+      parse_choice<Mapper>("mapper", line.value("mapper").value_or("dw"), {"bfd", "dw"}),
+      line.has("inline")};
   options.source_directories = directories(line, "source-dir");
-  options.sections = {line.has("callgraph"), line.has("by"), line.has("annotate"), line.has("asm"),
-                      line.value("annotate")};
-
-  if (line.has("x")) options.format = Format::kXml;
-  options.output = line.value("o");
-  if (options.output == "-") options.output.reset();
-  if (!options.output) options.style.columns = terminal_columns();
-  options.style.uses_color = options.style.columns && !environment_value("NO_COLOR") &&
-                             environment_value("TERM") != "dumb";
-  options.style.shows_machine = !line.has("b");
-  if (const auto percent = line.value("t")) options.style.least_percent = parse_percent(*percent);
+  if (line.value("o") != "-") options.output = line.value("o");
+  read_view(line, options);
+  refuse_what_format_cannot_show(line, options);
   return options;
 }
 
@@ -88,19 +152,24 @@ std::string help_text() {
 Turn psrun's reports into answers: the hottest functions and lines of a profile,
 or the counts and derived metrics of a counting run.
 
-  psprocess out.xml                  print the tables
-  psprocess -e ./app out.xml         the same, where the program has moved
-  psprocess -x -o named.xml out.xml  keep the names, for when the program is gone
+  psprocess out.xml                       print the tables
+  psprocess --annotate out.xml            show the hot source
+  psprocess --html -o out.html out.xml    make a page to explore, or to mail
+  psprocess --by rank results/            find the imbalance of an MPI run
+  psprocess --baseline old/ new/          did it get slower, and where?
+  psprocess -x -o named.xml out.xml       keep the names, before a rebuild
 
-A REPORT is a file, or - for standard input. Several are summed.
+A REPORT is a file, plain or gzipped, a directory, or - for standard input.
+Alike reports are summed.
 
 )" + option_help(kSpecs) +
-         "\nThe exit status is 0, or 2 for an error.\n";
+         "\nFormats:\n" + format_help() +
+         "\nThe exit status is 0, 1 for a broken budget, or 2 for an error.\n";
 }
 
 std::string version_text() {
-  return fmt::format("psprocess ({})\nlibbfd, libdw {}, libxml2 {}\n", PACKAGE_STRING,
-                     libdw_version(), libxml2_version());
+  return fmt::format("psprocess ({})\nlibbfd {}, libdw {}, libxml2 {}\n", PACKAGE_STRING,
+                     PSKIT_BINUTILS_VERSION, libdw_version(), libxml2_version());
 }
 
 }  // namespace pskit::psprocess

@@ -5,22 +5,26 @@
 #include <vector>
 
 #include "psprocess/symbols/module_finder.hpp"
-#include "psprocess/views/text_view.hpp"
+#include "psprocess/views/formats.hpp"
 
 namespace pskit::psprocess {
 
-enum class Action { kProcess, kHelp, kVersion };
-enum class Format { kText, kXml };
+enum class Action { kAnalyse, kProcessToXml, kCombine, kExtract, kHelp, kVersion };
 
 struct Options {
-  Action action = Action::kProcess;
+  Action action = Action::kAnalyse;
   std::vector<std::string> inputs;
+  std::vector<std::string> patterns;
+  std::vector<std::string> baseline;
+  bool keeps_going = false;
+  std::vector<std::string> metric_files;
+  std::optional<std::string> budget;
+  std::optional<Unit> by;
   MappingOptions mapping;
-  Format format = Format::kText;
-  std::optional<std::string> output;
-  Style style;
-  Sections sections;
   std::vector<std::string> source_directories;
+  const Format* format = nullptr;
+  std::optional<std::string> output;
+  ViewOptions view;
 };
 
 // Throws on a misuse.

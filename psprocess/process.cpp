@@ -4,18 +4,29 @@
 #include "common/console.hpp"
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/report_writer.hpp"
+#include "libpsreport/caveats.hpp"
+#include "psprocess/analyse.hpp"
 #include "psprocess/analysis/advice.hpp"
-#include "psprocess/analysis/merge.hpp"
-#include "psprocess/inputs.hpp"
-#include "psprocess/symbols/symbolizer.hpp"
-#include "psprocess/views/text_view.hpp"
+#include "psprocess/analysis/metric_file.hpp"
+#include "psprocess/documents.hpp"
 
 namespace pskit::psprocess {
 namespace {
 
-void check_output(const std::string& output, const Options& options) {
-  for (const auto& read : {options.inputs, options.mapping.executables}) {
+// A document from an earlier run of the same command is in the scanned directory, but no input.
+void check_output(const Options& options, std::vector<InputFile>& files,
+                  const std::vector<InputFile>& baseline) {
+  const std::string& output = *options.output;
+  if (exists(output)) {
+    std::erase_if(files, [&](const InputFile& file) {
+      return file.was_scanned && is_same_file(output, file.path) &&
+             contains(start_of_file(output), "generator=\"psprocess\"");
+    });
+    std::vector<std::string> read = options.mapping.executables;
+    append(read, options.metric_files);
+    if (options.budget) read.push_back(*options.budget);
+    for (const InputFile& file : files) read.push_back(file.path);
+    for (const InputFile& file : baseline) read.push_back(file.path);
     for (const std::string& path : read) {
       if (is_same_file(output, path)) fail("-o would replace the input {}; choose another", path);
     }
@@ -23,45 +34,62 @@ void check_output(const std::string& output, const Options& options) {
   require_writable(output);
 }
 
-std::string as_xml(const Options& options, Symbolizer& symbolizer) {
-  std::vector<Report> reports;
-  std::vector<std::string> notes;
-  read_inputs(options.inputs, [&](Report report) {
-    symbolizer.name_samples(report);
-    for (const std::string& note : mapping_notes(report)) add_once(notes, note);
-    reports.push_back(std::move(report));
-  });
-  // Nobody reads the XML itself, and it is final.
-  for (const std::string& note : notes) print_message("psprocess", note);
-  return reports_to_xml(reports, current_provenance("psprocess"));
-}
-
-std::string as_text(const Options& options, Symbolizer& symbolizer) {
-  Merger merger;
-  read_inputs(options.inputs, [&](Report report) { merger.add(std::move(report)); });
-  const MetricLibrary metrics;
-  SourceFiles sources(options.source_directories, options.mapping.sysroot);
-  Analysis analysis{{}, metrics, symbolizer, sources};
-  for (Merged& sum : merger.finish()) {
-    Part& part = analysis.parts.emplace_back(Part{std::move(sum)});
-    part.modules = symbolizer.name_samples(part.merged.report);
-  }
-  return text_view(analysis, options.sections, options.style);
-}
-
-}  // namespace
-
-void process(const Options& options) {
-  if (options.output) check_output(*options.output, options);
-  Symbolizer symbolizer(options.mapping);
-  const std::string result =
-      options.format == Format::kXml ? as_xml(options, symbolizer) : as_text(options, symbolizer);
+void deliver(const std::string& result, const Options& options, const Symbolizer& symbolizer) {
   symbolizer.require_executables_used();
   if (options.output) {
     replace_file(*options.output, result);
   } else {
     print_output(result);
   }
+}
+
+std::vector<Metric> chosen_metrics(const Options& options) {
+  std::vector<Metric> metrics;
+  for (const std::string& path : options.metric_files) append(metrics, read_metric_file(path));
+  return metrics;
+}
+
+// Other tools show no notes, or hide them.
+void print_notes(const Analysis& analysis) {
+  for (const Part& part : analysis.parts) {
+    if (part.profile() == nullptr)
+      print_message("psprocess", "the counting reports are left out of this format");
+    for (const auto& notes : {caveats_of(part.report()), mapping_notes(part.report())}) {
+      for (const std::string& note : notes) print_message("psprocess", note);
+    }
+  }
+}
+
+}  // namespace
+
+bool process(const Options& options) {
+  std::vector<InputFile> files = input_files(options.inputs, options.patterns);
+  if (options.action == Action::kExtract) {
+    print_output(extract_reports(files, options));
+    return true;
+  }
+  const std::vector<InputFile> baseline =
+      options.baseline.empty() ? std::vector<InputFile>() : input_files(options.baseline, {});
+  if (options.output) check_output(options, files, baseline);
+  Symbolizer symbolizer(options.mapping);
+  if (options.action != Action::kAnalyse) {
+    deliver(one_document(files, options, symbolizer), options, symbolizer);
+    return true;
+  }
+
+  const MetricLibrary metrics(chosen_metrics(options));
+  SourceFiles sources(options.source_directories, options.mapping.sysroot);
+  Analysis analysis{metrics, symbolizer, sources};
+  analyse(files, baseline, options, analysis);
+  deliver(options.format->write(analysis, options.view), options, symbolizer);
+  if (!options.format->shows_comparisons) print_notes(analysis);
+
+  bool is_within_budget = true;
+  for (const auto& [is_broken, text] : analysis.findings) {
+    if (is_broken) print_message("psprocess", "budget broken: " + text);
+    is_within_budget = is_within_budget && !is_broken;
+  }
+  return is_within_budget;
 }
 
 }  // namespace pskit::psprocess

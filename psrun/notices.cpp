@@ -40,12 +40,9 @@ void Notices::before_run(const Method& method) {
 void Notices::remember(const std::vector<TaskReports>& ended) {
   for (const TaskReports& task : ended) {
     for (const Report& report : task.reports) {
-      for (const auto& lines : {method_caveats(report.method), outcome_caveats(report)}) {
-        for (const std::string& line : lines) {
-          if (!is_silent_ && waiting_.size() <= kMostCaveats && is_new(line)) {
-            waiting_.push_back(line);
-          }
-        }
+      for (const std::string& line : caveats_of(report)) {
+        if (!is_silent_ && waiting_.size() <= kMostCaveats && is_new(line))
+          waiting_.push_back(line);
       }
     }
   }

@@ -26,9 +26,7 @@ std::string preamble(const Report& report) {
   }
   if (!run.md5.empty()) lines.push_back("MD5: " + run.md5);
   if (!report.annotation.empty()) lines.push_back("Annotation: " + report.annotation);
-  for (const auto& caveats : {method_caveats(report.method), outcome_caveats(report)}) {
-    for (const std::string& caveat : caveats) lines.push_back("Note: " + caveat);
-  }
+  for (const std::string& caveat : caveats_of(report)) lines.push_back("Note: " + caveat);
   if (const auto* counts = std::get_if<Counts>(&report.data)) {
     for (const auto& [event, count, engine] : counts->events) {
       if (!count.is_estimate()) continue;

@@ -7,6 +7,7 @@
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "common/typed_number.hpp"
 
 namespace pskit {
 namespace {
@@ -14,39 +15,6 @@ namespace {
 constexpr size_t kMaxEvents = 512;
 // The kernel keeps a period in a signed 64-bit number.
 constexpr uint64_t kMaxThreshold = std::numeric_limits<int64_t>::max();
-
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-// 100_000 and 100,000 become 100000. A comma must start a group of three.
-std::string without_grouping(std::string text, std::string_view typed) {
-  std::erase(text, '_');
-  const std::vector<std::string> groups = split(text, ',');
-  for (size_t i = 1; i < groups.size(); ++i) {
-    if (groups[i].size() != 3 || !is_digits(groups[i]) || groups[0].size() > 3 ||
-        !is_digits(groups[0])) {
-      fail("the threshold '{}' is ambiguous; write a whole number, such as 100000 or 100k", typed);
-    }
-  }
-  return join(groups, "");
-}
-
-// 1e5, 100k, 1.5M
-std::optional<double> parse_scaled(std::string text, std::string_view typed) {
-  const size_t suffix =
-      text.empty() ? std::string::npos : std::string_view("kmg").find(text.back());
-  if (suffix != std::string::npos) {
-    text = fmt::format("{}e{}", trim(text.substr(0, text.size() - 1)), 3 * (suffix + 1));
-  }
-  const auto value = parse_real(text);
-  if (value && contains(text, ".") && !contains(text, "e")) {
-    fail(
-        "the threshold '{}' is ambiguous; write a whole number with no '.', such as 100000 or 100k",
-        typed);
-  }
-  return value;
-}
 
 }  // namespace
 
@@ -67,10 +35,15 @@ Domain parse_domain(std::string_view text) {
 }
 
 uint64_t parse_threshold(std::string_view text) {
-  const std::string plain = without_grouping(to_lower(trim(text)), text);
+  const std::string plain = plain_number(text, "the threshold");
   const auto exact = parse_integer<uint64_t>(plain);
   if (exact > 0U && exact <= kMaxThreshold) return *exact;
-  const auto value = parse_scaled(plain, text);
+  const auto value = parse_real(plain);
+  if (value && contains(plain, ".") && !contains(plain, "e")) {
+    fail(
+        "the threshold '{}' is ambiguous; write a whole number with no '.', such as 100000 or 100k",
+        text);
+  }
   if (!value || *value != std::floor(*value)) {
     fail("the threshold '{}' is not a whole number; write one such as 100000 or 100k", text);
   }
@@ -103,6 +76,20 @@ Config config_from_events(const std::vector<std::string>& names, std::optional<u
     add_event(config, {std::string(trim(name)), threshold, origin});
   }
   return config;
+}
+
+std::string hash_of(const Config& config) {
+  std::string meaning =
+      fmt::format("{} {} {} {}\n", config.mode == Mode::kCount, config.event_class,
+                  name_of(config.domain), name_of(config.callgraph));
+  for (const EventRequest& event : config.events)
+    meaning += fmt::format("{} {}\n", event.name, event.threshold.value_or(0));
+  for (const auto& [metric, origin] : config.metrics)
+    meaning += fmt::format("{}={}\n", metric.name, join(words(metric.formula), ""));
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const char c : to_lower(meaning))
+    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
 }
 
 }  // namespace pskit

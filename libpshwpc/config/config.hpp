@@ -54,4 +54,8 @@ void add_event(Config& config, EventRequest event);
 Config config_from_events(const std::vector<std::string>& names, std::optional<uint64_t> threshold,
                           const std::string& origin);
 
+// Of what the config asks for, with its includes and overrides. Layout, comments and letter case do
+// not change it.
+std::string hash_of(const Config& config);
+
 }  // namespace pskit

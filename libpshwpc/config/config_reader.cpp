@@ -5,6 +5,7 @@
 #include "common/files.hpp"
 #include "common/suggest.hpp"
 #include "libpsreport/metrics.hpp"
+#include "libpsreport/typed_xml.hpp"
 #include "libpsreport/xml_parser.hpp"
 
 namespace pskit {
@@ -15,40 +16,6 @@ constexpr size_t kMaxFiles = 256;
 constexpr uint64_t kProfilMicroseconds = 10000;
 
 using Names = std::vector<std::string>;
-
-void check_vocabulary(const XmlNode& node, const Names& attributes, const Names& children) {
-  for (const auto& [name, value] : node.attributes) {
-    const bool is_schema_hint = contains(name, "XMLSchema-instance:");
-    if (is_schema_hint || std::ranges::count(attributes, name) > 0) continue;
-    node.reject(
-        "<{}> has no attribute '{}'{}", node.name, name,
-        suggestion(name, attributes,
-                   attributes.empty() ? "remove it" : "it takes " + join(attributes, ", ")));
-  }
-  for (const XmlNode& child : node.children) {
-    if (std::ranges::count(children, child.name) > 0) continue;
-    child.reject("<{}> does not belong in <{}>{}", child.name, node.name,
-                 suggestion(child.name, children,
-                            children.empty() ? fmt::format("close <{}> before it", node.name)
-                                             : "it takes <" + join(children, ">, <") + ">"));
-  }
-}
-
-void refuse_text(const XmlNode& node) {
-  if (node.text.empty()) return;
-  node.reject("<{}> holds the stray text '{}'; remove it, or put it in <!-- a comment -->",
-              node.name, node.text.substr(0, 40));
-}
-
-// Adds the file and line to an error from code that does not know them.
-template <typename Parse>
-auto located(const XmlNode& node, const Parse& parse) {
-  try {
-    return parse();
-  } catch (const Error& error) {
-    node.reject("{}", error.what());
-  }
-}
 
 std::string one_of(const XmlNode& node, std::string_view what, std::string_view typed,
                    const Names& choices) {

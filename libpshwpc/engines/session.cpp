@@ -50,7 +50,8 @@ Method planned_method(const Config& config, const Plan& plan) {
           base_name(config.path),
           plan.substitutions,
           plan.unavailable,
-          plan.notes};
+          plan.notes,
+          hash_of(config)};
 }
 
 Session::Session(const Config& config, const Plan& plan, Scope scope)

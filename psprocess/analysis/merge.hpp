@@ -18,11 +18,17 @@ struct Merged {
   std::vector<std::string> hosts;
 };
 
+// Equal for reports that may be added up.
+std::string likeness(const Report& report);
+// By rank, run, host, process and thread.
+bool comes_before(const Execution& a, const Execution& b);
+
 // Sums reports as they come, so memory grows with distinct addresses, not with files. Reports of
 // different events, thresholds, domains or engines stay apart. The order of adding has no effect.
 class Merger {
  public:
   Merger();
+  Merger(Merger&& other) noexcept;
   ~Merger();
 
   void add(Report report);

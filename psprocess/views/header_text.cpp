@@ -48,7 +48,9 @@ Facts run_facts(const Merged& merged) {
 
 Facts method_facts(const Report& report) {
   const Method& method = report.method;
-  Facts facts = {{"Config", method.config},
+  Facts facts = {{"Config", method.config.empty() || method.config_hash.empty()
+                                ? method.config
+                                : method.config + ", hash " + method.config_hash},
                  {"Class", std::string(trim(method.event_class + " " + method.class_version))},
                  {"Engine", method.engine},
                  {"Domain", method.domain}};
@@ -73,15 +75,14 @@ Facts method_facts(const Report& report) {
 std::vector<std::string> header_sections(const Merged& merged, const Style& style) {
   const Report& report = merged.report;
   const bool is_profile = std::holds_alternative<Profile>(report.data);
-  std::vector<std::string> caveats = method_caveats(report.method);
-  append(caveats, outcome_caveats(report));
+
   return {
       facts_text("Execution Information", run_facts(merged)),
       style.shows_machine
           ? facts_text("Machine Information", machine_facts(report.execution.machine))
           : "",
       facts_text(is_profile ? "Profile Information" : "Counter Information", method_facts(report)),
-      paragraphs("Notes", caveats, style)};
+      paragraphs("Notes", caveats_of(report), style)};
 }
 
 }  // namespace pskit::psprocess

@@ -10,10 +10,12 @@
 #include "libpsreport/counts_text.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/views/call_text.hpp"
+#include "psprocess/views/comparison_text.hpp"
 #include "psprocess/views/header_text.hpp"
 #include "psprocess/views/listing_text.hpp"
 #include "psprocess/views/profile_text.hpp"
 #include "psprocess/views/region_text.hpp"
+#include "psprocess/views/spread_text.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -85,10 +87,23 @@ std::vector<std::string> profile_sections(const Analysis& analysis, const Part& 
   return texts.empty() && !sections.function ? profile_tables(profile, style) : texts;
 }
 
+std::vector<std::string> figures(const Analysis& analysis, const Part& part,
+                                 const ViewOptions& options) {
+  const Report& report = part.report();
+  std::vector<std::string> texts =
+      part.profile() != nullptr ? profile_sections(analysis, part, options.sections, options.style)
+                                : std::vector{events_text(report, analysis.metrics.events()),
+                                              metrics_text(analysis.metrics.evaluate(report))};
+  append(texts, region_tree_text(report, analysis.metrics));
+  texts.push_back(call_counts_text(report.calls, options.style));
+  return texts;
+}
+
 }  // namespace
 
-std::string text_view(const Analysis& analysis, const Sections& sections, const Style& style) {
-  require_data(analysis, sections);
+std::string text_view(const Analysis& analysis, const ViewOptions& options) {
+  const Style& style = options.style;
+  require_data(analysis, options.sections);
   std::vector<std::string> texts;
   for (size_t i = 0; i < analysis.parts.size(); ++i) {
     const Part& part = analysis.parts[i];
@@ -99,16 +114,16 @@ std::string text_view(const Analysis& analysis, const Sections& sections, const 
           i + 1, analysis.parts.size()));
     }
     append(texts, header_sections(part.merged, style));
-    if (part.profile() != nullptr) {
-      append(texts, profile_sections(analysis, part, sections, style));
-    } else {
-      texts.push_back(events_text(report, analysis.metrics.events()));
-      texts.push_back(metrics_text(analysis.metrics.evaluate(report)));
+    if (analysis.comparison) {
+      texts.push_back(paragraphs("Advice", mapping_notes(report), style));
+      continue;
     }
-    append(texts, region_tree_text(report, analysis.metrics));
-    texts.push_back(call_counts_text(report.calls, style));
+    append(texts,
+           part.spread ? spread_text(*part.spread, style) : figures(analysis, part, options));
     texts.push_back(paragraphs("Advice", advice_on(report), style));
   }
+  if (analysis.comparison) append(texts, comparison_text(*analysis.comparison, style));
+  texts.push_back(budget_text(analysis.findings, style));
   std::erase(texts, "");
   return join(texts, "\n");
 }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace pskit::psprocess {
+
+double mean_of(const std::vector<double>& values);
+
+// The difference of two means, with its uncertainty.
+struct Difference {
+  double value = 0;
+  double standard_error = 0;
+  double degrees_of_freedom = 1;
+
+  double half_width_95() const;
+  // The chance of a difference this large, either way, between samples of one distribution.
+  double p_value() const;
+};
+
+// Welch's. No run is taken to be known better than to `resolution`, since a few equal counts do not
+// show that there is no noise. With one run on one side, the other's noise stands for both. Empty
+// with one run on each.
+std::optional<Difference> difference_of(const std::vector<double>& before,
+                                        const std::vector<double>& after, double resolution);
+
+// Of independent differences, by Satterthwaite's approximation.
+Difference average_of(const std::vector<Difference>& differences);
+
+}  // namespace pskit::psprocess

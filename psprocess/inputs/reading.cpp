@@ -1,0 +1,120 @@
+#include "psprocess/inputs/reading.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <unordered_set>
+
+#include "common/console.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpsreport/report_reader.hpp"
+#include "libpsreport/xml_parser.hpp"
+#include "psprocess/in_parallel.hpp"
+#include "psprocess/inputs/unpacker.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+// Equal for a raw report and its processed form, and for no two measurements.
+std::string measurement_of(const Report& report) {
+  const Execution& run = report.execution;
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {:.6f} {}", run.run, run.hostname, run.rank.value_or(0),
+                  run.pid, run.thread, run.date, run.wall_seconds.value_or(0), report.annotation);
+  if (const auto* profile = std::get_if<Profile>(&report.data)) {
+    return fmt::format("{} {} {} {}", key, profile->event.name, profile->threshold,
+                       profile->total_samples());
+  }
+  for (const EventCount& entry : std::get<Counts>(report.data).events)
+    key += fmt::format(" {} {}", entry.event.name, entry.count.value);
+  return key;
+}
+
+struct Parsed {
+  std::vector<Report> reports{};
+  std::string failure{};
+  bool is_put_off = false;
+};
+
+Parsed parse(const InputFile& file, bool puts_off_processed) {
+  try {
+    if (file.path != "-" && !exists(file.path))
+      fail("{} does not exist; {}", file.path, newest_reports_in(directory_of(file.path)));
+    Unpacker bytes(file.path);
+    if (bytes.start().starts_with("\177ELF"))
+      fail("{} is a program, not a report; put -e before it", file.path);
+    const std::string root = file.was_scanned ? root_element_of(bytes.start()) : "";
+    if (!root.empty() && !is_report_element(root)) return {};
+    if (puts_off_processed && root.ends_with("profilereport")) return {.is_put_off = true};
+    return {read_reports([&](char* buffer, size_t size) { return bytes.read(buffer, size); },
+                         bytes.name())};
+  } catch (const Error& error) {
+    return {.failure = error.what()};
+  }
+}
+
+// A line on the terminal, once reading has lasted long enough to wonder about.
+class Progress {
+ public:
+  explicit Progress(size_t total) : total_(total) {}
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  void advance() {
+    ++done_;
+    if (!is_terminal_ || Clock::now() < next_) return;
+    next_ = Clock::now() + kPeriod;
+    is_shown_ = true;
+    write_all(STDERR_FILENO, fmt::format("\rpsprocess: read {} of {}", with_commas(done_),
+                                         counted(total_, "file")));
+  }
+
+  void clear() {
+    if (std::exchange(is_shown_, false)) write_all(STDERR_FILENO, "\r\x1b[K");
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kPeriod{200};
+
+  size_t total_;
+  size_t done_ = 0;
+  bool is_terminal_ = ::isatty(STDERR_FILENO) == 1;
+  bool is_shown_ = false;
+  Clock::time_point next_ = Clock::now() + kPeriod;
+};
+
+}  // namespace
+
+void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
+                 const std::function<void(Report)>& consume) {
+  start_libxml2();
+  Progress progress(files.size());
+  std::unordered_set<std::string> measurements;
+  std::vector<InputFile> put_off;
+  const auto take = [&](const InputFile& file, Parsed parsed) {
+    if (parsed.is_put_off) return put_off.push_back(file);
+    if (!parsed.failure.empty()) {
+      if (!keeps_going)
+        fail("{}{}", parsed.failure,
+             files.size() > 1 ? "\n--keep-going reads the other files" : "");
+      progress.clear();
+      print_message("psprocess", "left out: " + parsed.failure);
+    }
+    for (Report& report : parsed.reports) {
+      const bool is_new = measurements.insert(measurement_of(report)).second;
+      if (is_new || !file.was_scanned) consume(std::move(report));
+    }
+    progress.advance();
+  };
+  in_parallel(
+      files, [](const InputFile& file) { return parse(file, true); }, take);
+  in_parallel(
+      std::vector(put_off), [](const InputFile& file) { return parse(file, false); }, take);
+  if (measurements.empty())
+    fail("no counting or profile report was read; {}", newest_reports_in("."));
+}
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "libpsreport/report.hpp"
+#include "psprocess/inputs/input_files.hpp"
+
+namespace pskit::psprocess {
+
+// Parses the files on all cores, and passes on their reports in order, one call at a time. Of
+// scanned files, it passes over other XML, and takes each measurement once, raw if it can.
+// With `keeps_going`, a file that cannot be read gives a warning, and none of its reports.
+void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
+                 const std::function<void(Report)>& consume);
+
+}  // namespace pskit::psprocess

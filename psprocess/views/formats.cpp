@@ -1,0 +1,42 @@
+#include "psprocess/views/formats.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "common/suggest.hpp"
+#include "psprocess/views/csv_view.hpp"
+#include "psprocess/views/json_view.hpp"
+#include "psprocess/views/stack_exports.hpp"
+#include "psprocess/views/text_view.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+constexpr auto kFormats = std::to_array<Format>({
+    {"text", "Tables (the default)", text_view, true},
+    {"xml", "PerfSuite's processed reports, which need no binaries", nullptr},
+    {"json", "All the figures, for scripts", json_view, true},
+    {"csv", "The same, a figure a row, for spreadsheets", csv_view, true},
+    {"folded", "Stacks, for flame graph tools", folded_view},
+    {"pprof", "For pprof", pprof_view, false, true},
+    {"callgrind", "For KCachegrind and callgrind_annotate", callgrind_view},
+});
+
+}  // namespace
+
+const Format& format_named(std::string_view name) {
+  std::vector<std::string> names;
+  names.reserve(kFormats.size());
+  for (const Format& format : kFormats) names.emplace_back(format.name);
+  return kFormats[index_of_choice("format", name, names)];
+}
+
+std::string format_help() {
+  std::string text;
+  for (const Format& format : kFormats)
+    text += fmt::format("  {:<10} {}\n", format.name, format.help);
+  return text;
+}
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,25 @@
+// The one table of output formats.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "psprocess/analysis/analysis.hpp"
+#include "psprocess/views/view_options.hpp"
+
+namespace pskit::psprocess {
+
+struct Format {
+  std::string_view name;
+  std::string_view help;
+  // Null for XML, which keeps reports apart, and so needs no analysis.
+  std::string (*write)(const Analysis& analysis, const ViewOptions& options);
+  bool shows_comparisons = false;  // and splits, and the notes on the numbers
+  bool is_binary = false;
+};
+
+// Throws, naming the choices.
+const Format& format_named(std::string_view name);
+std::string format_help();
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,282 @@
+#include "psprocess/views/json_view.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "common/escape.hpp"
+#include "libpsreport/caveats.hpp"
+#include "libpsreport/counts_text.hpp"
+#include "psprocess/analysis/advice.hpp"
+#include "psprocess/analysis/call_graph.hpp"
+#include "psprocess/analysis/regions.hpp"
+#include "psprocess/analysis/rollup.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+constexpr int kJsonFormat = 1;
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+Json machine_json(const Machine& machine) {
+  return {{"architecture", machine.architecture},
+          {"cpu", machine.brand},
+          {"cpuid", machine.cpuid},
+          {"cpus", machine.cpu_count},
+          {"mhz", or_null(machine.mhz)},
+          {"memory_mb", machine.memory_mb},
+          {"caches", array_of(machine.caches, [](const Cache& cache) -> Json {
+             return {{"level", cache.level},
+                     {"type", cache.type},
+                     {"kb", cache.size_kb},
+                     {"ways", cache.ways},
+                     {"line_bytes", cache.line_bytes}};
+           })}};
+}
+
+Json execution_json(const Merged& merged) {
+  const Execution& run = merged.report.execution;
+  const auto& cpu = run.cpu_seconds;
+  return {{"commands", merged.commands},
+          {"command_line", run.command_line},
+          {"hosts", merged.hosts},
+          {"date", run.date},
+          {"reports", merged.reports},
+          {"runs", merged.runs},
+          {"wall_seconds", or_null(run.wall_seconds)},
+          {"user_seconds", cpu ? Json(cpu->user) : Json()},
+          {"system_seconds", cpu ? Json(cpu->system) : Json()},
+          {"exit_status", or_null(run.exit_status)},
+          {"signal", or_null(run.signal)},
+          {"incomplete", or_null(run.incomplete)},
+          {"annotation", merged.report.annotation}};
+}
+
+Json method_json(const Method& method) {
+  return {
+      {"engine", method.engine},
+      {"simulated", method.is_simulated()},
+      {"domain", method.domain},
+      {"config", method.config},
+      {"config_hash", method.config_hash},
+      {"substitutions",
+       array_of(method.substitutions,
+                [](const Substitution& own) -> Json {
+                  return {{"requested", own.requested}, {"used", own.used}, {"reason", own.reason}};
+                })},
+      {"unavailable", array_of(method.unavailable, [](const Unavailable& own) -> Json {
+         return {{"event", own.event}, {"reason", own.reason}};
+       })}};
+}
+
+Json event_json(const Event& event, const EventTable& table) {
+  return {{"name", event.name},
+          {"description", description_of(event, table)},
+          {"definition", event.definition},
+          {"unit", event.unit}};
+}
+
+Json metrics_json(const std::vector<MetricValue>& values) {
+  return array_of(values, [](const MetricValue& own) -> Json {
+    return {{"name", own.metric.name},       {"description", own.metric.description},
+            {"formula", own.metric.formula}, {"value", or_null(own.value)},
+            {"estimate", own.is_estimate},   {"why_unavailable", own.obstacle}};
+  });
+}
+
+Json counts_json(const Report& report, const MetricLibrary& metrics) {
+  return {{"events", array_of(std::get<Counts>(report.data).events,
+                              [&](const EventCount& own) {
+                                Json json = event_json(own.event, metrics.events());
+                                json.update({{"value", own.count.value},
+                                             {"measured_fraction", own.count.measured_fraction}});
+                                return json;
+                              })},
+          {"metrics", metrics_json(metrics.evaluate(report))}};
+}
+
+Json rows_json(const std::vector<SourceLine>& lines, Level level) {
+  return array_of(roll_up(lines, level), [&](const SourceLine& row) {
+    Json json = {{"samples", row.samples}};
+    if (!row.module.empty()) json["module"] = row.module;
+    if (!row.file.empty()) json["file"] = row.file;
+    if (!row.function.empty()) json["function"] = row.function;
+    if (level == Level::kLine) json["line"] = row.line;
+    return json;
+  });
+}
+
+Json call_graph_json(const Profile& profile) {
+  if (profile.callgraph.empty()) return {};
+  return array_of(call_graph(profile.source->stacks), [](const CallNode& node) -> Json {
+    return {{"module", node.module},
+            {"function", node.function},
+            {"self", node.cost.self},
+            {"inclusive", node.cost.inclusive},
+            {"callers", array_of(node.callers, [](const auto& call) -> Json {
+               return {{"index", call.first},
+                       {"self", call.second.self},
+                       {"inclusive", call.second.inclusive}};
+             })}};
+  });
+}
+
+Json profile_json(const Report& report, const Profile& profile, const EventTable& table) {
+  const std::vector<SourceLine>& lines = profile.source.value().lines;
+  return {{"event", event_json(profile.event, table)},
+          {"threshold", profile.threshold},
+          {"samples", profile.total_samples()},
+          {"lost", profile.lost},
+          {"throttled", profile.throttled},
+          {"total", profile.total ? Json(profile.total->value) : Json()},
+          {"line_reader", profile.source->line_reader},
+          {"modules", rows_json(lines, Level::kModule)},
+          {"files", rows_json(lines, Level::kFile)},
+          {"functions", rows_json(lines, Level::kFunction)},
+          {"lines", rows_json(lines, Level::kLine)},
+          {"call_graph", call_graph_json(profile)},
+          {"regions", array_of(report.regions.empty() ? std::vector<RegionSamples>()
+                                                      : samples_by_region(profile),
+                               [](const RegionSamples& own) -> Json {
+                                 return {{"path", own.path},
+                                         {"self", own.self},
+                                         {"inclusive", own.inclusive},
+                                         {"functions", rows_json(own.lines, Level::kFunction)}};
+                               })}};
+}
+
+Json regions_json(const Report& report, const MetricLibrary& metrics) {
+  return array_of(sum_regions(report.regions), [&](const RegionSum& sum) -> Json {
+    const Region& region = sum.region;
+    return {{"path", region.path},
+            {"calls", region.calls},
+            {"threads", sum.threads},
+            {"ns", or_null(region.nanoseconds)},
+            {"exclusive_ns", or_null(region.exclusive_nanoseconds)},
+            {"events", array_of(region.counts,
+                                [](const RegionCount& own) -> Json {
+                                  return {{"name", own.event},
+                                          {"inclusive", own.inclusive.value},
+                                          {"exclusive", own.exclusive},
+                                          {"measured_fraction", own.inclusive.measured_fraction}};
+                                })},
+            {"metrics", metrics_json(metrics.evaluate(report_of_region(report, region, false)))}};
+  });
+}
+
+Json quantity_json(const Quantity& quantity, const Json& more) {
+  Json json = {{"scope", name_of(quantity.scope)},
+               {"place", quantity.place},
+               {"kind", quantity.is_metric ? "metric" : "event"},
+               {"name", quantity.name}};
+  json.update(more);
+  return json;
+}
+
+Json spread_json(const Spread& spread) {
+  return {{"by", name_of(spread.unit)},
+          {"members", spread.members},
+          {"rows", array_of(spread.rows, [&](const SpreadRow& row) {
+             return quantity_json(row.quantity, {{"members", row.members},
+                                                 {"min", row.min},
+                                                 {"mean", row.mean},
+                                                 {"max", row.max},
+                                                 {"highest", spread.members[row.highest]},
+                                                 {"imbalance", row.imbalance()},
+                                                 {"values", row.values}});
+           })}};
+}
+
+Json part_json(const Part& part, const MetricLibrary& metrics) {
+  const Report& report = part.report();
+  return {{"execution", execution_json(part.merged)},
+          {"machine", machine_json(report.execution.machine)},
+          {"method", method_json(report.method)},
+          {"notes", caveats_of(report)},
+          {"advice", advice_on(report)},
+          {"counts", part.profile() == nullptr ? counts_json(report, metrics) : Json()},
+          {"profile", part.profile() != nullptr
+                          ? profile_json(report, *part.profile(), metrics.events())
+                          : Json()},
+          {"regions", regions_json(report, metrics)},
+          {"calls", array_of(call_counts(report.calls),
+                             [](const CalledFunction& own) -> Json {
+                               return {{"module", own.module},
+                                       {"function", own.function},
+                                       {"calls", own.calls},
+                                       {"callers",
+                                        array_of(own.callers, [](const SourceLine& caller) -> Json {
+                                          return {{"module", caller.module},
+                                                  {"function", caller.function},
+                                                  {"calls", caller.samples}};
+                                        })}};
+                             })},
+          {"spread", part.spread ? spread_json(*part.spread) : Json()}};
+}
+
+Json interval_json(const std::optional<Interval>& interval) {
+  return interval ? Json{interval->low, interval->high} : Json();
+}
+
+Json comparison_json(const Comparison& comparison) {
+  const auto change_json = [](const Change& own) {
+    return quantity_json(own.quantity, {{"before", own.before},
+                                        {"after", own.after},
+                                        {"change", or_null(own.relative())},
+                                        {"interval", interval_json(own.relative_interval())},
+                                        {"verdict", name_of(own.verdict)}});
+  };
+  return {{"notes", comparison.notes},
+          {"programs", array_of(comparison.programs,
+                                [&](const ProgramComparison& own) -> Json {
+                                  return {{"program", own.program},
+                                          {"runs_before", own.runs_before},
+                                          {"runs_after", own.runs_after},
+                                          {"changes", array_of(own.changes, change_json)}};
+                                })},
+          {"geometric_means", array_of(comparison.means, [](const GeometricMean& own) {
+             return quantity_json(own.quantity, {{"change", own.relative},
+                                                 {"interval", interval_json(own.interval)},
+                                                 {"verdict", name_of(own.verdict)}});
+           })}};
+}
+
+void repair_strings(Json& json) {
+  if (auto* text = json.get_ptr<std::string*>(); text != nullptr && !is_utf8(*text))
+    *text = printable(*text);
+  if (!json.is_structured()) return;
+  for (Json& child : json) repair_strings(child);
+}
+
+}  // namespace
+
+Json analysis_json(const Analysis& analysis) {
+  return {{"format", kJsonFormat},
+          {"generator", PACKAGE_STRING},
+          {"parts", array_of(analysis.parts,
+                             [&](const Part& part) { return part_json(part, analysis.metrics); })},
+          {"comparison", analysis.comparison ? comparison_json(*analysis.comparison) : Json()},
+          {"budget", array_of(analysis.findings, [](const Finding& own) -> Json {
+             return {{"broken", own.is_broken}, {"text", own.text}};
+           })}};
+}
+
+std::string json_text(Json json, int indent) {
+  repair_strings(json);
+  return json.dump(indent, ' ', true);
+}
+
+std::string json_view(const Analysis& analysis, const ViewOptions& /*options*/) {
+  return json_text(analysis_json(analysis), 1) + "\n";
+}
+
+}  // namespace pskit::psprocess

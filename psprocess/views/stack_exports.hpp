@@ -1,0 +1,22 @@
+// Profiles in other tools' formats. Each counts samples, as the text does.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "psprocess/analysis/analysis.hpp"
+#include "psprocess/views/view_options.hpp"
+
+namespace pskit::psprocess {
+
+std::string folded_view(const Analysis& analysis, const ViewOptions& options);
+std::string pprof_view(const Analysis& analysis, const ViewOptions& options);
+std::string callgrind_view(const Analysis& analysis, const ViewOptions& options);
+
+// Throws where there is none.
+std::vector<const Part*> profile_parts(const Analysis& analysis);
+// Every sample of a processed profile. Without callers, a stack is one frame. A truncated one
+// starts with a frame that says so.
+StackTable<SourceLine> whole_stacks(const Profile& profile);
+
+}  // namespace pskit::psprocess
