@@ -56,8 +56,9 @@ struct RunState {
 struct Task {
   uint64_t key = 0;  // unique in the run, as pids are not; 0 for the program's first
   pid_t pid = 0;
-  unsigned thread = 0;  // in order of creation within the process
-  std::string name;     // the process's
+  std::optional<pid_t> tid;  // where the task is one thread
+  unsigned thread = 0;       // in order of creation within the process
+  std::string name;          // the process's
   std::string thread_name;
   std::string executable;
   std::optional<double> wall_seconds;

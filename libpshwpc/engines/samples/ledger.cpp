@@ -81,6 +81,7 @@ Ledger::Thread& Ledger::add_thread(Process& process, const Record& record) {
     Account& account = accounts_[key];
     account.task.key = key;
     account.task.pid = record.pid;
+    if (split_ == Split::kByThread) account.task.tid = record.tid;
     account.task.thread = process.threads_born;
     account.opened = record.time;
     account.histograms.resize(events_);
