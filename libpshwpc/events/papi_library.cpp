@@ -8,9 +8,10 @@
 namespace pskit::papi {
 
 std::optional<std::string> start() {
-  static const int result = PAPI_is_initialized() != PAPI_NOT_INITED
-                                ? PAPI_VER_CURRENT
-                                : PAPI_library_init(PAPI_VER_CURRENT);
+  if (PAPI_is_initialized() != PAPI_NOT_INITED) return std::nullopt;
+  // A failure is final; a success is not, since PAPI can be shut down.
+  static int result = PAPI_VER_CURRENT;
+  if (result == PAPI_VER_CURRENT) result = PAPI_library_init(PAPI_VER_CURRENT);
   if (result == PAPI_VER_CURRENT) return std::nullopt;
   if (result > 0 || result == PAPI_EINVAL) {
     return fmt::format(
