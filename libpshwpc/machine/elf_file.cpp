@@ -88,19 +88,29 @@ bool ElfFile::is_dynamic() const {
 
 bool ElfFile::is_64_bit() const { return gelf_getclass(elf_.get()) == ELFCLASS64; }
 
-std::string ElfFile::run_path() const {
+std::vector<std::string> ElfFile::dynamic_strings(int64_t tag) const {
+  std::vector<std::string> found;
   for (const NamedSection& dynamic : sections_of(elf_.get())) {
     if (dynamic.header.sh_type != SHT_DYNAMIC) continue;
     Elf_Data* entries = elf_getdata(dynamic.section, nullptr);
     GElf_Dyn entry{};
     for (int i = 0; gelf_getdyn(entries, i, &entry) != nullptr; ++i) {
-      if (entry.d_tag != DT_RUNPATH && entry.d_tag != DT_RPATH) continue;
-      if (const char* path = elf_strptr(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val))
-        return path;
+      if (entry.d_tag != tag) continue;
+      if (const char* text = elf_strptr(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val))
+        found.emplace_back(text);
     }
+  }
+  return found;
+}
+
+std::string ElfFile::run_path() const {
+  for (const int64_t tag : {DT_RUNPATH, DT_RPATH}) {
+    if (const auto paths = dynamic_strings(tag); !paths.empty()) return paths.front();
   }
   return "";
 }
+
+std::vector<std::string> ElfFile::needed_libraries() const { return dynamic_strings(DT_NEEDED); }
 
 std::vector<ElfFile::Section> ElfFile::sections() const {
   std::vector<Section> found;

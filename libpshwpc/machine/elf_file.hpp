@@ -26,6 +26,7 @@ class ElfFile {
   bool is_64_bit() const;
   // Its own search path for libraries, with $ORIGIN as written.
   std::string run_path() const;
+  std::vector<std::string> needed_libraries() const;
 
   struct Section {
     std::string name;
@@ -45,6 +46,7 @@ class ElfFile {
   };
 
   ElfFile(UniqueFd fd, Elf* elf);
+  std::vector<std::string> dynamic_strings(int64_t tag) const;
 
   UniqueFd fd_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
