@@ -11,7 +11,7 @@ common_libcommon_la_SOURCES = \
   common/suggest.cpp common/suggest.hpp \
   common/text.cpp common/text.hpp \
   common/unique_fd.hpp
-common_libcommon_la_LIBADD = $(FMT_LIBS)
+common_libcommon_la_LIBADD = $(FMT_LIBS) -ldl
 
 # Apart from libcommon, so that only the tools link Boost.
 common_libcommandline_la_SOURCES = common/command_line.cpp common/command_line.hpp

@@ -1,5 +1,8 @@
 #include "common/environment.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <cstdlib>
 
 #include "common/error.hpp"
@@ -9,7 +12,17 @@
 namespace pskit {
 namespace {
 
-std::string running_prefix() { return directory_of(directory_of(real_path("/proc/self/exe"))); }
+// Of the tool, or the shared library, that this code is part of.
+std::string running_prefix() {
+  Dl_info info{};
+  void* found = nullptr;
+  ::dladdr1(reinterpret_cast<void*>(&running_prefix), &info, &found, RTLD_DL_LINKMAP);
+  const std::string library = found != nullptr ? static_cast<link_map*>(found)->l_name : "";
+  std::string prefix =
+      directory_of(directory_of(real_path(library.empty() ? "/proc/self/exe" : library)));
+  // A library may lie two deep: in lib/x86_64-linux-gnu, or in a build tree.
+  return library.empty() || is_directory(prefix + "/share/pskit") ? prefix : directory_of(prefix);
+}
 
 }  // namespace
 
@@ -17,6 +30,10 @@ std::optional<std::string> environment_value(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
+}
+
+bool is_measuring_off() {
+  return equals_ignoring_case(environment_value("PS_HWPC").value_or(""), "off");
 }
 
 std::string temporary_directory() {

@@ -38,11 +38,21 @@ libpshwpc_libcore_la_SOURCES = \
   libpshwpc/events/resolver.cpp libpshwpc/events/resolver.hpp \
   libpshwpc/events/route.hpp \
   libpshwpc/events/weights.cpp libpshwpc/events/weights.hpp \
+  libpshwpc/guests/board.cpp libpshwpc/guests/board.hpp \
+  libpshwpc/guests/call_reader.cpp libpshwpc/guests/call_reader.hpp \
+  libpshwpc/guests/guests.cpp libpshwpc/guests/guests.hpp \
+  libpshwpc/guests/layout.hpp \
+  libpshwpc/guests/region_reader.cpp libpshwpc/guests/region_reader.hpp \
+  libpshwpc/guests/thread_events.cpp libpshwpc/guests/thread_events.hpp \
   libpshwpc/machine/core_pmus.cpp libpshwpc/machine/core_pmus.hpp \
   libpshwpc/machine/elf_file.cpp libpshwpc/machine/elf_file.hpp \
   libpshwpc/machine/launcher.cpp libpshwpc/machine/launcher.hpp \
   libpshwpc/machine/machine_info.cpp libpshwpc/machine/machine_info.hpp \
   libpshwpc/machine/process_info.cpp libpshwpc/machine/process_info.hpp \
+  libpshwpc/output/execution.cpp libpshwpc/output/execution.hpp \
+  libpshwpc/output/format.cpp libpshwpc/output/format.hpp \
+  libpshwpc/output/report_names.cpp libpshwpc/output/report_names.hpp \
+  libpshwpc/output/report_text.cpp libpshwpc/output/report_text.hpp \
   libpshwpc/plan/capabilities.hpp \
   libpshwpc/plan/measurement.cpp \
   libpshwpc/plan/plan.cpp libpshwpc/plan/plan.hpp \

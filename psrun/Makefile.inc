@@ -8,9 +8,7 @@ psrun_libpsrun_la_SOURCES = \
   psrun/options.cpp psrun/options.hpp \
   psrun/plan_text.cpp psrun/plan_text.hpp \
   psrun/program.cpp psrun/program.hpp \
-  psrun/report_names.cpp psrun/report_names.hpp \
   psrun/report_store.cpp psrun/report_store.hpp \
-  psrun/report_text.cpp psrun/report_text.hpp \
   psrun/resource_monitor.cpp psrun/resource_monitor.hpp \
   psrun/running_process.cpp psrun/running_process.hpp \
   psrun/setup.cpp psrun/setup.hpp \

@@ -2,13 +2,10 @@
 
 #include <unistd.h>
 
-#include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpshwpc/engines/samples/records.hpp"
-#include "libpshwpc/machine/launcher.hpp"
 #include "libpshwpc/machine/process_info.hpp"
+#include "libpshwpc/output/execution.hpp"
 #include "libpshwpc/plan/this_machine.hpp"
-#include "libpsreport/provenance.hpp"
 #include "psrun/child.hpp"
 #include "psrun/measurement.hpp"
 #include "psrun/program.hpp"
@@ -20,24 +17,9 @@ namespace pskit::psrun {
 namespace {
 
 Execution describe_run(const Options& options, const std::string& program, const Machine& machine) {
-  const Provenance here = current_provenance("psrun");
-  Execution run;
-  run.hostname = here.hostname;
-  run.domainname = here.domainname;
-  run.username = here.username;
-  run.pid = ::getpid();  // until the program has one
-  run.command = base_name(program);
-  std::vector<std::string> arguments = options.pid ? arguments_of(*options.pid) : options.command;
-  for (std::string& argument : arguments) argument = shell_quote(argument);
-  run.command_line = join(arguments, " ");
-  run.executable = real_path(program);
+  Execution run = describe_execution(
+      program, options.pid ? arguments_of(*options.pid) : options.command, machine);
   if (options.records_md5) run.md5 = md5_of(program);
-  if (const auto rank = mpi_rank()) {
-    run.rank = rank->rank;
-    run.ranks = rank->ranks;
-    run.run = rank->job.empty() ? fmt::format("{}-{}", run.hostname, ::getppid()) : rank->job;
-  }
-  run.machine = machine;
   return run;
 }
 
@@ -67,7 +49,7 @@ Ending run_job(const Options& options, Inheritance& inheritance) {
   if (plan.refusal) fail("{}", *plan.refusal);
 
   Execution run = describe_run(options, program, machine.machine());
-  const ReportNames names(options, run.rank);
+  const ReportNames names(options.output, options.format, options.scope.split, run.rank);
   ReportStore store(options, names);
   Notices notices(options, run);
   const Measurement::Surroundings surroundings{options, inheritance.signals(), store, notices};
@@ -76,14 +58,13 @@ Ending run_job(const Options& options, Inheritance& inheritance) {
 
   Ending ending;
   for (unsigned made = 0; made < options.repeat; ++made) {
-    if (!run.rank) run.run = fmt::format("{}-{}-{:x}", run.hostname, ::getpid(), monotonic_time());
-    Session session(config, plan, options.scope);
+    if (!run.rank) run.run = new_run_id(run.hostname);
+    Session session(config, plan, options.scope, program);
     std::unique_ptr<Subject> subject;
     if (options.pid) {
       subject = std::make_unique<RunningProcess>(*options.pid, options.duration_seconds);
     } else {
       Launch launch{program, options.command, inheritance.environment()};
-      launch.set_variable("PS_HWPC_SESSION", run.run);
       session.prepare(launch);
       subject = std::make_unique<Child>(launch, inheritance, options.scope.includes_children);
     }

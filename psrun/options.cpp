@@ -52,13 +52,8 @@ template <typename Parse>
 auto setting(const CommandLine& line, const std::string& name, const char* variable,
              const Parse& parse) -> std::optional<decltype(parse(std::string()))> {
   const auto given = line.value(name);
-  const auto text = given || variable == nullptr ? given : environment_value(variable);
-  if (!text) return std::nullopt;
-  try {
-    return parse(*text);
-  } catch (const Error& error) {
-    fail("{}: {}", given ? flag(name) : variable, error.what());
-  }
+  if (given) return parse_setting(flag(name), *given, parse);
+  return variable != nullptr ? environment_setting(variable, parse) : std::nullopt;
 }
 
 std::string as_is(const std::string& text) { return text; }
@@ -75,10 +70,6 @@ double parse_seconds(const std::string& text) {
     fail("'{}' is not a number of seconds, such as 10 or 0.5", text);
   }
   return *seconds;
-}
-
-Format parse_format(const std::string& text) {
-  return parse_choice<Format>("format", text, {"xml", "text"});
 }
 
 std::vector<std::string> listed(const CommandLine& line, const std::string& name) {
@@ -121,7 +112,7 @@ Action action_of(const CommandLine& line) {
   if (!line.has("pid") && line.operands().empty()) {
     fail("name a program to run, as in `psrun -c profile ./app`; see --help");
   }
-  const bool is_off = equals_ignoring_case(environment_value("PS_HWPC").value_or(""), "off");
+  const bool is_off = is_measuring_off();
   if (is_off && line.has("pid")) fail("PS_HWPC=off turns measuring off; unset it");
   return is_off ? Action::kRunUnmeasured : Action::kMeasure;
 }

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/output/format.hpp"
 #include "libpshwpc/plan/plan.hpp"
 
 namespace pskit::psrun {
 
 enum class Action { kMeasure, kRunUnmeasured, kExplain, kList, kHelp, kVersion };
-enum class Format { kXml, kText };
 
 struct Options {
   Action action = Action::kMeasure;

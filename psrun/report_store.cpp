@@ -7,20 +7,9 @@
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsreport/report_writer.hpp"
-#include "psrun/report_text.hpp"
 
 namespace pskit::psrun {
 namespace {
-
-// Pids repeat, above all in containers, so a name that is taken gets a number.
-std::string create_under_free_name(const std::string& name, const std::string& content) {
-  std::string path = name;
-  for (unsigned number = 2; !create_file(path, content); ++number) {
-    path = with_number(name, number);
-  }
-  return path;
-}
 
 uint64_t key_of(const TaskReports& task) { return task.task ? task.task->key : 0; }
 
@@ -29,7 +18,7 @@ uint64_t key_of(const TaskReports& task) { return task.task ? task.task->key : 0
 void ReportStore::check(const Execution& execution, const std::vector<std::string>& inputs) const {
   std::vector<std::string> paths;
   if (!options_.resources_only) paths.push_back(names_.of_report(execution));
-  if (options_.resource_seconds) paths.push_back(names_.of_resources(execution).first);
+  if (options_.resource_seconds) paths.push_back(resource_name(execution).first);
   for (const std::string& path : paths) {
     for (const std::string& input : inputs) {
       if (!is_same_file(path, input)) continue;
@@ -75,7 +64,7 @@ void ReportStore::checkpoint(const std::vector<TaskReports>& open) {
 }
 
 void ReportStore::add_resources(const Execution& execution, const std::string& xml) {
-  const std::pair<std::string, bool> name = names_.of_resources(execution);
+  const std::pair<std::string, bool> name = resource_name(execution);
   keep(name.first, xml, resource_files_, [&] {
     if (!name.second) return create_under_free_name(name.first, xml);
     replace_file(name.first, xml);
@@ -93,11 +82,12 @@ void ReportStore::finish() {
   });
 }
 
+std::pair<std::string, bool> ReportStore::resource_name(const Execution& execution) const {
+  return names_.of_resources(execution, options_.repeat > 1, options_.resources_only);
+}
+
 std::string ReportStore::document(const std::vector<Report>& reports) const {
-  Provenance provenance;
-  provenance.generator = "psrun";
-  return options_.format == Format::kText ? reports_to_text(reports)
-                                          : reports_to_xml(reports, provenance);
+  return reports_in_format(reports, options_.format, "psrun");
 }
 
 // An exec changes a process's name, and so its report's.

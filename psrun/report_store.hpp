@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "libpshwpc/engines/session.hpp"
-#include "psrun/report_names.hpp"
+#include "libpshwpc/output/report_names.hpp"
+#include "psrun/options.hpp"
 
 namespace pskit::psrun {
 
@@ -38,6 +39,7 @@ class ReportStore {
     std::string path;
   };
 
+  std::pair<std::string, bool> resource_name(const Execution& execution) const;
   std::string document(const std::vector<Report>& reports) const;
   std::string write_task(const TaskReports& task, const std::string& content);
   template <typename Write>

@@ -5,6 +5,7 @@
 #include "libpshwpc/config/config_reader.hpp"
 #include "libpshwpc/engines/simulated/valgrind_limits.hpp"
 #include "libpshwpc/engines/timer/timer_engine.hpp"
+#include "libpshwpc/guests/guests.hpp"
 #include "libpshwpc/machine/launcher.hpp"
 #include "libpshwpc/machine/process_info.hpp"
 #include "libpshwpc/plan/planner.hpp"
@@ -123,6 +124,7 @@ Plan plan_run(const Config& config, const Options& options, const std::string& p
   }
   Plan plan = make_plan(config, plan_options, capabilities);
   if (plan.refusal) return plan;
+  if (!options.engine && links_library(program)) share_counters_with_regions(plan);
   if (plan.engine == EngineKind::kSimulated) note_limits_of_simulation(options, program, plan);
   note_blindness(options, program, plan);
   if (options.ambient_threshold && !options.resources_only && !takes_threshold(config)) {

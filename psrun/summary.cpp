@@ -4,9 +4,9 @@
 
 #include "common/environment.hpp"
 #include "common/files.hpp"
+#include "libpshwpc/output/report_text.hpp"
 #include "libpsreport/report_reader.hpp"
 #include "psrun/child.hpp"
-#include "psrun/report_text.hpp"
 
 namespace pskit::psrun {
 

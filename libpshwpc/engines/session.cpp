@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/error.hpp"
 #include "common/lists.hpp"
 #include "libpshwpc/engines/kernel/kernel_engine.hpp"
 #include "libpshwpc/engines/papi/papi_engine.hpp"
@@ -13,11 +14,12 @@ namespace pskit {
 namespace {
 
 std::unique_ptr<Engine> make_engine(EngineKind kind, const Plan& plan,
-                                    const std::vector<PlannedEvent>& events, Scope scope) {
+                                    const std::vector<PlannedEvent>& events, Scope scope,
+                                    Guests& guests) {
   if (kind == EngineKind::kPapi) return make_papi_engine(events, plan.domain);
   if (kind == EngineKind::kKernel) return make_kernel_engine(events, plan.mode, scope);
   if (kind == EngineKind::kTimer) return make_timer_engine(events, plan.mode, scope);
-  return make_simulated_engine(events, plan.mode, plan.simulated_caches, scope);
+  return make_simulated_engine(events, plan.mode, plan.simulated_caches, scope, guests);
 }
 
 Execution execution_of(const Task& task, Execution run) {
@@ -40,6 +42,19 @@ Execution execution_of(const Task& task, Execution run) {
   return run;
 }
 
+Counts counts_of(std::vector<EventCount> measured, const Config& config, const Plan& plan) {
+  Counts counts;
+  for (const PlannedEvent& planned : plan.events) {
+    const auto entry = std::ranges::find(measured, planned.route.event, &EventCount::event);
+    if (entry == measured.end()) continue;
+    if (planned.engine != plan.engine) entry->engine = name_of(planned.engine);
+    counts.multiplexed = counts.multiplexed || entry->count.is_estimate();
+    counts.events.push_back(*entry);
+  }
+  for (const MetricRequest& request : config.metrics) counts.metrics.push_back(request.metric);
+  return counts;
+}
+
 }  // namespace
 
 Method planned_method(const Config& config, const Plan& plan) {
@@ -53,22 +68,51 @@ Method planned_method(const Config& config, const Plan& plan) {
           plan.notes};
 }
 
-Session::Session(const Config& config, const Plan& plan, Scope scope)
-    : config_(config), plan_(plan) {
+std::vector<Report> reports_of(Results results, Report blank, const Config& config,
+                               const Plan& plan) {
+  if (results.incomplete) blank.execution.incomplete = results.incomplete;
+  if (blank.method.is_simulated()) {
+    blank.execution.wall_seconds.reset();
+    blank.execution.cpu_seconds.reset();
+  }
+  append(blank.method.unavailable, std::move(results.unavailable));
+  append(blank.method.notes, std::move(results.notes));
+  std::vector<Report> reports;
+  if (plan.mode == Mode::kCount) {
+    reports.emplace_back(blank).data = counts_of(std::move(results.counts), config, plan);
+  }
+  for (Profile& profile : results.profiles) reports.emplace_back(blank).data = std::move(profile);
+  return reports;
+}
+
+Session::Session(const Config& config, const Plan& plan, Scope scope, const std::string& program)
+    : config_(config),
+      plan_(plan),
+      scope_(scope),
+      expects_guests_(links_library(program)),
+      guests_(ThreadEvents(plan, find_core_pmus()), Board::Sharing::kShared,
+              expects_guests_ && plan.engine == EngineKind::kSimulated) {
   for (const EngineKind kind :
        {EngineKind::kKernel, EngineKind::kTimer, EngineKind::kSimulated, EngineKind::kPapi}) {
     std::vector<PlannedEvent> events = plan.events;
     std::erase_if(events, [&](const PlannedEvent& event) { return event.engine != kind; });
     if (!events.empty() || kind == plan.engine)
-      engines_.push_back(make_engine(kind, plan, events, scope));
+      engines_.push_back(make_engine(kind, plan, events, scope, guests_));
   }
+  engines_.front()->use_regions(
+      [this](pid_t pid, pid_t tid, uint64_t time) { return guests_.region_at(pid, tid, time); });
 }
 
 void Session::prepare(Launch& launch) {
+  launch.set_variable(kSessionVariable,
+                      guests_.board() != nullptr ? guests_.board()->address() : "none");
   for (const auto& engine : engines_) engine->prepare(launch);
 }
 
 void Session::attach(const Target& target) {
+  if (guests_.board() != nullptr && !scope_.includes_children) {
+    guests_.board()->header().only_pid.set(static_cast<uint64_t>(target.pid));
+  }
   for (const auto& engine : engines_) engine->attach(target);
 }
 
@@ -80,6 +124,8 @@ std::vector<int> Session::descriptors() const {
 
 std::optional<std::chrono::microseconds> Session::interval() const {
   std::optional<std::chrono::microseconds> shortest;
+  if (plan_.mode == Mode::kProfile && (expects_guests_ || guests_.has_any()))
+    shortest = kLogInterval;
   for (const auto& engine : engines_) {
     const auto own = engine->interval();
     if (own && (!shortest || own < shortest)) shortest = own;
@@ -94,7 +140,8 @@ void Session::service() {
 std::vector<TaskReports> Session::take_ended(const Execution& run) {
   std::vector<TaskReports> ended;
   for (Results& results : engines_.front()->take_ended()) {
-    ended.push_back(reports_of(std::move(results), run));
+    ended.push_back(task_reports(std::move(results), run, true));
+    guests_.forget(ended.back().task.value());
   }
   return ended;
 }
@@ -110,45 +157,25 @@ std::vector<TaskReports> Session::collect(const Execution& run, const RunState& 
   }
   std::vector<TaskReports> all;
   all.reserve(parts.size());
-  for (Results& results : parts) all.push_back(reports_of(std::move(results), run));
+  for (Results& results : parts)
+    all.push_back(task_reports(std::move(results), run, state.has_ended));
   return all;
 }
 
-TaskReports Session::reports_of(Results results, const Execution& run) const {
-  Report report{results.task ? execution_of(*results.task, run) : run,
-                planned_method(config_, plan_),
-                "",
-                {}};
-  if (results.incomplete) report.execution.incomplete = results.incomplete;
-  if (report.method.is_simulated()) {
-    report.execution.wall_seconds.reset();
-    report.execution.cpu_seconds.reset();
+TaskReports Session::task_reports(Results results, const Execution& run, bool has_ended) {
+  Report blank{results.task ? execution_of(*results.task, run) : run,
+               planned_method(config_, plan_),
+               "",
+               {}};
+  if (expects_guests_ && guests_.board() == nullptr) {
+    results.notes.push_back(fmt::format(
+        "Regions and call counts are missing: no memory could be shared with the program: {}.",
+        guests_.obstacle()));
   }
-  append(report.method.unavailable, std::move(results.unavailable));
-  append(report.method.notes, std::move(results.notes));
   TaskReports made{results.task, {}};
-  if (plan_.mode == Mode::kCount) {
-    report.data = counts_of(std::move(results.counts));
-    made.reports.push_back(report);
-  }
-  for (Profile& profile : results.profiles) {
-    made.reports.push_back(report);
-    made.reports.back().data = std::move(profile);
-  }
+  made.reports = reports_of(std::move(results), std::move(blank), config_, plan_);
+  guests_.add_to(made.reports, made.task, has_ended);
   return made;
-}
-
-Counts Session::counts_of(std::vector<EventCount> measured) const {
-  Counts counts;
-  for (const PlannedEvent& planned : plan_.events) {
-    const auto entry = std::ranges::find(measured, planned.route.event, &EventCount::event);
-    if (entry == measured.end()) continue;
-    if (planned.engine != plan_.engine) entry->engine = name_of(planned.engine);
-    counts.multiplexed = counts.multiplexed || entry->count.is_estimate();
-    counts.events.push_back(*entry);
-  }
-  for (const MetricRequest& request : config_.metrics) counts.metrics.push_back(request.metric);
-  return counts;
 }
 
 }  // namespace pskit

@@ -5,6 +5,7 @@
 
 #include "libpshwpc/config/config.hpp"
 #include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/guests/guests.hpp"
 #include "libpshwpc/plan/plan.hpp"
 
 namespace pskit {
@@ -18,10 +19,15 @@ struct TaskReports {
 // What a report says of its method before anything has run.
 Method planned_method(const Config& config, const Plan& plan);
 
+// The results as one report with counts, or one for each sampled event. `blank` is what they share.
+std::vector<Report> reports_of(Results results, Report blank, const Config& config,
+                               const Plan& plan);
+
 // Runs the engines of one plan together, and turns their results into reports.
 class Session {
  public:
-  Session(const Config& config, const Plan& plan, Scope scope);
+  // `program` is the executable that the run starts or attaches to.
+  Session(const Config& config, const Plan& plan, Scope scope, const std::string& program);
 
   void prepare(Launch& launch);
   void attach(const Target& target);
@@ -34,11 +40,13 @@ class Session {
   std::vector<TaskReports> collect(const Execution& run, const RunState& state);
 
  private:
-  TaskReports reports_of(Results results, const Execution& run) const;
-  Counts counts_of(std::vector<EventCount> measured) const;
+  TaskReports task_reports(Results results, const Execution& run, bool has_ended);
 
   const Config& config_;
   const Plan& plan_;
+  Scope scope_;
+  bool expects_guests_;
+  Guests guests_;
   std::vector<std::unique_ptr<Engine>> engines_;
 };
 

@@ -35,6 +35,15 @@ CallgrindTotals::Dump CallgrindTotals::add(std::istream& dump) {
   return found;
 }
 
+void CallgrindTotals::add(const CallgrindTotals& other) {
+  for (size_t event = 0; event < events_.size(); ++event) {
+    for (const auto& [object, addresses] : other.by_object_[event]) {
+      ByAddress& own = by_object_[event][object];
+      for (const auto& [address, count] : addresses) own[address] += count;
+    }
+  }
+}
+
 // "ADDRESS COST COST ...", where trailing zeros are left out.
 void CallgrindTotals::add_costs(const std::string& line, const std::string& object,
                                 const std::vector<std::string>& counters) {

@@ -22,12 +22,14 @@ class CallgrindTotals {
       : events_(std::move(events)), by_object_(events_.size()) {}
 
   struct Dump {
-    std::string trigger;  // "Program termination", or "--dump-before=FUNCTION"
+    std::string trigger;  // "Program termination", "--dump-before=FUNCTION", or a client's
     std::string command;
     bool is_whole = false;  // it has its closing line
   };
   // Throws on a line that callgrind would not write.
   Dump add(std::istream& dump);
+
+  void add(const CallgrindTotals& other);
 
   // Link-time addresses, by the object's path.
   const std::map<std::string, ByAddress>& by_object(size_t event) const {

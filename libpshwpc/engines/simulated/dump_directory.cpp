@@ -17,15 +17,32 @@ namespace pskit {
 namespace {
 
 // Files are named "log.PID.N", "out.PID.N" for a process's last dump, and "out.PID.N.PART".
+// Where threads are kept apart, a dump's name ends in "-THREAD".
 bool is_early_dump(const std::string& name) {
   return name.starts_with("out.") && std::ranges::count(name, '.') == 3;
 }
 
+// Shorter numbers first, so that the parts of a process are in order.
+bool is_older(const std::string& a, const std::string& b) {
+  return std::tuple(!is_early_dump(a), a.size(), a) < std::tuple(!is_early_dump(b), b.size(), b);
+}
+
+// The region that a dump's counts are of. `open` is the one that its thread was last seen to enter.
+board::Offset follow_region(const std::string& trigger, board::Offset& open) {
+  const std::vector<std::string> label = words(trigger);  // "Client Request: WORD FROM TO"
+  if (label.size() == 5 && label[2] == board::kDumpLabel) {
+    open = parse_integer<board::Offset>(label[4]).value_or(0);
+    return parse_integer<board::Offset>(label[3]).value_or(0);
+  }
+  return contains(trigger, "exec") ? std::exchange(open, 0) : open;
+}
+
 }  // namespace
 
-DumpDirectory::DumpDirectory(std::vector<std::vector<Term>> events, bool by_process)
+DumpDirectory::DumpDirectory(std::vector<std::vector<Term>> events, bool by_process, bool by_region)
     : events_(std::move(events)),
       by_process_(by_process),
+      by_region_(by_region),
       path_(temporary_directory() + "/pskit-XXXXXX") {
   if (::mkdtemp(path_.data()) == nullptr) {
     fail("cannot make a directory in {}: {}; set TMPDIR to a writable place", temporary_directory(),
@@ -57,6 +74,7 @@ std::vector<std::string> DumpDirectory::valgrind_options() const {
                                "posix_spawnp@*", "execve", "execveat", "fexecve"}) {
     options.push_back(fmt::format("--dump-before={}", function));
   }
+  if (by_region_) options.emplace_back("--separate-threads=yes");
   return options;
 }
 
@@ -75,7 +93,9 @@ void DumpDirectory::read_closed_dumps() {
 
 void DumpDirectory::read_the_rest() {
   read_closed_dumps();
-  for (const std::string& name : list_directory(path_)) read_file_named(name);
+  std::vector<std::string> names = list_directory(path_);
+  std::ranges::sort(names, is_older);
+  for (const std::string& name : names) read_file_named(name);
 }
 
 DumpDirectory::Process& DumpDirectory::process(pid_t pid) {
@@ -97,7 +117,15 @@ void DumpDirectory::read_file_named(const std::string& name) {
   if (!stream) ++overwritten_;
   ::unlink(file.c_str());
   Process& holder = by_process_ ? owner : process(0);
-  const CallgrindTotals::Dump dump = holder.totals.add(stream);
+  CallgrindTotals counts(events_);
+  const CallgrindTotals::Dump dump = counts.add(stream);
+  holder.totals.add(counts);
+  if (const size_t dash = name.rfind('-'); dash != std::string::npos) {
+    const board::Offset node = follow_region(dump.trigger, owner.open_regions[name.substr(dash)]);
+    if (node != 0) holder.by_region.try_emplace(node, events_).first->second.add(counts);
+    saw_second_thread_ = saw_second_thread_ || owner.open_regions.size() > 1;
+    saw_fork_or_exec_ = saw_fork_or_exec_ || dump.trigger.starts_with("--dump-before");
+  }
   holder.has_dump = holder.has_dump || dump.is_whole;
   saw_fork_ = saw_fork_ || contains(dump.trigger, "fork") || contains(dump.trigger, "spawn");
   if (dump.is_whole && !is_early_dump(name)) {

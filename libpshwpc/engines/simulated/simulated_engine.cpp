@@ -10,6 +10,7 @@
 #include "libpshwpc/engines/simulated/dump_directory.hpp"
 #include "libpshwpc/engines/simulated/valgrind_limits.hpp"
 #include "libpshwpc/machine/elf_file.hpp"
+#include "libpsreport/stack_sums.hpp"
 
 namespace pskit {
 namespace {
@@ -27,12 +28,15 @@ std::string cache_option(std::string_view name, const CacheShape& shape) {
 
 class SimulatedEngine : public Engine {
  public:
-  SimulatedEngine(std::vector<PlannedEvent> events, Mode mode, CacheGeometry caches, Scope scope)
+  SimulatedEngine(std::vector<PlannedEvent> events, Mode mode, CacheGeometry caches, Scope scope,
+                  Guests& guests)
       : events_(std::move(events)),
         mode_(mode),
         caches_(std::move(caches)),
         scope_(scope),
-        dumps_(terms_of(events_), scope.split != Split::kNone || !scope.includes_children) {}
+        guests_(guests),
+        dumps_(terms_of(events_), scope.split != Split::kNone || !scope.includes_children,
+               guests.board() != nullptr && guests.board()->requests().dumps_counts) {}
 
   void prepare(Launch& launch) override {
     use_copy_if_needed(launch);
@@ -113,11 +117,38 @@ class SimulatedEngine : public Engine {
         for (const auto& [object, addresses] : found->second.totals.by_object(i)) {
           profile.modules.push_back(module_of(object, addresses));
         }
+        profile.stacks = stacks_by_region(found->second, i);
       } else if (has_counts) {
         results.counts.push_back({event, {found->second.totals.total(i)}, ""});
       }
     }
+    if (has_counts) count_regions(found->second);
     return results;
+  }
+
+  void count_regions(const DumpDirectory::Process& process) {
+    for (const auto& [node, totals] : process.by_region) {
+      std::vector<uint64_t> counts(events_.size());
+      for (size_t i = 0; i < counts.size(); ++i) counts[i] = totals.total(i);
+      guests_.set_simulated(node, std::move(counts));
+    }
+  }
+
+  StackTable<CodeAddress> stacks_by_region(const DumpDirectory::Process& process, size_t event) {
+    const auto& modules = process.totals.by_object(event);
+    StackSums<CodeAddress> sums;
+    for (const auto& [node, totals] : process.by_region) {
+      const std::string region = guests_.region_of(node);
+      if (region.empty()) continue;
+      for (const auto& [object, addresses] : totals.by_object(event)) {
+        const auto module =
+            static_cast<uint32_t>(std::distance(modules.begin(), modules.find(object)));
+        for (const auto& [address, count] : addresses) {
+          sums.add({region, false, {sums.intern({module, address})}, count});
+        }
+      }
+    }
+    return sums.table();
   }
 
   void describe_gaps(pid_t pid, Results& results) {
@@ -139,6 +170,11 @@ class SimulatedEngine : public Engine {
       results.incomplete =
           "the program forked without libc's fork, or is static and stripped, so each child's "
           "counts repeat its parent's.";
+    }
+    if (dumps_.saw_fork_or_exec_beside_threads()) {
+      results.notes.emplace_back(
+          "A program with regions and threads called fork or exec. A child's counts may repeat "
+          "those of its parent's other threads, and an exec may lose them.");
     }
     if (!copy_.empty()) {
       results.notes.emplace_back(
@@ -164,6 +200,7 @@ class SimulatedEngine : public Engine {
   Mode mode_;
   CacheGeometry caches_;
   Scope scope_;
+  Guests& guests_;
   DumpDirectory dumps_;
   pid_t first_pid_ = 0;
   std::string copy_;
@@ -185,8 +222,9 @@ bool simulates_any(const std::vector<PlannedEvent>& events,
 }
 
 std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
-                                              const CacheGeometry& caches, Scope scope) {
-  return std::make_unique<SimulatedEngine>(events, mode, caches, scope);
+                                              const CacheGeometry& caches, Scope scope,
+                                              Guests& guests) {
+  return std::make_unique<SimulatedEngine>(events, mode, caches, scope, guests);
 }
 
 }  // namespace pskit

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "libpshwpc/engines/engine.hpp"
+#include "libpshwpc/guests/guests.hpp"
 #include "libpshwpc/plan/plan.hpp"
 
 namespace pskit {
@@ -14,6 +15,7 @@ bool simulates_any(const std::vector<PlannedEvent>& events,
 
 // Runs the program under Valgrind's callgrind, which counts at every instruction.
 std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
-                                              const CacheGeometry& caches, Scope scope);
+                                              const CacheGeometry& caches, Scope scope,
+                                              Guests& guests);
 
 }  // namespace pskit

@@ -1,4 +1,4 @@
-#include "psrun/report_text.hpp"
+#include "libpshwpc/output/report_text.hpp"
 
 #include "common/error.hpp"
 #include "common/escape.hpp"
@@ -6,7 +6,7 @@
 #include "libpsreport/caveats.hpp"
 #include "libpsreport/counts_text.hpp"
 
-namespace pskit::psrun {
+namespace pskit {
 namespace {
 
 std::string preamble(const Report& report) {
@@ -74,4 +74,4 @@ std::string reports_to_text(const std::vector<Report>& reports) {
   return join(parts, "\n");
 }
 
-}  // namespace pskit::psrun
+}  // namespace pskit

@@ -1,0 +1,20 @@
+#include "libpshwpc/output/format.hpp"
+
+#include "common/suggest.hpp"
+#include "libpshwpc/output/report_text.hpp"
+#include "libpsreport/report_writer.hpp"
+
+namespace pskit {
+
+Format parse_format(const std::string& text) {
+  return parse_choice<Format>("format", text, {"xml", "text"});
+}
+
+std::string reports_in_format(const std::vector<Report>& reports, Format format,
+                              const std::string& generator) {
+  Provenance provenance;
+  provenance.generator = generator;
+  return format == Format::kText ? reports_to_text(reports) : reports_to_xml(reports, provenance);
+}
+
+}  // namespace pskit
