@@ -7,6 +7,7 @@ AM_CXXFLAGS = $(WARNING_FLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 
 bin_PROGRAMS =
+CLEANFILES =
 noinst_LTLIBRARIES =
 EXTRA_DIST = README.md bootstrap docs examples
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
@@ -14,6 +15,7 @@ TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon
 include common/Makefile.inc
 include libpsreport/Makefile.inc
 include libpshwpc/Makefile.inc
+include libpshwpc/api/Makefile.inc
 include psrun/Makefile.inc
 include psinv/Makefile.inc
 include psprocess/Makefile.inc

@@ -63,5 +63,9 @@ PKG_CHECK_MODULES([GTEST], [gtest], [have_gtest=yes], [have_gtest=no
   AC_MSG_WARN([the unit tests will be skipped: install the package libgtest-dev])])
 AM_CONDITIONAL([HAVE_GTEST], [test "$have_gtest" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_ARG_VAR([FORTRAN], [Fortran compiler for the module pshwpc.mod, or "no"])
+AS_IF([test "$cross_compiling" = no], [AC_CHECK_PROGS([FORTRAN], [gfortran flang ifx])])
+AM_CONDITIONAL([HAVE_FORTRAN], [test "${FORTRAN:-no}" != no])
+
+AC_CONFIG_FILES([Makefile libpshwpc/api/pshwpc.pc libpshwpc/api/pshwpc-calls.pc])
 AC_OUTPUT
