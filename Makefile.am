@@ -9,7 +9,7 @@ AM_LDFLAGS = -Wl,--as-needed
 bin_PROGRAMS =
 CLEANFILES =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README.md bootstrap docs examples
+EXTRA_DIST = README.md bench bootstrap docs examples
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
 include common/Makefile.inc
@@ -30,4 +30,4 @@ all-local: $(agent_LTLIBRARIES)
 	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../libpshwpc/.libs/timer-agent.so lib/pskit/
 
 clean-local:
-	rm -rf share/pskit lib
+	rm -rf share/pskit lib staged stage.log

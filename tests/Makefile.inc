@@ -10,6 +10,9 @@ END_TO_END_TESTS = \
   tests/e2e/callgraph.sh \
   tests/e2e/fallback.sh \
   tests/e2e/known_answers.sh \
+  tests/e2e/library_calls.sh \
+  tests/e2e/library_regions.sh \
+  tests/e2e/library_sanitizers.sh \
   tests/e2e/locked_down.sh \
   tests/e2e/mapping.sh \
   tests/e2e/papi.sh \
@@ -18,6 +21,16 @@ END_TO_END_TESTS = \
   tests/e2e/simulated.sh \
   tests/e2e/transparency.sh
 EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/lint tests/pmu tests/programs
+
+EXTRA_DIST += tests/e2e/library_lib.sh
+
+# The library's tests use it as installed. One installation serves them all.
+check_DATA = stage
+.PHONY: stage
+stage: all-am
+	@rm -rf staged
+	@$(MAKE) $(AM_MAKEFLAGS) install DESTDIR='$(abs_top_builddir)/staged' >stage.log 2>&1 || \
+	  { cat stage.log; exit 1; }
 
 # The tests read each report with psprocess.
 if BUILD_PSPROCESS
@@ -33,6 +46,7 @@ bin_unit_test_SOURCES = \
   tests/unit/analysis_test.cpp \
   tests/unit/config_test.cpp \
   tests/unit/counters_test.cpp \
+  tests/unit/guests_test.cpp \
   tests/unit/main.cpp \
   tests/unit/options_test.cpp \
   tests/unit/planner_test.cpp \

@@ -52,6 +52,9 @@ Config config_of_environment(std::vector<std::string>& notes) {
   } else if (threshold) {
     notes.emplace_back("PS_HWPC_THRESHOLD is unused: it fits only a profile of one event.");
   }
+  if (std::exchange(config.callgraph, Callgraph::kNone) != Callgraph::kNone) {
+    notes.emplace_back("This profile has no call stacks: only psrun records them.");
+  }
   return config;
 }
 

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# The library's own code, and the programs that use it, under ThreadSanitizer and AddressSanitizer.
+# shellcheck source=tests/e2e/library_lib.sh
+. "$(dirname "$0")/library_lib.sh"
+
+source_dir=$tests_dir/..
+
+# Rebuilds all that threads share, or that runs outside the library's lock, as one file for speed.
+# The rest, which reads configs and writes XML, comes from the build.
+build_sanitized() {
+  local flags=(-O1 -g1 -fsanitize="$1" -fno-sanitize-recover=all -pthread -D_GNU_SOURCE) libraries
+  echo 'int main(void) { return 0; }' >empty.c
+  { ${CC:-cc} "${flags[@]}" empty.c && ./a.out; } || skip "-fsanitize=$1 does not work here"
+  printf '#include "%s"\n' "$source_dir"/libpshwpc/{api,guests,engines/samples}/*.cpp \
+    "$source_dir"/libpshwpc/engines/kernel/{ring,record_decoder}.cpp >whole.cpp
+  # shellcheck disable=SC2016 # make expands them
+  read -ra libraries < <(make -s --no-print-directory -C "$build_dir" MAKEFLAGS= libraries --eval \
+    'libraries: ; @echo $(PAPI_LIBS) $(PFM_LIBS) $(ELF_LIBS) $(XML_LIBS) $(FMT_LIBS) $(CPPFLAGS) $(LDFLAGS)')
+  mkdir lib
+  ln -s "$build_dir/share" share
+  ${CXX:-c++} -std=c++20 "${flags[@]}" -I"$source_dir" -fPIC -shared -o lib/libpshwpc.so whole.cpp \
+    -Wl,--version-script="$source_dir/libpshwpc/api/exports.map" \
+    "$build_dir"/{libpshwpc/.libs/libcore,libpsreport/.libs/libpsreport,common/.libs/libcommon}.a \
+    "${libraries[@]}"
+  flags+=(-I"$source_dir" -I"$source_dir/libpshwpc/include" -Llib -lpshwpc "-Wl,-rpath,$PWD/lib")
+  for name in regions stopwatch; do ${CC:-cc} -o $name "$programs/library/$name.c" "${flags[@]}"; done
+  ${CC:-cc} -c "$source_dir/libpshwpc/api/call_hooks.c" "${flags[@]}"
+  ${CXX:-c++} -finstrument-functions -o calls "$programs/library/calls.cpp" call_hooks.o "${flags[@]}"
+}
+
+# A sanitizer's finding fails the program that it is in.
+run_scenarios() {
+  config page-faults task-clock
+  export PS_HWPC_FILE=out.xml
+  for engine in '' timer; do
+    for PS_HWPC_CONFIG in profile ./config; do
+      for scenario in fork misuse unruly threads; do alone ./regions $scenario; done
+      expect_equal "$(region out.xml large @calls 2)" 3
+      for scenario in threads fork misuse; do alone ./stopwatch $scenario; done
+      alone ./calls
+      expect_in out.xml 'n="21890"'
+    done
+    PS_HWPC_CONFIG=profile alone ./stopwatch profile
+    PS_HWPC_CONFIG=profile alone ./regions timed
+  done
+  psrun -q ./regions unruly
+  psrun -q ./regions threads
+  expect_between "$(faults_in out.xml large 2)" 9000 9100
+}
+
+test_thread_sanitizer_finds_nothing() {
+  # A forked child of a profile starts a thread, which it forbids unless told.
+  export TSAN_OPTIONS='halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0'
+  build_sanitized thread
+  run_scenarios
+}
+
+test_address_sanitizer_finds_nothing() {
+  build_sanitized address,undefined
+  run_scenarios
+}
+
+run_tests "$@"

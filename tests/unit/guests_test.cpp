@@ -1,0 +1,170 @@
+// Reading a board, with records that no test can make a real thread write: multiplexed, wrapped or
+// damaged ones. And reading a counter's page, with a made-up CPU.
+#include "libpshwpc/guests/guests.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpshwpc/api/user_page.hpp"
+#include "libpsreport/report_writer.hpp"
+
+namespace pskit {
+namespace {
+
+constexpr pid_t kPid = 7;
+
+Event cycles() { return {"cycles", "native", false, "", "", ""}; }
+
+Plan plan_for(Mode mode) {
+  Plan plan;
+  plan.mode = mode;
+  plan.events.push_back({"cycles", {cycles(), {{"cycles", 1, {PERF_TYPE_HARDWARE}}}}});
+  return plan;
+}
+
+struct OneThread {
+  explicit OneThread(Mode mode = Mode::kCount)
+      : guests(ThreadEvents(plan_for(mode), {}), Board::Sharing::kShared) {
+    thread->pid = thread->tid = kPid;
+    board.header().newest_thread = board.offset_of(thread);
+  }
+
+  board::Offset add(board::Offset parent, std::string_view name, Reading own = {}) {
+    auto* node = board.allocate<board::Node>(sizeof(board::Sum) + name.size());
+    node->previous = thread->newest_node.get();
+    node->parent = parent;
+    node->name_bytes = name.size();
+    auto* sum = board::after<board::Sum>(node);
+    sum->value.set(own.value);
+    sum->enabled.set(own.enabled);
+    sum->running.set(own.running);
+    name.copy(board::after<char>(sum), name.size());
+    thread->newest_node.set(board.offset_of(node));
+    return board.offset_of(node);
+  }
+
+  Report report() {
+    std::vector<Report> reports(1);
+    reports[0].data = Counts{{{cycles(), {}, ""}}, {}};
+    guests.add_to(reports, std::nullopt, true);
+    return reports[0];
+  }
+
+  Guests guests;
+  Board& board = *guests.board();
+  board::Thread* thread = board.allocate<board::Thread>();
+  board::Offset root = add(0, "");
+};
+
+TEST(Guests, EachPartIsScaledByItsOwnShare) {
+  OneThread run;
+  run.add(run.add(run.root, "outer", {100, 10, 10}), "inner", {300, 40, 10});
+  const std::vector<Region> regions = run.report().regions.at(0).regions;
+  EXPECT_EQ(regions.at(0).counts.at(0), (RegionCount{"cycles", {1300, 0.25}, 100}));
+  EXPECT_EQ(regions.at(1).counts.at(0), (RegionCount{"cycles", {1200, 0.25}, 1200}));
+}
+
+TEST(Guests, ARegionThatNeverHadACounterHasNoCount) {
+  OneThread run;
+  run.add(run.add(run.root, "outer", {100, 10, 10}), "inner", {0, 10, 0});
+  const Report report = run.report();
+  EXPECT_EQ(report.regions.at(0).regions.at(0).counts.at(0).inclusive, (Count{200, 0.5}));
+  EXPECT_TRUE(report.regions.at(0).regions.at(1).counts.empty());
+  EXPECT_TRUE(contains(report.method.notes.at(0), "never had a turn"));
+}
+
+TEST(Guests, ALogThatHasWrappedSaysSo) {
+  OneThread run(Mode::kProfile);
+  const std::array nodes = {run.add(run.root, "even"), run.add(run.root, "odd")};
+  auto* log = run.board.allocate<board::Change>(board::kLogEntries * sizeof(board::Change));
+  run.thread->log.set(run.board.offset_of(log));
+  const auto write_until = [&](uint64_t length) {
+    for (uint64_t i = run.thread->log_length.get(); i < length; ++i) {
+      log[i % board::kLogEntries].time.set(100 + 10 * i);
+      log[i % board::kLogEntries].node.set(nodes[i % 2]);
+    }
+    run.thread->log_length.set(length);
+  };
+  const auto region_at = [&](uint64_t time) { return run.guests.region_at(kPid, kPid, time); };
+  write_until(3);
+  EXPECT_EQ(region_at(99), "");
+  EXPECT_EQ(region_at(109), "even");
+  EXPECT_EQ(region_at(110), "odd");
+  EXPECT_EQ(run.guests.region_at(kPid, kPid + 1, 110), "");
+  write_until(board::kLogEntries + 100);
+  EXPECT_EQ(region_at(110), kForgottenRegion);
+  EXPECT_EQ(region_at(100 + 10 * 101), "odd");
+  EXPECT_EQ(region_at(100 + 10 * (board::kLogEntries + 50)), "even");
+}
+
+TEST(Guests, ADamagedBoardStillGivesAReport) {
+  std::mt19937_64 random(1);
+  int noticed = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    OneThread run;
+    run.add(run.add(run.root, "outer", {1, 1, 1}), "inner", {1, 1, 1});
+    auto* table = run.board.allocate<board::CallTable>(2 * sizeof(board::CallSlot));
+    table->slots = 2;
+    run.thread->calls.set(run.board.offset_of(table));
+    run.thread->newest_mapping.set(run.board.offset_of(run.board.allocate<board::Mapping>()));
+    auto* words = reinterpret_cast<uint64_t*>(&run.board.header());
+    const uint64_t used = run.board.header().used;
+    for (int i = 0; i < 8; ++i) {
+      words[random() % (used / 8)] = random() % 2 == 0 ? random() : random() % used / 64 * 64;
+    }
+    run.guests.region_at(kPid, kPid, random());
+    const Report report = run.report();
+    EXPECT_NO_THROW(reports_to_xml({report}, {}));
+    noticed += contains(join(report.method.notes, ""), "overwrote") ? 1 : 0;
+  }
+  EXPECT_GT(noticed, 100);
+}
+
+TEST(Guests, PapiGivesWayToRegions) {
+  Plan plan = plan_for(Mode::kCount);
+  plan.engine = plan.events[0].engine = EngineKind::kPapi;
+  plan.events.push_back({"io:::read", {}, EngineKind::kPapi});
+  share_counters_with_regions(plan);
+  EXPECT_EQ(plan.engine, EngineKind::kKernel);
+  EXPECT_EQ(plan.events[0].engine, EngineKind::kKernel);
+  EXPECT_EQ(plan.events[1].engine, EngineKind::kPapi);
+}
+
+// Counter 2 holds -100 in 48 bits.
+struct MadeUpCpu {
+  static uint64_t counter(uint32_t number) { return number == 2 ? (uint64_t{1} << 48U) - 100 : 0; }
+  static uint64_t cycles() { return 3000; }
+};
+
+std::string read_page(const perf_event_mmap_page& page, api::Times times) {
+  const auto got = api::read_user_page<MadeUpCpu>(page, times);
+  return got ? fmt::format("{} {} {}", got->value, got->enabled, got->running) : "ask the kernel";
+}
+
+TEST(UserPage, FollowsTheKernelsProtocol) {
+  perf_event_mmap_page page{};
+  page.index = 3;
+  page.offset = 1100;
+  page.pmc_width = 48;
+  page.time_enabled = page.time_running = 50;
+  EXPECT_EQ(read_page(page, api::Times::kOnlyTheirRatio), "ask the kernel");
+  page.cap_user_rdpmc = 1;
+  EXPECT_EQ(read_page(page, api::Times::kOnlyTheirRatio), "1000 50 50");
+  EXPECT_EQ(read_page(page, api::Times::kExact), "ask the kernel");
+  page.time_running = 20;
+  EXPECT_EQ(read_page(page, api::Times::kOnlyTheirRatio), "ask the kernel");
+  // Half a nanosecond a cycle, and the page was written at 1,400 ns.
+  page.cap_user_time = 1;
+  page.time_shift = 10;
+  page.time_mult = 512;
+  page.time_offset = static_cast<uint64_t>(-1400);
+  EXPECT_EQ(read_page(page, api::Times::kExact), "1000 150 120");
+  page.index = 0;
+  EXPECT_EQ(read_page(page, api::Times::kExact), "1100 150 20");
+}
+
+}  // namespace
+}  // namespace pskit
