@@ -58,6 +58,7 @@ libpshwpc_libcore_la_SOURCES = \
   libpshwpc/output/format.cpp libpshwpc/output/format.hpp \
   libpshwpc/output/report_names.cpp libpshwpc/output/report_names.hpp \
   libpshwpc/output/report_text.cpp libpshwpc/output/report_text.hpp \
+  libpshwpc/output/reports.cpp libpshwpc/output/reports.hpp \
   libpshwpc/plan/capabilities.hpp \
   libpshwpc/plan/measurement.cpp \
   libpshwpc/plan/plan.cpp libpshwpc/plan/plan.hpp \

@@ -22,7 +22,7 @@ libpshwpc_libpshwpc_la_SOURCES = \
   libpshwpc/api/setup.cpp libpshwpc/api/setup.hpp \
   libpshwpc/api/shadow_stack.cpp libpshwpc/api/shadow_stack.hpp \
   libpshwpc/api/stopwatch.cpp libpshwpc/api/stopwatch.hpp \
-  libpshwpc/api/thread_counters.cpp libpshwpc/api/thread_counters.hpp \
+  libpshwpc/api/own_counters.cpp libpshwpc/api/own_counters.hpp \
   libpshwpc/api/timer_sampler.cpp \
   libpshwpc/api/user_page.hpp \
   libpshwpc/api/valgrind.hpp

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "libpshwpc/api/own_counters.hpp"
 #include "libpshwpc/api/sampler.hpp"
-#include "libpshwpc/api/thread_counters.hpp"
 #include "libpshwpc/engines/kernel/counter_layout.hpp"
 #include "libpshwpc/engines/kernel/perf_event.hpp"
 #include "libpshwpc/engines/kernel/record_decoder.hpp"

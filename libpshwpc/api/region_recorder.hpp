@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "libpshwpc/api/thread_counters.hpp"
+#include "libpshwpc/api/own_counters.hpp"
 #include "libpshwpc/guests/board.hpp"
 
 namespace pskit::api {
@@ -50,7 +50,7 @@ class RegionRecorder {
 
   Board& board_;
   board::Thread& thread_;
-  ThreadCounters counters_;
+  OwnCounters counters_;
   std::deque<Entry> entries_;
   Entry* current_ = nullptr;
   board::Change* log_ = nullptr;

@@ -6,9 +6,9 @@
 #include "common/environment.hpp"
 #include "libpshwpc/api/codes.hpp"
 #include "libpshwpc/api/lock.hpp"
-#include "libpshwpc/engines/session.hpp"
 #include "libpshwpc/machine/process_info.hpp"
 #include "libpshwpc/output/report_names.hpp"
+#include "libpshwpc/output/reports.hpp"
 #include "libpsreport/provenance.hpp"
 
 namespace pskit::api {

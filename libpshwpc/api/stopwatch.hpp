@@ -3,9 +3,9 @@
 #include <memory>
 #include <optional>
 
+#include "libpshwpc/api/own_counters.hpp"
 #include "libpshwpc/api/report_files.hpp"
 #include "libpshwpc/api/sample_book.hpp"
-#include "libpshwpc/api/thread_counters.hpp"
 
 namespace pskit::api {
 
@@ -37,7 +37,7 @@ class Stopwatch {
   void add_until_now();
 
   std::shared_ptr<const Setup> setup_;
-  ThreadCounters counters_;
+  OwnCounters counters_;
   std::optional<SampleBook> samples_;
   Sampler* sampler_ = nullptr;
   bool is_running_ = false;

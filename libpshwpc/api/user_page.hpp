@@ -29,11 +29,11 @@ struct ThisCpu {
   case n:                                                     \
     asm volatile("mrs %0, pmevcntr" #n "_el0" : "=r"(value)); \
     break;
-#define PSKIT_READ_TEN(tens)                                                          \
-  PSKIT_READ(tens##0)                                                                 \
-  PSKIT_READ(tens##1) PSKIT_READ(tens##2) PSKIT_READ(tens##3) PSKIT_READ(tens##4)     \
-      PSKIT_READ(tens##5) PSKIT_READ(tens##6) PSKIT_READ(tens##7) PSKIT_READ(tens##8) \
-          PSKIT_READ(tens##9)
+#define PSKIT_READ_TEN(tens)                                                      \
+  PSKIT_READ(tens##0)                                                             \
+  PSKIT_READ(tens##1)                                                             \
+  PSKIT_READ(tens##2) PSKIT_READ(tens##3) PSKIT_READ(tens##4) PSKIT_READ(tens##5) \
+      PSKIT_READ(tens##6) PSKIT_READ(tens##7) PSKIT_READ(tens##8) PSKIT_READ(tens##9)
     switch (number) {
       PSKIT_READ_TEN()
       PSKIT_READ_TEN(1)

@@ -6,6 +6,7 @@
 #include "libpshwpc/config/config.hpp"
 #include "libpshwpc/engines/engine.hpp"
 #include "libpshwpc/guests/guests.hpp"
+#include "libpshwpc/output/reports.hpp"
 #include "libpshwpc/plan/plan.hpp"
 
 namespace pskit {
@@ -15,13 +16,6 @@ struct TaskReports {
   std::optional<Task> task;
   std::vector<Report> reports;
 };
-
-// What a report says of its method before anything has run.
-Method planned_method(const Config& config, const Plan& plan);
-
-// The results as one report with counts, or one for each sampled event. `blank` is what they share.
-std::vector<Report> reports_of(Results results, Report blank, const Config& config,
-                               const Plan& plan);
 
 // Runs the engines of one plan together, and turns their results into reports.
 class Session {

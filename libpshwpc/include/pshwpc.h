@@ -5,6 +5,12 @@
 #ifndef PSHWPC_H
 #define PSHWPC_H
 
+/* C89 has no long long, but its compilers do. */
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -60,6 +66,10 @@ void ps_perror(int code, const char* message);
 
 #ifdef __cplusplus
 }
+#endif
+
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
 #endif
 
 #endif

@@ -135,7 +135,7 @@ list_pairs() {
     function attribute(name) {
       return match($0, " " name "=\"[^\"]*") ? substr($0, RSTART + length(name) + 3, RLENGTH - length(name) - 3) : 0
     }
-    /<k:frame/ { names[frames++] = attribute("function") }
+    /<k:frame/ { names[frames++] = $3 }
     /<k:stack/ {
       depth = attribute("kept") + 0
       for (i = 1; i <= split($3, fresh, " "); i++) stack[++depth] = names[fresh[i]]

@@ -15,9 +15,9 @@ UniqueFd out_of_the_way(UniqueFd fd);
 
 // Sources, open on the calling thread, and read only by it. Software events are one group, and so
 // are hardware events where they fit the counters, so each kind costs at most one system call.
-class ThreadCounters {
+class OwnCounters {
  public:
-  ThreadCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core);
+  OwnCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core);
 
   // The errno with which perf events failed, or 0. Their readings then mean nothing.
   int error() const { return error_; }

@@ -1,4 +1,4 @@
-#include "libpshwpc/api/thread_counters.hpp"
+#include "libpshwpc/api/own_counters.hpp"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -67,11 +67,11 @@ UniqueFd out_of_the_way(UniqueFd fd) {
   return high ? std::move(high) : std::move(fd);
 }
 
-void ThreadCounters::Unmap::operator()(perf_event_mmap_page* page) const {
+void OwnCounters::Unmap::operator()(perf_event_mmap_page* page) const {
   ::munmap(page, page_bytes());
 }
 
-ThreadCounters::ThreadCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core)
+OwnCounters::OwnCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core)
     : sources_(sources.begin(), sources.end()), buffer_(kGroupFields + sources.size()) {
   std::vector<size_t> software;
   std::vector<size_t> hardware;
@@ -90,7 +90,7 @@ ThreadCounters::ThreadCounters(std::span<const board::Source> sources, bool has_
 }
 
 // Returns an errno, or 0.
-int ThreadCounters::open_group(const std::vector<size_t>& sources) {
+int OwnCounters::open_group(const std::vector<size_t>& sources) {
   Group group;
   // Valgrind does not know the instructions that read a counter.
   group.has_pages = !sources_[sources.front()].encoding.is_software() && !is_under_valgrind();
@@ -109,8 +109,7 @@ int ThreadCounters::open_group(const std::vector<size_t>& sources) {
   return 0;
 }
 
-void ThreadCounters::open_hardware(const std::vector<size_t>& hardware,
-                                   bool has_two_kinds_of_core) {
+void OwnCounters::open_hardware(const std::vector<size_t>& hardware, bool has_two_kinds_of_core) {
   if (!has_two_kinds_of_core && open_group(hardware) == 0) {
     if (is_running(groups_.back())) {
       times_ = Times::kOnlyTheirRatio;
@@ -131,13 +130,13 @@ void ThreadCounters::open_hardware(const std::vector<size_t>& hardware,
   }
 }
 
-bool ThreadCounters::is_running(Group& group) {
+bool OwnCounters::is_running(Group& group) {
   std::vector<Reading> readings(sources_.size());
   read_from_kernel(group, readings.data());
   return readings[group.members.front().source].running > 0;
 }
 
-void ThreadCounters::read(Reading* readings) noexcept {
+void OwnCounters::read(Reading* readings) noexcept {
   for (Group& group : groups_) {
     if (error_ != 0) break;
     if (!group.has_pages || !read_pages(group, readings)) read_from_kernel(group, readings);
@@ -145,7 +144,7 @@ void ThreadCounters::read(Reading* readings) noexcept {
   if (!usage_sources_.empty()) read_usage(readings);
 }
 
-bool ThreadCounters::read_pages(Group& group, Reading* readings) const noexcept {
+bool OwnCounters::read_pages(Group& group, Reading* readings) const noexcept {
   const Member& leader = group.members.front();
   const auto first = read_user_page(*leader.page, times_);
   if (!first) return false;
@@ -160,7 +159,7 @@ bool ThreadCounters::read_pages(Group& group, Reading* readings) const noexcept 
   return true;
 }
 
-void ThreadCounters::read_from_kernel(Group& group, Reading* readings) noexcept {
+void OwnCounters::read_from_kernel(Group& group, Reading* readings) noexcept {
   const size_t bytes = (kGroupFields + group.members.size()) * sizeof(uint64_t);
   const int programs_errno = errno;
   // libc's read is a point at which the thread could be cancelled.
@@ -181,7 +180,7 @@ void ThreadCounters::read_from_kernel(Group& group, Reading* readings) noexcept 
   }
 }
 
-void ThreadCounters::read_usage(Reading* readings) const noexcept {
+void OwnCounters::read_usage(Reading* readings) const noexcept {
   rusage used{};
   if (needs_rusage_) ::getrusage(RUSAGE_THREAD, &used);
   for (const size_t source : usage_sources_) {
