@@ -7,13 +7,15 @@ AM_CXXFLAGS = $(WARNING_FLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 
 bin_PROGRAMS =
+CLEANFILES =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README.md bootstrap docs examples
+EXTRA_DIST = README.md bench bootstrap docs examples
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
 include common/Makefile.inc
 include libpsreport/Makefile.inc
 include libpshwpc/Makefile.inc
+include libpshwpc/api/Makefile.inc
 include psrun/Makefile.inc
 include psinv/Makefile.inc
 include psprocess/Makefile.inc
@@ -28,4 +30,4 @@ all-local: $(agent_LTLIBRARIES)
 	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../libpshwpc/.libs/timer-agent.so lib/pskit/
 
 clean-local:
-	rm -rf share/pskit lib
+	rm -rf share/pskit lib staged stage.log

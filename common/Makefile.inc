@@ -13,7 +13,7 @@ common_libcommon_la_SOURCES = \
   common/typed_number.cpp common/typed_number.hpp \
   common/unique_fd.hpp \
   common/unwind_index.cpp common/unwind_index.hpp
-common_libcommon_la_LIBADD = $(FMT_LIBS)
+common_libcommon_la_LIBADD = $(FMT_LIBS) -ldl
 
 # Apart from libcommon, so that only the tools link Boost.
 common_libcommandline_la_SOURCES = common/command_line.cpp common/command_line.hpp

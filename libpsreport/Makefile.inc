@@ -7,6 +7,7 @@ libpsreport_libpsreport_la_SOURCES = \
   libpsreport/event_table.cpp libpsreport/event_table.hpp \
   libpsreport/execution_xml.cpp libpsreport/execution_xml.hpp \
   libpsreport/facts.cpp libpsreport/facts.hpp \
+  libpsreport/file_names.cpp libpsreport/file_names.hpp \
   libpsreport/formula.cpp libpsreport/formula.hpp \
   libpsreport/metrics.cpp libpsreport/metrics.hpp \
   libpsreport/provenance.cpp libpsreport/provenance.hpp \

@@ -6,7 +6,7 @@
 #include "common/console.hpp"
 #include "common/escape.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/report_names.hpp"
+#include "libpsreport/file_names.hpp"
 #include "libpsreport/report_writer.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/inputs/reading.hpp"

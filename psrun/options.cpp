@@ -46,20 +46,13 @@ constexpr auto kSpecs = std::to_array<Spec>({
 });
 // clang-format on
 
-std::string flag(const std::string& name) { return (name.size() == 1 ? "-" : "--") + name; }
-
 // Parses a flag's value, else a variable's. An error names whichever gave it.
 template <typename Parse>
 auto setting(const CommandLine& line, const std::string& name, const char* variable,
              const Parse& parse) -> std::optional<decltype(parse(std::string()))> {
   const auto given = line.value(name);
-  const auto text = given || variable == nullptr ? given : environment_value(variable);
-  if (!text) return std::nullopt;
-  try {
-    return parse(*text);
-  } catch (const Error& error) {
-    fail("{}: {}", given ? flag(name) : variable, error.what());
-  }
+  if (given) return parse_setting(flag(name), *given, parse);
+  return variable != nullptr ? environment_setting(variable, parse) : std::nullopt;
 }
 
 std::string as_is(const std::string& text) { return text; }
@@ -78,35 +71,15 @@ double parse_seconds(const std::string& text) {
   return *seconds;
 }
 
-Format parse_format(const std::string& text) {
-  return parse_choice<Format>("format", text, {"xml", "text"});
-}
-
 std::vector<std::string> listed(const CommandLine& line, const std::string& name) {
   return split(join(line.values(name), ","), ',');
 }
 
 void refuse_conflicts(const CommandLine& line) {
-  struct Conflict {
-    const char* one;
-    std::vector<const char*> others;
-    const char* reason;
-  };
-  const std::vector<Conflict> conflicts = {
-      {"e", {"config", "C"}, "-e takes the place of a config"},
-      {"list", {"explain", "e", "config", "threshold"}, "--list is about all presets"},
-      {"pid", {"repeat", "resource", "resourceonly"}, "that needs psrun to start the program"},
-      {"resourceonly",
-       {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine", "f", "p", "S", "F",
-        "report"},
-       "--resourceonly measures no event"}};
-  for (const Conflict& conflict : conflicts) {
-    for (const char* other : conflict.others) {
-      if (!line.has(conflict.one) || !line.has(other)) continue;
-      fail("{} and {} do not go together, since {}; keep one", flag(conflict.one), flag(other),
-           conflict.reason);
-    }
-  }
+  line.refuse_together("e", {"config", "C"}, "-e takes the place of a config");
+  line.refuse_together("list", {"explain", "e", "config", "threshold"}, "--list is about all presets");
+  line.refuse_together("pid", {"repeat", "resource", "resourceonly"}, "that needs psrun to start the program");
+  line.refuse_together("resourceonly", {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine", "f", "p", "S", "F", "report"}, "--resourceonly measures no event");
   if (line.has("duration") && !line.has("pid")) {
     fail(
         "--duration needs --pid; to limit a program that psrun starts, run `timeout SEC psrun "
@@ -123,7 +96,7 @@ Action action_of(const CommandLine& line) {
   if (!line.has("pid") && line.operands().empty()) {
     fail("name a program to run, as in `psrun -c profile ./app`; see --help");
   }
-  const bool is_off = equals_ignoring_case(environment_value("PS_HWPC").value_or(""), "off");
+  const bool is_off = is_measuring_off();
   if (is_off && line.has("pid")) fail("PS_HWPC=off turns measuring off; unset it");
   return is_off ? Action::kRunUnmeasured : Action::kMeasure;
 }

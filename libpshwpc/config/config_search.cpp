@@ -12,12 +12,12 @@ namespace {
 
 constexpr std::string_view kExtension = ".xml";
 
-std::string without_extension(const std::string& name) {
+std::string preset_name(const std::string& name) {
   return name.ends_with(kExtension) ? name.substr(0, name.size() - kExtension.size()) : name;
 }
 
 std::string with_extension(const std::string& name) {
-  return without_extension(name).append(kExtension);
+  return preset_name(name).append(kExtension);
 }
 
 // A program called "cache" or "profile" in the working directory must not hide that preset.
@@ -80,7 +80,7 @@ std::map<std::string, std::string> ConfigSearch::presets() const {
   for (const std::string& directory : directories_) {
     for (const std::string& file : list_directory(directory)) {
       if (!file.ends_with(kExtension)) continue;
-      found.emplace(without_extension(file), fmt::format("{}/{}", directory, file));
+      found.emplace(preset_name(file), fmt::format("{}/{}", directory, file));
     }
   }
   return found;
@@ -103,7 +103,7 @@ void ConfigSearch::fail_to_find(const std::string& name) const {
   for (const auto& [preset, path] : presets()) names.push_back(preset);
   if (names.empty()) fail("no presets are installed in {}; reinstall pskit", directories_.back());
   fail("no {} is called '{}'{}", accepts_paths_ ? "file or preset" : "installed preset", name,
-       suggestion(without_extension(name), names, "the presets are " + join(names, ", ")));
+       suggestion(preset_name(name), names, "the presets are " + join(names, ", ")));
 }
 
 }  // namespace pskit

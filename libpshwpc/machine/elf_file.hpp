@@ -35,6 +35,7 @@ class ElfFile {
   bool is_64_bit() const;
   // Its own search path for libraries, with $ORIGIN as written.
   std::string run_path() const;
+  std::vector<std::string> needed_libraries() const;
 
   struct Section {
     std::string name;
@@ -54,6 +55,7 @@ class ElfFile {
   };
 
   ElfFile(UniqueFd fd, Elf* elf);
+  std::vector<std::string> dynamic_strings(int64_t tag) const;
 
   UniqueFd fd_;
   std::vector<char> image_;
