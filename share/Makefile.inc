@@ -15,3 +15,10 @@ dist_presets_DATA = \
 
 tablesdir = $(pkgdatadir)/xml/data
 dist_tables_DATA = share/xml/data/events.xml share/xml/data/metrics.xml
+
+schemasdir = $(pkgdatadir)/xml/schemas
+dist_schemas_DATA = \
+  share/xml/schemas/budget.xsd \
+  share/xml/schemas/config.xsd \
+  share/xml/schemas/pskit.xsd \
+  share/xml/schemas/report.xsd

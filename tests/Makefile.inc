@@ -8,6 +8,8 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(
 END_TO_END_TESTS = \
   tests/e2e/attribution.sh \
   tests/e2e/callgraph.sh \
+  tests/e2e/comparison.sh \
+  tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
   tests/e2e/known_answers.sh \
   tests/e2e/library_calls.sh \
@@ -19,8 +21,9 @@ END_TO_END_TESTS = \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \
   tests/e2e/simulated.sh \
+  tests/e2e/teams.sh \
   tests/e2e/transparency.sh
-EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/lint tests/pmu tests/programs
+EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/fixtures tests/lint tests/pmu tests/programs
 
 EXTRA_DIST += tests/e2e/library_lib.sh
 
@@ -44,6 +47,7 @@ endif
 
 bin_unit_test_SOURCES = \
   tests/unit/analysis_test.cpp \
+  tests/unit/comparison_test.cpp \
   tests/unit/config_test.cpp \
   tests/unit/counters_test.cpp \
   tests/unit/guests_test.cpp \

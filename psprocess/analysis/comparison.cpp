@@ -246,7 +246,9 @@ std::optional<double> Change::relative() const {
 std::optional<Interval> Change::relative_interval() const {
   if (!difference || before == 0) return std::nullopt;
   const double half_width = difference->half_width_95() / std::abs(before);
-  return Interval{*relative() - half_width, *relative() + half_width};
+  // No count can fall by more than all of it.
+  const double lowest = quantity.is_metric ? -HUGE_VAL : -1;
+  return Interval{std::max(*relative() - half_width, lowest), *relative() + half_width};
 }
 
 Comparison compare(const std::vector<Run>& before, const std::vector<Run>& after) {
