@@ -96,7 +96,7 @@ Verdict verdict_on(const Difference& difference, double allowed_rate) {
 }
 
 // A weighted Bonferroni correction. Each scope gets an equal part of the rate. Among functions,
-// half of that goes by share of cost, so that a thousand trivial ones do not hide a change in a
+// most of that goes by share of cost, so that a thousand trivial ones do not hide a change in a
 // major one.
 void judge(std::vector<Change>& changes, double rate) {
   std::map<Scope, double> rows;
@@ -112,7 +112,7 @@ void judge(std::vector<Change>& changes, double rate) {
     if (change.quantity.scope == Scope::kFunction) {
       const double all =
           function_costs[change.quantity.name] * static_cast<double>(function_costs.size());
-      weight = (weight + (all > 0 ? (change.before + change.after) / all : 0)) / 2;
+      weight = (weight + (all > 0 ? 3 * (change.before + change.after) / all : 0)) / 4;
     }
     change.verdict =
         verdict_on(*change.difference, rate * weight / static_cast<double>(rows.size()));

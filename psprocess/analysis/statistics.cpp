@@ -63,7 +63,9 @@ std::optional<Difference> difference_of(const std::vector<double>& before,
   };
   Difference difference =
       sum_of({mean_with_error(after, before, 1), mean_with_error(before, after, -1)});
-  if (before.size() < 2 || after.size() < 2) {
+  // With as many runs on each side, Student's test has the same error, holds up under unequal
+  // noise, and finds much more than Welch's at five runs.
+  if (before.size() == after.size() || before.size() < 2 || after.size() < 2) {
     difference.degrees_of_freedom = static_cast<double>(before.size() + after.size() - 2);
   }
   return difference;

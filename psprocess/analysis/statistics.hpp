@@ -18,9 +18,9 @@ struct Difference {
   double p_value() const;
 };
 
-// Welch's. No run is taken to be known better than to `resolution`, since a few equal counts do not
-// show that there is no noise. With one run on one side, the other's noise stands for both. Empty
-// with one run on each.
+// By a t-test. No run is taken to be known better than to `resolution`, since a few equal counts do
+// not show that there is no noise. With one run on one side, the other's noise stands for both.
+// Empty with one run on each.
 std::optional<Difference> difference_of(const std::vector<double>& before,
                                         const std::vector<double>& after, double resolution);
 

@@ -15,7 +15,7 @@ using Scope = Quantity::Scope;
 constexpr int kFunctions = 100;
 constexpr int kTrials = 300;
 
-// Function N costs 1 / (N + 1) of the first. The third, with 6% of the whole, may be slowed.
+// Function N costs 1 / (N + 1) of the first. The second, with 10% of the whole, may be slowed.
 std::vector<psprocess::Run> noisy_runs(std::mt19937_64& random, double slowdown) {
   std::normal_distribution<double> noise(1, 0.02);
   std::vector<psprocess::Run> runs(5);
@@ -25,7 +25,7 @@ std::vector<psprocess::Run> noisy_runs(std::mt19937_64& random, double slowdown)
     std::get<Profile>(run.totals.back().data).threshold = 1000;
     double total = 0;
     for (int i = 0; i < kFunctions; ++i) {
-      const double cost = 1e7 / (i + 1) * (i == 2 ? slowdown : 1) * noise(random);
+      const double cost = 1e7 / (i + 1) * (i == 1 ? slowdown : 1) * noise(random);
       total += run.values[{Scope::kFunction, std::to_string(i), false, "cycles"}] = cost;
     }
     run.values[{Scope::kRun, "", false, "cycles"}] = total;
@@ -53,7 +53,7 @@ TEST(Comparison, FindsATenPercentRegressionAndItsIntervalHoldsIt) {
   int covered = 0;
   for (int trial = 0; trial < kTrials; ++trial) {
     for (const Change& change : changes(random, 1.1)) {
-      if (change.quantity.place != "2") continue;
+      if (change.quantity.place != "1") continue;
       found += change.verdict == Verdict::kHigher ? 1 : 0;
       covered +=
           change.relative_interval()->low < 0.1 && 0.1 < change.relative_interval()->high ? 1 : 0;
@@ -64,7 +64,7 @@ TEST(Comparison, FindsATenPercentRegressionAndItsIntervalHoldsIt) {
   EXPECT_NEAR(covered, 0.95 * kTrials, 0.04 * kTrials);
 }
 
-TEST(Statistics, WelchsTestHasItsTextbookValue) {
+TEST(Statistics, TheTestHasItsTextbookValue) {
   // Means 3 and 6, both variances 2.5: t = 3 on 8 degrees of freedom.
   const Difference difference = difference_of({1, 2, 3, 4, 5}, {4, 5, 6, 7, 8}, 0).value();
   EXPECT_NEAR(difference.degrees_of_freedom, 8, 1e-9);
