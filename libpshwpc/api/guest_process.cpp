@@ -5,6 +5,7 @@
 
 #include "common/environment.hpp"
 #include "libpshwpc/api/codes.hpp"
+#include "libpshwpc/api/loaded_code.hpp"
 
 namespace pskit::api {
 namespace {
@@ -26,12 +27,16 @@ void run_on_process(void (GuestProcess::*step)()) noexcept {
 
 void before_fork() {
   if (this_thread.is_busy) return;
+  this_thread.is_busy = true;
+  stop_looking_at_code();
   Lock::take_for_fork();
   has_locked_for_fork = true;
 }
 
 void after_fork_in_parent() {
-  if (std::exchange(has_locked_for_fork, false)) Lock::release_after_fork();
+  if (!std::exchange(has_locked_for_fork, false)) return;
+  resume_looking_at_code();
+  Lock::release_after_fork();
 }
 
 void after_fork_in_child() {

@@ -1,6 +1,7 @@
 #include "libpshwpc/api/loaded_code.hpp"
 
 #include <link.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <climits>
@@ -9,6 +10,11 @@
 
 namespace pskit::api {
 namespace {
+
+// How many threads are looking, or this during a fork. They must not exclude each other, since one
+// may hold the loader's lock already.
+constexpr int kForking = -1;
+constinit std::atomic<int> lookers = 0;
 
 struct Search {
   uintptr_t address;
@@ -70,19 +76,19 @@ int look_in(dl_phdr_info* object, size_t /*size*/, void* data) {
 
 board::Mapping* describe_code_at(uintptr_t address, Board& board) noexcept {
   Search search{address, board};
+  for (int others = 0; !lookers.compare_exchange_weak(others, others + 1);) {
+    if (others == kForking) ::sched_yield();
+    others = std::max(others, 0);
+  }
   ::dl_iterate_phdr(look_in, &search);
+  --lookers;
   return search.found;
 }
 
-uint64_t loader_generation() noexcept {
-  uint64_t generation = 0;
-  ::dl_iterate_phdr(
-      [](dl_phdr_info* object, size_t /*size*/, void* data) {
-        *static_cast<uint64_t*>(data) = object->dlpi_adds + object->dlpi_subs;
-        return 1;
-      },
-      &generation);
-  return generation;
+void stop_looking_at_code() noexcept {
+  for (int none = 0; !lookers.compare_exchange_weak(none, kForking); none = 0) ::sched_yield();
 }
+
+void resume_looking_at_code() noexcept { lookers = 0; }
 
 }  // namespace pskit::api

@@ -11,7 +11,9 @@ namespace pskit::api {
 // there is no room.
 board::Mapping* describe_code_at(uintptr_t address, Board& board) noexcept;
 
-// Changes whenever an object is loaded or unloaded.
-uint64_t loader_generation() noexcept;
+// Around a fork. A child would inherit the loader's lock from a thread that was looking, and wait
+// for it for ever.
+void stop_looking_at_code() noexcept;
+void resume_looking_at_code() noexcept;
 
 }  // namespace pskit::api

@@ -21,7 +21,6 @@ int with_process(const Action& action) noexcept {
 
 int not_initialized() { return is_turned_off() ? PS_SUCCESS : PS_ERROR_NOT_INITIALIZED; }
 
-// A thread's measurement outlasts another thread's shutdown.
 template <typename Action>
 int with_stopwatch(int code_if_none, const Action& action) noexcept {
   return with_process([&](GuestProcess& process) {
@@ -166,12 +165,13 @@ int ps_hwpc_stop(const char* prefix) {
 int ps_hwpc_shutdown() {
   return with_process([](GuestProcess& process) {
     GuestThread& thread = process.calling_thread();
-    if (!process.initialization && !thread.stopwatch) return not_initialized();
+    if (!process.initialization) return not_initialized();
     thread.stopwatch.reset();
     thread.has_initialized = false;
-    if (std::ranges::none_of(process.threads(), &GuestThread::has_initialized)) {
-      process.initialization.reset();
-    }
+    const auto needs_it = [](const GuestThread& any) {
+      return any.has_initialized || any.stopwatch;
+    };
+    if (std::ranges::none_of(process.threads(), needs_it)) process.initialization.reset();
     return PS_SUCCESS;
   });
 }

@@ -7,13 +7,15 @@
 
 #include "common/lists.hpp"
 #include "libpshwpc/api/codes.hpp"
-#include "libpshwpc/api/loaded_code.hpp"
 #include "libpshwpc/api/lock.hpp"
 #include "libpshwpc/guests/guests.hpp"
 #include "libpshwpc/machine/process_info.hpp"
 
 namespace pskit::api {
 namespace {
+
+// One library can take the addresses of another.
+constexpr uint64_t kMappingLifeNs = 100000000;
 
 struct Drainer {
   std::vector<SampleBook*> books;  // those that have samplers
@@ -114,7 +116,7 @@ void SampleBook::close_all() {
 void SampleBook::book(const Record& record) {
   const auto* hit = std::get_if<Hit>(&record.what);
   if (hit != nullptr && !hit->in_kernel && !has_fresh_mappings_ &&
-      (!known_code_.locate(hit->address) || mapped_generation_ != loader_generation())) {
+      (!known_code_.locate(hit->address) || record.time > mappings_expire_)) {
     read_mappings();
   }
   ledger_->add(record);
@@ -122,7 +124,7 @@ void SampleBook::book(const Record& record) {
 
 void SampleBook::read_mappings() {
   has_fresh_mappings_ = true;
-  mapped_generation_ = loader_generation();
+  mappings_expire_ = monotonic_time() + kMappingLifeNs;
   const pid_t pid = ::getpid();
   // Once the first thread has ended, /proc shows its process with no mappings.
   for (Mapping& mapping : code_mappings_of(::gettid())) {

@@ -39,7 +39,7 @@ class SampleBook {
   std::vector<std::unique_ptr<Sampler>> samplers_;
   std::vector<std::string> notes_;  // of samplers that are gone
   AddressSpace known_code_;
-  std::optional<uint64_t> mapped_generation_;
+  uint64_t mappings_expire_ = 0;
   bool has_fresh_mappings_ = false;
 };
 

@@ -32,8 +32,9 @@ struct ThisCpu {
 #define PSKIT_READ_TEN(tens)                                                      \
   PSKIT_READ(tens##0)                                                             \
   PSKIT_READ(tens##1)                                                             \
-  PSKIT_READ(tens##2) PSKIT_READ(tens##3) PSKIT_READ(tens##4) PSKIT_READ(tens##5) \
-      PSKIT_READ(tens##6) PSKIT_READ(tens##7) PSKIT_READ(tens##8) PSKIT_READ(tens##9)
+  PSKIT_READ(tens##2)                                                             \
+  PSKIT_READ(tens##3) PSKIT_READ(tens##4) PSKIT_READ(tens##5) PSKIT_READ(tens##6) \
+      PSKIT_READ(tens##7) PSKIT_READ(tens##8) PSKIT_READ(tens##9)
     switch (number) {
       PSKIT_READ_TEN()
       PSKIT_READ_TEN(1)

@@ -29,6 +29,9 @@ std::string preamble(const Report& report) {
   for (const auto& caveats : {method_caveats(report.method), outcome_caveats(report)}) {
     for (const std::string& caveat : caveats) lines.push_back("Note: " + caveat);
   }
+  if (!report.regions.empty() || !report.calls.is_empty()) {
+    lines.emplace_back("Note: the run has regions or call counts, which only the XML format holds");
+  }
   if (const auto* counts = std::get_if<Counts>(&report.data)) {
     for (const auto& [event, count, engine] : counts->events) {
       if (!count.is_estimate()) continue;

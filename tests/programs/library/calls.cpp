@@ -9,7 +9,7 @@
 extern "C" {
 
 static std::jmp_buf escape;
-volatile int sink;
+thread_local volatile int sink;
 
 int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
 
