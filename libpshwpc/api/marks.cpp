@@ -58,13 +58,19 @@ uintptr_t address(void* pointer) { return reinterpret_cast<uintptr_t>(pointer); 
 
 namespace api = pskit::api;
 
-int ps_hwpc_region_begin(const char* name) {
+int ps_hwpc_regions_are_off = 0;
+
+int(ps_hwpc_region_begin)(const char* name) {
   if (name == nullptr) return PS_ERROR_NULL_POINTER;
   const int code = api::idle_code();
+  // Nothing turns them on again.
+  if (code == PS_SUCCESS && __atomic_load_n(&ps_hwpc_regions_are_off, __ATOMIC_RELAXED) == 0) {
+    __atomic_store_n(&ps_hwpc_regions_are_off, 1, __ATOMIC_RELAXED);
+  }
   return code >= 0 ? code : api::begin_region(name);
 }
 
-int ps_hwpc_region_end(const char* name) {
+int(ps_hwpc_region_end)(const char* name) {
   if (name == nullptr) return PS_ERROR_NULL_POINTER;
   const int code = api::idle_code();
   return code >= 0 ? code : api::end_region(name);

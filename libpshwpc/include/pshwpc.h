@@ -38,6 +38,18 @@ extern "C" {
 int ps_hwpc_region_begin(const char* name);
 int ps_hwpc_region_end(const char* name);
 
+/* Once regions are known to do nothing, these macros save the calls. */
+extern int ps_hwpc_regions_are_off;
+#ifdef __ATOMIC_RELAXED
+__attribute__((__always_inline__, __no_instrument_function__)) static __inline__ int ps_hwpc_mark(
+    int (*mark)(const char*), const char* name) {
+  return name && __atomic_load_n(&ps_hwpc_regions_are_off, __ATOMIC_RELAXED) ? PS_SUCCESS
+                                                                             : mark(name);
+}
+#define ps_hwpc_region_begin(name) ps_hwpc_mark(ps_hwpc_region_begin, name)
+#define ps_hwpc_region_end(name) ps_hwpc_mark(ps_hwpc_region_end, name)
+#endif
+
 /* Reads the config that PS_HWPC_CONFIG names, or the default one. One call serves all threads. */
 int ps_hwpc_init(void);
 /* Starts counting or sampling, or resumes after ps_hwpc_suspend. */
