@@ -7,6 +7,7 @@ libpsreport_libpsreport_la_SOURCES = \
   libpsreport/event_table.cpp libpsreport/event_table.hpp \
   libpsreport/execution_xml.cpp libpsreport/execution_xml.hpp \
   libpsreport/facts.cpp libpsreport/facts.hpp \
+  libpsreport/file_names.cpp libpsreport/file_names.hpp \
   libpsreport/formula.cpp libpsreport/formula.hpp \
   libpsreport/metrics.cpp libpsreport/metrics.hpp \
   libpsreport/provenance.cpp libpsreport/provenance.hpp \
@@ -15,6 +16,7 @@ libpsreport_libpsreport_la_SOURCES = \
   libpsreport/report_reader.cpp libpsreport/report_reader.hpp \
   libpsreport/report_writer.cpp libpsreport/report_writer.hpp \
   libpsreport/stack_sums.hpp \
+  libpsreport/typed_xml.cpp libpsreport/typed_xml.hpp \
   libpsreport/xml_node.cpp libpsreport/xml_node.hpp \
   libpsreport/xml_parser.cpp libpsreport/xml_parser.hpp \
   libpsreport/xml_writer.cpp libpsreport/xml_writer.hpp

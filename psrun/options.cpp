@@ -46,8 +46,6 @@ constexpr auto kSpecs = std::to_array<Spec>({
 });
 // clang-format on
 
-std::string flag(const std::string& name) { return (name.size() == 1 ? "-" : "--") + name; }
-
 // Parses a flag's value, else a variable's. An error names whichever gave it.
 template <typename Parse>
 auto setting(const CommandLine& line, const std::string& name, const char* variable,
@@ -78,26 +76,10 @@ std::vector<std::string> listed(const CommandLine& line, const std::string& name
 }
 
 void refuse_conflicts(const CommandLine& line) {
-  struct Conflict {
-    const char* one;
-    std::vector<const char*> others;
-    const char* reason;
-  };
-  const std::vector<Conflict> conflicts = {
-      {"e", {"config", "C"}, "-e takes the place of a config"},
-      {"list", {"explain", "e", "config", "threshold"}, "--list is about all presets"},
-      {"pid", {"repeat", "resource", "resourceonly"}, "that needs psrun to start the program"},
-      {"resourceonly",
-       {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine", "f", "p", "S", "F",
-        "report"},
-       "--resourceonly measures no event"}};
-  for (const Conflict& conflict : conflicts) {
-    for (const char* other : conflict.others) {
-      if (!line.has(conflict.one) || !line.has(other)) continue;
-      fail("{} and {} do not go together, since {}; keep one", flag(conflict.one), flag(other),
-           conflict.reason);
-    }
-  }
+  line.refuse_together("e", {"config", "C"}, "-e takes the place of a config");
+  line.refuse_together("list", {"explain", "e", "config", "threshold"}, "--list is about all presets");
+  line.refuse_together("pid", {"repeat", "resource", "resourceonly"}, "that needs psrun to start the program");
+  line.refuse_together("resourceonly", {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine", "f", "p", "S", "F", "report"}, "--resourceonly measures no event");
   if (line.has("duration") && !line.has("pid")) {
     fail(
         "--duration needs --pid; to limit a program that psrun starts, run `timeout SEC psrun "

@@ -5,6 +5,7 @@
 
 #include "libpshwpc/engines/engine.hpp"
 #include "libpshwpc/output/format.hpp"
+#include "libpsreport/file_names.hpp"
 #include "libpsreport/report.hpp"
 
 namespace pskit {
@@ -24,20 +25,12 @@ class ReportNames {
   std::string pattern(const Execution& execution) const;
 
  private:
-  std::string prefix_for(const Execution& execution) const;
+  
 
   Split split_;
   std::string extension_;
   std::string prefix_;
   std::optional<std::string> exact_;
 };
-
-// "a.b.xml" and 2 give "a.b.2.xml".
-std::string with_number(const std::string& path, unsigned number);
-
-// Pids repeat, above all in containers, so a name that is taken gets a number, from `first_number`
-// up. Returns the path.
-std::string create_under_free_name(const std::string& name, const std::string& content,
-                                   unsigned first_number = 2);
 
 }  // namespace pskit

@@ -26,9 +26,7 @@ std::string preamble(const Report& report) {
   }
   if (!run.md5.empty()) lines.push_back("MD5: " + run.md5);
   if (!report.annotation.empty()) lines.push_back("Annotation: " + report.annotation);
-  for (const auto& caveats : {method_caveats(report.method), outcome_caveats(report)}) {
-    for (const std::string& caveat : caveats) lines.push_back("Note: " + caveat);
-  }
+  for (const std::string& caveat : caveats_of(report)) lines.push_back("Note: " + caveat);
   if (!report.regions.empty() || !report.calls.is_empty()) {
     lines.emplace_back("Note: the run has regions or call counts, which only the XML format holds");
   }
