@@ -46,7 +46,9 @@ class BareCounters {
   void start() const { ::ioctl(leader_, PERF_EVENT_IOC_ENABLE, 0); }
   void stop() const { ::ioctl(leader_, PERF_EVENT_IOC_DISABLE, 0); }
   bool is_empty() const { return pages_.empty(); }
-  bool uses_rdpmc() const { return pages_.front()->cap_user_rdpmc != 0; }
+  bool uses_rdpmc() const {
+    return pages_.front()->cap_user_rdpmc != 0 && pages_.front()->index != 0;
+  }
 
   void read() const {
     if (!uses_rdpmc()) {

@@ -12,11 +12,14 @@ namespace pskit::api {
 
 struct ThisCpu {
 #if defined(__x86_64__)
+  static constexpr bool kHidesCounters = false;
   static uint64_t counter(uint32_t number) {
     return __builtin_ia32_rdpmc(static_cast<int>(number));
   }
   static uint64_t cycles() { return __builtin_ia32_rdtsc(); }
 #else
+  // Where kernel.perf_user_access is 0, a running counter looks like one that waits.
+  static constexpr bool kHidesCounters = true;
   static uint64_t counter(uint32_t number) {
     constexpr uint32_t kCycleCounter = 31;
     uint64_t value = 0;
@@ -79,6 +82,7 @@ std::optional<Reading> read_user_page(const volatile perf_event_mmap_page& page,
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (page.cap_user_rdpmc == 0) return std::nullopt;
     const uint32_t index = page.index;  // 0 while the event waits for a counter
+    if (index == 0 && Cpu::kHidesCounters) return std::nullopt;
     Reading reading{static_cast<uint64_t>(page.offset), page.time_enabled, page.time_running};
     if (page.cap_user_time == 0) {
       const bool has_waited = index == 0 || reading.enabled != reading.running;

@@ -135,6 +135,7 @@ TEST(Guests, PapiGivesWayToRegions) {
 
 // Counter 2 holds -100 in 48 bits.
 struct MadeUpCpu {
+  static constexpr bool kHidesCounters = false;
   static uint64_t counter(uint32_t number) { return number == 2 ? (uint64_t{1} << 48U) - 100 : 0; }
   static uint64_t cycles() { return 3000; }
 };
