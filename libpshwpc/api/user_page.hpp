@@ -32,19 +32,16 @@ struct ThisCpu {
   case n:                                                     \
     asm volatile("mrs %0, pmevcntr" #n "_el0" : "=r"(value)); \
     break;
-#define PSKIT_READ_TEN(tens)                                                      \
-  PSKIT_READ(tens##0)                                                             \
-  PSKIT_READ(tens##1)                                                             \
-  PSKIT_READ(tens##2)                                                             \
-  PSKIT_READ(tens##3) PSKIT_READ(tens##4) PSKIT_READ(tens##5) PSKIT_READ(tens##6) \
-      PSKIT_READ(tens##7) PSKIT_READ(tens##8) PSKIT_READ(tens##9)
+    // clang-format off
     switch (number) {
-      PSKIT_READ_TEN()
-      PSKIT_READ_TEN(1)
-      PSKIT_READ_TEN(2)
+      PSKIT_READ(0) PSKIT_READ(1) PSKIT_READ(2) PSKIT_READ(3) PSKIT_READ(4) PSKIT_READ(5)
+      PSKIT_READ(6) PSKIT_READ(7) PSKIT_READ(8) PSKIT_READ(9) PSKIT_READ(10) PSKIT_READ(11)
+      PSKIT_READ(12) PSKIT_READ(13) PSKIT_READ(14) PSKIT_READ(15) PSKIT_READ(16) PSKIT_READ(17)
+      PSKIT_READ(18) PSKIT_READ(19) PSKIT_READ(20) PSKIT_READ(21) PSKIT_READ(22) PSKIT_READ(23)
+      PSKIT_READ(24) PSKIT_READ(25) PSKIT_READ(26) PSKIT_READ(27) PSKIT_READ(28) PSKIT_READ(29)
       PSKIT_READ(30)
     }
-#undef PSKIT_READ_TEN
+    // clang-format on
 #undef PSKIT_READ
     return value;
   }

@@ -1,7 +1,5 @@
 #include "libpshwpc/output/report_names.hpp"
 
-
-
 #include "common/atomic_file.hpp"
 
 #include "common/escape.hpp"

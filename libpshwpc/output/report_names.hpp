@@ -25,8 +25,6 @@ class ReportNames {
   std::string pattern(const Execution& execution) const;
 
  private:
-  
-
   Split split_;
   std::string extension_;
   std::string prefix_;

@@ -31,7 +31,8 @@ Method planned_method(const Config& config, const Plan& plan) {
           base_name(config.path),
           plan.substitutions,
           plan.unavailable,
-          plan.notes, hash_of(config)};
+          plan.notes,
+          hash_of(config)};
 }
 
 std::vector<Report> reports_of(Results results, Report blank, const Config& config,
