@@ -94,10 +94,9 @@ void Guests::find_new_threads() {
   }
 }
 
-std::ranges::subrange<Guests::Threads::iterator> Guests::threads_of(
-    const std::optional<Task>& task) {
+Guests::Threads Guests::threads_of(const std::optional<Task>& task) {
   find_new_threads();
-  if (!task) return {threads_.begin(), threads_.end()};
+  if (!task) return threads_;
   return {threads_.lower_bound({task->pid, task->tid.value_or(0)}),
           threads_.upper_bound({task->pid, task->tid.value_or(INT_MAX)})};
 }
@@ -187,8 +186,7 @@ void Guests::add_to(std::vector<Report>& reports, const std::optional<Task>& tas
 }
 
 void Guests::forget(const Task& task) {
-  const auto ended = threads_of(task);
-  threads_.erase(ended.begin(), ended.end());
+  for (const auto& [id, records] : threads_of(task)) threads_.erase(id);
 }
 
 std::vector<CountOrReason> Guests::totals() {

@@ -4,7 +4,6 @@
 
 #include <map>
 #include <memory>
-#include <ranges>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -54,7 +53,7 @@ class Guests {
   using Threads = std::map<Id, std::vector<const board::Thread*>>;
 
   void find_new_threads();
-  std::ranges::subrange<Threads::iterator> threads_of(const std::optional<Task>& task);
+  Threads threads_of(const std::optional<Task>& task);
   std::string region_in_log(const board::Thread& thread, uint64_t time);
 
   ThreadEvents events_;

@@ -1,7 +1,6 @@
 #include "libpshwpc/guests/region_reader.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "common/lists.hpp"
 
@@ -40,7 +39,8 @@ RegionTree::RegionTree(const Board& board, const board::Thread& thread)
   is_damaged_ = !copy_nodes(board, thread);
   if (is_damaged_) nodes_.clear();
   const board::Offset current = thread.current_node.get();
-  for (Node& node : std::views::reverse(nodes_)) {
+  for (size_t place = nodes_.size(); place-- > 0;) {
+    Node& node = nodes_[place];
     node.nanoseconds = node.own_nanoseconds;
     node.readings = node.own_readings;
     for (const size_t child : node.children) {

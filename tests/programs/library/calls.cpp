@@ -21,7 +21,7 @@ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
 
 // Its frame reaches below those that a jump has left.
 [[gnu::noinline]] void roomy() {
-  volatile char room[4096];
+  volatile unsigned char room[4096];
   room[0] = 1;
   sink = room[0];
 }
