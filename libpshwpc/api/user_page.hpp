@@ -12,11 +12,14 @@ namespace pskit::api {
 
 struct ThisCpu {
 #if defined(__x86_64__)
+  static constexpr bool kHidesCounters = false;
   static uint64_t counter(uint32_t number) {
     return __builtin_ia32_rdpmc(static_cast<int>(number));
   }
   static uint64_t cycles() { return __builtin_ia32_rdtsc(); }
 #else
+  // Where kernel.perf_user_access is 0, a running counter looks like one that waits.
+  static constexpr bool kHidesCounters = true;
   static uint64_t counter(uint32_t number) {
     constexpr uint32_t kCycleCounter = 31;
     uint64_t value = 0;
@@ -29,18 +32,16 @@ struct ThisCpu {
   case n:                                                     \
     asm volatile("mrs %0, pmevcntr" #n "_el0" : "=r"(value)); \
     break;
-#define PSKIT_READ_TEN(tens)                                                      \
-  PSKIT_READ(tens##0)                                                             \
-  PSKIT_READ(tens##1)                                                             \
-  PSKIT_READ(tens##2) PSKIT_READ(tens##3) PSKIT_READ(tens##4) PSKIT_READ(tens##5) \
-      PSKIT_READ(tens##6) PSKIT_READ(tens##7) PSKIT_READ(tens##8) PSKIT_READ(tens##9)
+    // clang-format off
     switch (number) {
-      PSKIT_READ_TEN()
-      PSKIT_READ_TEN(1)
-      PSKIT_READ_TEN(2)
+      PSKIT_READ(0) PSKIT_READ(1) PSKIT_READ(2) PSKIT_READ(3) PSKIT_READ(4) PSKIT_READ(5)
+      PSKIT_READ(6) PSKIT_READ(7) PSKIT_READ(8) PSKIT_READ(9) PSKIT_READ(10) PSKIT_READ(11)
+      PSKIT_READ(12) PSKIT_READ(13) PSKIT_READ(14) PSKIT_READ(15) PSKIT_READ(16) PSKIT_READ(17)
+      PSKIT_READ(18) PSKIT_READ(19) PSKIT_READ(20) PSKIT_READ(21) PSKIT_READ(22) PSKIT_READ(23)
+      PSKIT_READ(24) PSKIT_READ(25) PSKIT_READ(26) PSKIT_READ(27) PSKIT_READ(28) PSKIT_READ(29)
       PSKIT_READ(30)
     }
-#undef PSKIT_READ_TEN
+    // clang-format on
 #undef PSKIT_READ
     return value;
   }
@@ -78,6 +79,7 @@ std::optional<Reading> read_user_page(const volatile perf_event_mmap_page& page,
     std::atomic_signal_fence(std::memory_order_seq_cst);
     if (page.cap_user_rdpmc == 0) return std::nullopt;
     const uint32_t index = page.index;  // 0 while the event waits for a counter
+    if (index == 0 && Cpu::kHidesCounters) return std::nullopt;
     Reading reading{static_cast<uint64_t>(page.offset), page.time_enabled, page.time_running};
     if (page.cap_user_time == 0) {
       const bool has_waited = index == 0 || reading.enabled != reading.running;
