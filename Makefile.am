@@ -9,7 +9,8 @@ AM_LDFLAGS = -Wl,--as-needed
 bin_PROGRAMS =
 CLEANFILES =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README.md bench bootstrap docs examples
+EXTRA_DIST = README.md bench bootstrap common docs examples libpshwpc libpsreport psinv psprocess \
+  psrun tests tools
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
 include common/Makefile.inc
@@ -22,6 +23,18 @@ include psprocess/Makefile.inc
 include share/Makefile.inc
 include tests/Makefile.inc
 
+# unity/a-b.cpp compiles all the C++ of the folder a/b. It changes only when that list does.
+unity/%.cpp: FORCE
+	@$(MKDIR_P) unity && $(srcdir)/tools/unity $(srcdir) $(subst -,/,$*) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+.PHONY: FORCE
+.PRECIOUS: unity/%.cpp
+
+# Whole folders are distributed, and a build inside them leaves things there.
+dist-hook:
+	find '$(distdir)' \( -name .deps -o -name .libs -o -name .dirstamp -o -name '*.l[ao]' -o \
+	  -name '*.o' -o -name '*.log' -o -name '*.trs' -o -name '*.pc' \) -prune -exec rm -rf {} +
+
 # The tools find their files relative to themselves. With these two links, the build tree looks
 # like an installation to them.
 all-local: $(agent_LTLIBRARIES)
@@ -30,4 +43,4 @@ all-local: $(agent_LTLIBRARIES)
 	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../libpshwpc/.libs/timer-agent.so lib/pskit/
 
 clean-local:
-	rm -rf share/pskit lib staged stage.log
+	rm -rf share/pskit lib staged stage.log unity/*.cpp

@@ -115,6 +115,9 @@ SourceMap read_source_map(const XmlNode& data) {
 template <typename Frame, typename ReadFrame>
 StackTable<Frame> read_stacks(const XmlNode& data, const ReadFrame& read_frame) {
   StackSums<Frame> sums;
+  // A few bytes can keep a whole stack, so a small file could ask for any amount of memory.
+  constexpr size_t kMaxFramesInAll = 50000000;
+  size_t frames_in_all = 0;
   std::vector<uint32_t> frames;
   for (const XmlNode* node : data.children_named("k:stack")) {
     const auto kept = node->integer_attribute<size_t>("kept").value_or(0);
@@ -126,6 +129,9 @@ StackTable<Frame> read_stacks(const XmlNode& data, const ReadFrame& read_frame) 
       node->reject("a stack has from 1 to {} frames, and this one has {}", kMaxStoredStackDepth,
                    frames.size());
     }
+    if ((frames_in_all += frames.size()) > kMaxFramesInAll)
+      node->reject("the stacks have over {} frames in all, which is the limit",
+                   with_commas(kMaxFramesInAll));
     sums.add({node->attribute("region").value_or(""), node->attribute("truncated") == "yes", frames,
               node->integer<uint64_t>(node->required_attribute("n"))});
   }

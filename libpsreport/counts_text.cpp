@@ -14,7 +14,11 @@ constexpr size_t kWidth = 92;
 
 // "label ......... value", ending at the right margin where it fits.
 std::string dotted(const std::string& label, const std::string& value) {
-  const size_t used = label.size() + value.size() + 2;
+  const auto starts_character = [](char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
+  };
+  const size_t used =
+      static_cast<size_t>(std::ranges::count_if(label, starts_character)) + value.size() + 2;
   return fmt::format("{} {} {}", label, std::string(std::max(kWidth, used + 2) - used, '.'), value);
 }
 

@@ -9,7 +9,8 @@
 namespace pskit {
 namespace {
 
-constexpr int kMaxDepth = 64;
+constexpr int kMaxNesting = 64;
+constexpr size_t kMaxNames = 512;
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -46,7 +47,7 @@ class Formula::Parser {
   }
 
   void operand(int depth) {
-    if (depth > kMaxDepth) fail("the formula nests deeper than {} levels", kMaxDepth);
+    if (depth > kMaxNesting) fail("the formula nests deeper than {} levels", kMaxNesting);
     const char first = next();
     if (first == '-') {
       ++at_;
@@ -83,6 +84,7 @@ class Formula::Parser {
     }
     emit({Operation::kName, 0, name});
     if (std::ranges::count(formula_.names_, name) == 0) formula_.names_.push_back(name);
+    if (formula_.names_.size() > kMaxNames) fail("the formula has more than {} names", kMaxNames);
   }
 
   void number() {

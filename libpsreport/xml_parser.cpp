@@ -14,6 +14,7 @@ namespace pskit {
 namespace {
 
 constexpr size_t kMaxDepth = 64;
+constexpr size_t kMaxTextBytes = 10000000;
 constexpr size_t kMaxTypedFileBytes = 1 << 20;
 
 #if LIBXML_VERSION >= 21200
@@ -126,7 +127,10 @@ class TreeBuilder {
     guarded(data, [&](TreeBuilder& self) {
       const std::string_view text(chars(characters), static_cast<size_t>(length));
       if (self.open_.empty() || (self.open_.back().text.empty() && trim(text).empty())) return;
-      self.open_.back().text += text;
+      XmlNode& node = self.open_.back();
+      if (node.text.size() + text.size() > kMaxTextBytes)
+        node.reject("<{}> holds over 10 MB of text, which is the limit", node.name);
+      node.text += text;
     });
   }
 

@@ -23,9 +23,6 @@ END_TO_END_TESTS = \
   tests/e2e/simulated.sh \
   tests/e2e/teams.sh \
   tests/e2e/transparency.sh
-EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/fixtures tests/lint tests/pmu tests/programs
-
-EXTRA_DIST += tests/e2e/library_lib.sh
 
 # The library's tests use it as installed. One installation serves them all.
 check_DATA = stage
@@ -45,19 +42,8 @@ TESTS += bin/unit_test
 endif
 endif
 
-bin_unit_test_SOURCES = \
-  tests/unit/analysis_test.cpp \
-  tests/unit/comparison_test.cpp \
-  tests/unit/config_test.cpp \
-  tests/unit/counters_test.cpp \
-  tests/unit/guests_test.cpp \
-  tests/unit/main.cpp \
-  tests/unit/options_test.cpp \
-  tests/unit/planner_test.cpp \
-  tests/unit/random_reports.hpp \
-  tests/unit/report_test.cpp \
-  tests/unit/samples_test.cpp \
-  tests/unit/support.hpp
+bin_unit_test_SOURCES = tests/unit/main.cpp
+nodist_bin_unit_test_SOURCES = unity/tests-unit.cpp
 bin_unit_test_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 bin_unit_test_LDADD = psrun/libpsrun.la psprocess/libpsprocess.la libpshwpc/libcore.la \
   $(TOOL_LIBS) $(GTEST_LIBS)

@@ -3,29 +3,7 @@ LIBRARY_VERSION = 1:0:0
 
 lib_LTLIBRARIES = libpshwpc/libpshwpc.la libpshwpc/libpshwpc_calls.la
 
-libpshwpc_libpshwpc_la_SOURCES = \
-  libpshwpc/api/call_hooks.h \
-  libpshwpc/api/call_recorder.cpp libpshwpc/api/call_recorder.hpp \
-  libpshwpc/api/codes.cpp libpshwpc/api/codes.hpp \
-  libpshwpc/api/fortran.cpp \
-  libpshwpc/api/guest_process.cpp libpshwpc/api/guest_process.hpp \
-  libpshwpc/api/loaded_code.cpp libpshwpc/api/loaded_code.hpp \
-  libpshwpc/api/lock.cpp libpshwpc/api/lock.hpp \
-  libpshwpc/api/marks.cpp libpshwpc/api/marks.hpp \
-  libpshwpc/api/own_run.cpp libpshwpc/api/own_run.hpp \
-  libpshwpc/api/perf_sampler.cpp \
-  libpshwpc/api/perfsuite_calls.cpp \
-  libpshwpc/api/region_recorder.cpp libpshwpc/api/region_recorder.hpp \
-  libpshwpc/api/report_files.cpp libpshwpc/api/report_files.hpp \
-  libpshwpc/api/sample_book.cpp libpshwpc/api/sample_book.hpp \
-  libpshwpc/api/sampler.hpp \
-  libpshwpc/api/setup.cpp libpshwpc/api/setup.hpp \
-  libpshwpc/api/shadow_stack.cpp libpshwpc/api/shadow_stack.hpp \
-  libpshwpc/api/stopwatch.cpp libpshwpc/api/stopwatch.hpp \
-  libpshwpc/api/own_counters.cpp libpshwpc/api/own_counters.hpp \
-  libpshwpc/api/timer_sampler.cpp \
-  libpshwpc/api/user_page.hpp \
-  libpshwpc/api/valgrind.hpp
+nodist_libpshwpc_libpshwpc_la_SOURCES = unity/libpshwpc-api.cpp
 libpshwpc_libpshwpc_la_CXXFLAGS = $(AM_CXXFLAGS) -fno-semantic-interposition \
   -fvisibility-inlines-hidden
 libpshwpc_libpshwpc_la_LIBADD = libpshwpc/libcore.la libpsreport/libpsreport.la \
@@ -48,7 +26,7 @@ include_HEADERS = libpshwpc/include/fperfsuite.h libpshwpc/include/perfsuite.h \
   libpshwpc/include/pshwpc.f90 libpshwpc/include/pshwpc.h libpshwpc/include/pshwpc.hpp
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = libpshwpc/api/pshwpc.pc libpshwpc/api/pshwpc-calls.pc
-EXTRA_DIST += libpshwpc/api/exports.map
+
 
 if HAVE_FORTRAN
 nodist_include_HEADERS = pshwpc.mod

@@ -19,7 +19,7 @@ build_sanitized() {
   mkdir lib
   ln -s "$build_dir/share" share
   ${CXX:-c++} -std=c++20 "${flags[@]}" -I"$source_dir" -fPIC -shared -o lib/libpshwpc.so whole.cpp \
-    -Wl,--version-script="$source_dir/libpshwpc/api/exports.map" \
+    -Wl,--allow-multiple-definition -Wl,--version-script="$source_dir/libpshwpc/api/exports.map" \
     "$build_dir"/{libpshwpc/.libs/libcore,libpsreport/.libs/libpsreport,common/.libs/libcommon}.a \
     "${libraries[@]}"
   flags+=(-I"$source_dir" -I"$source_dir/libpshwpc/include" -Llib -lpshwpc "-Wl,-rpath,$PWD/lib")

@@ -1,4 +1,4 @@
-#include "libpshwpc/versions.hpp"
+#include "libpshwpc/events/versions.hpp"
 
 #include <fmt/core.h>
 
