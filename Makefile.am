@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(top_srcdir) $(XML_CFLAGS) \
-  -DPSKIT_XML_DIR='"$(pkgdatadir)/xml"' -DPSKIT_AGENT_DIR='"$(pkglibdir)"'
+  -DPSKIT_XML_DIR='"$(pkgdatadir)/xml"' -DPSKIT_AGENT_DIR='"$(agentdir)"'
 AM_CFLAGS = $(WARNING_FLAGS)
 AM_CXXFLAGS = $(WARNING_FLAGS)
 AM_LDFLAGS = -Wl,--as-needed
@@ -9,7 +9,7 @@ AM_LDFLAGS = -Wl,--as-needed
 bin_PROGRAMS =
 CLEANFILES =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README.md bench bootstrap common docs examples libpshwpc libpsreport psinv psprocess \
+EXTRA_DIST = README.md bench bootstrap common debian docs examples libpshwpc libpsreport psinv psprocess \
   psrun tests tools
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
@@ -37,7 +37,9 @@ dist-hook:
 
 # The tools find their files relative to themselves. With these two links, the build tree looks
 # like an installation to them.
-all-local: $(agent_LTLIBRARIES)
+all-local: data-links
+.PHONY: data-links
+data-links: $(agent_LTLIBRARIES)
 	@$(MKDIR_P) share/pskit lib/pskit
 	@test -d share/pskit/xml || $(LN_S) -fn '$(abs_top_srcdir)/share/xml' share/pskit/xml
 	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../libpshwpc/.libs/timer-agent.so lib/pskit/

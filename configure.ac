@@ -67,6 +67,9 @@ AS_IF([test "$enable_psprocess" != no], [
 ])
 PSKIT_REPORT_MISSING
 
+AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
+AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN" && test "$cross_compiling" = no])
+
 PKG_CHECK_MODULES([GTEST], [gtest], [have_gtest=yes], [have_gtest=no
   AC_MSG_WARN([the unit tests will be skipped: install the package libgtest-dev])])
 AM_CONDITIONAL([HAVE_GTEST], [test "$have_gtest" = yes])

@@ -16,7 +16,8 @@ nodist_libpshwpc_libcore_la_SOURCES = \
   unity/libpshwpc-plan.cpp
 libpshwpc_libcore_la_LIBADD = $(PAPI_LIBS) $(PFM_LIBS) $(DW_LIBS) $(ELF_LIBS)
 
-agentdir = $(pkglibdir)
+# Not under libdir, whose name varies: the tools find it relative to themselves.
+agentdir = $(exec_prefix)/lib/pskit
 agent_LTLIBRARIES = libpshwpc/timer-agent.la
 libpshwpc_timer_agent_la_SOURCES = \
   libpshwpc/engines/timer/agent/agent.c libpshwpc/engines/timer/agent/agent.h \

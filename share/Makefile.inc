@@ -22,3 +22,35 @@ dist_schemas_DATA = \
   share/xml/schemas/config.xsd \
   share/xml/schemas/pskit.xsd \
   share/xml/schemas/report.xsd
+
+EXTRA_DIST += share/cmake share/completion share/man
+dist_doc_DATA = README.md
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs/images' '$(DESTDIR)$(completiondir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)/docs'
+	$(INSTALL_DATA) $(srcdir)/docs/images/*.png '$(DESTDIR)$(docdir)/docs/images'
+	for tool in $(notdir $(bin_PROGRAMS)); do \
+	  $(INSTALL_DATA) $(srcdir)/share/completion/pskit '$(DESTDIR)$(completiondir)'/$$tool || exit; done
+uninstall-local:
+	rm -rf '$(DESTDIR)$(docdir)/docs'
+	for tool in $(notdir $(bin_PROGRAMS)); do rm -f '$(DESTDIR)$(completiondir)'/$$tool; done
+completiondir = $(datadir)/bash-completion/completions
+
+cmakedir = $(libdir)/cmake/pshwpc
+cmake_DATA = pshwpcConfig.cmake pshwpcConfigVersion.cmake
+CLEANFILES += $(cmake_DATA)
+%.cmake: share/cmake/%.cmake.in Makefile
+	$(AM_V_GEN)sed -e 's|@version[@]|$(PACKAGE_VERSION)|' \
+	  -e "s|@lib_to_include[@]|$$(realpath -ms --relative-to='$(libdir)' '$(includedir)')|" $< >$@
+
+# From each tool's --help, so the two cannot disagree.
+if HAVE_HELP2MAN
+man1_MANS = psrun.1 psinv.1
+if BUILD_PSPROCESS
+man1_MANS += psprocess.1
+endif
+endif
+CLEANFILES += psrun.1 psinv.1 psprocess.1
+%.1: bin/% share/man/%.h2m
+	$(AM_V_GEN)$(HELP2MAN) --no-info --source=pskit --version-string=$(PACKAGE_VERSION) \
+	  --include=$(srcdir)/share/man/$*.h2m --output=$@ $<

@@ -11,6 +11,8 @@ END_TO_END_TESTS = \
   tests/e2e/comparison.sh \
   tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
+  tests/e2e/inputs.sh \
+  tests/e2e/installed.sh \
   tests/e2e/known_answers.sh \
   tests/e2e/library_calls.sh \
   tests/e2e/library_regions.sh \
@@ -20,6 +22,7 @@ END_TO_END_TESTS = \
   tests/e2e/papi.sh \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \
+  tests/e2e/released.sh \
   tests/e2e/simulated.sh \
   tests/e2e/teams.sh \
   tests/e2e/transparency.sh
@@ -47,3 +50,9 @@ nodist_bin_unit_test_SOURCES = unity/tests-unit.cpp
 bin_unit_test_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 bin_unit_test_LDADD = psrun/libpsrun.la psprocess/libpsprocess.la libpshwpc/libcore.la \
   $(TOOL_LIBS) $(GTEST_LIBS)
+
+# ./bootstrap fuzz builds it with clang.
+EXTRA_PROGRAMS = bin/fuzz
+bin_fuzz_SOURCES = tests/fuzz/targets.cpp
+bin_fuzz_LDFLAGS = -XCClinker -fsanitize=fuzzer
+bin_fuzz_LDADD = psprocess/libpsprocess.la libpshwpc/libcore.la $(TOOL_LIBS)

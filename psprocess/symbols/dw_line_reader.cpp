@@ -10,6 +10,7 @@
 #include "common/files.hpp"
 #include "psprocess/symbols/inline_tree.hpp"
 #include "psprocess/symbols/line_reader.hpp"
+#include "psprocess/symbols/function_index.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -39,7 +40,7 @@ class DwLineReader : public LineReader {
     }
     // Several units may claim one copy of a template; the linker kept the first.
     std::ranges::stable_sort(ranges_, {}, &Range::start);
-    ranges_.erase(std::ranges::unique(ranges_, {}, &Range::start).begin(), ranges_.end());
+    keep_first_at_each_start(ranges_);
   }
 
   SourcePlace place_of(uint64_t address) override {

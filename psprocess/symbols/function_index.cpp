@@ -25,7 +25,7 @@ FunctionIndex::FunctionIndex(std::vector<CodeSymbol> symbols) {
   std::ranges::sort(symbols, [](const CodeSymbol& a, const CodeSymbol& b) {
     return a.start != b.start ? a.start < b.start : rank_as_alias(a) < rank_as_alias(b);
   });
-  symbols.erase(std::ranges::unique(symbols, {}, &CodeSymbol::start).begin(), symbols.end());
+  keep_first_at_each_start(symbols);
   uint64_t furthest_end = 0;
   for (size_t i = 0; i < symbols.size(); ++i) {
     CodeSymbol symbol = symbols[i];
@@ -51,7 +51,8 @@ const CodeSymbol* FunctionIndex::find(uint64_t address) const {
 
 std::string FunctionIndex::name_of(const CodeSymbol& symbol) const {
   std::string name = demangle(std::string(symbol.name));
-  if (symbol.unit.empty() || std::ranges::equal_range(name_hashes_, hash_of(symbol)).size() < 2) {
+  const auto twins = std::equal_range(name_hashes_.begin(), name_hashes_.end(), hash_of(symbol));
+if (symbol.unit.empty() || twins.second - twins.first < 2) {
     return name;
   }
   return fmt::format("{} [{}]", name, base_name(symbol.unit));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -16,6 +17,12 @@ struct CodeSymbol {
   bool is_global = false;
   std::string_view unit{};  // the source file of a local symbol
 };
+
+// `items` are sorted by their start.
+template <typename Item>
+void keep_first_at_each_start(std::vector<Item>& items) {
+  items.erase(std::unique(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.start == b.start; }), items.end());
+}
 
 // Finds the symbol that holds an address. A symbol with a size holds just that much; one without
 // extends to the next, within its section.

@@ -5,6 +5,9 @@
 #include "psprocess/views/profile_text.hpp"
 #include "tests/unit/random_reports.hpp"
 #include "tests/unit/support.hpp"
+#include "psprocess/analysis/call_graph.hpp"
+#include "psprocess/analysis/regions.hpp"
+#include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -32,6 +35,49 @@ TEST(Merging, DoesNotDependOnOrderAndKeepsEverySample) {
   for (unsigned seed = 0; seed < 10; ++seed) {
     std::shuffle(reports.begin(), reports.end(), std::mt19937(seed));
     EXPECT_TRUE(merged(reports) == sums) << seed;
+  }
+}
+
+TEST(Merging, IsAssociative) {
+  RandomReports random(5);
+  const auto data_of = [](const std::vector<Report>& reports) { return merged(reports).at(0).data; };
+  for (int round = 0; round < 30; ++round) {
+    const auto next = [&] { return round % 3 == 0 ? random.counts() : round % 3 == 1 ? random.raw_profile() : random.processed_profile(); };
+    const Report a = next();
+    const Report b = next();
+    const Report c = next();
+    EXPECT_TRUE(data_of({merged({a, b}).at(0), c}) == data_of({a, merged({b, c}).at(0)})) << round;
+    EXPECT_TRUE(data_of({merged({a, b}).at(0), c}) == data_of({a, b, c})) << round;
+  }
+}
+
+// A profile whose lines are the innermost frames of its stacks, as in a real one.
+Profile profile_with_stacks(RandomReports& random) {
+  Profile profile = std::get<Profile>(random.processed_profile().data);
+  profile.callgraph = "dwarf";
+  SourceMap& map = *profile.source;
+  map.lines.clear();
+  for (const Stack& stack : map.stacks.stacks) map.lines.emplace_back(map.stacks.frames[stack.frames.back()]).samples = stack.samples;
+  return profile;
+}
+
+TEST(Views, OfStacksAndRegionsAddUpToTheTotal) {
+  RandomReports random(6);
+  for (int round = 0; round < 30; ++round) {
+    Profile profile = profile_with_stacks(random);
+    const uint64_t total = profile.total_samples();
+    const auto sum_of = [](const auto& rows, const auto& samples_of) {
+      uint64_t sum = 0;
+      for (const auto& row : rows) sum += std::invoke(samples_of, row);
+      return sum;
+    };
+    const std::vector<CallNode> graph = call_graph(profile.source->stacks);
+    EXPECT_EQ(sum_of(graph, [](const CallNode& node) { return node.cost.self; }), total);
+    EXPECT_LE(graph.front().cost.inclusive, total);
+    EXPECT_EQ(sum_of(samples_by_region(profile), &RegionSamples::self), total);
+    EXPECT_EQ(sum_of(whole_stacks(profile).stacks, &Stack::samples), total);
+    profile.callgraph.clear();
+    EXPECT_EQ(sum_of(whole_stacks(profile).stacks, &Stack::samples), total);
   }
 }
 
