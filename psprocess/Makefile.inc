@@ -62,6 +62,7 @@ psprocess_libpsprocess_la_SOURCES = \
   psprocess/views/text_view.cpp psprocess/views/text_view.hpp \
   psprocess/views/view_options.hpp
 psprocess_libpsprocess_la_LIBADD = $(BFD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) -lpthread
+include psprocess/html/Makefile.inc
 
 bin_psprocess_SOURCES = psprocess/main.cpp
 bin_psprocess_LDADD = psprocess/libpsprocess.la $(TOOL_LIBS)

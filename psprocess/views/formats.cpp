@@ -5,6 +5,7 @@
 #include <array>
 
 #include "common/suggest.hpp"
+#include "psprocess/html/html_view.hpp"
 #include "psprocess/views/csv_view.hpp"
 #include "psprocess/views/json_view.hpp"
 #include "psprocess/views/stack_exports.hpp"
@@ -18,6 +19,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"xml", "PerfSuite's processed reports, which need no binaries", nullptr},
     {"json", "All the figures, for scripts", json_view, true},
     {"csv", "The same, a figure a row, for spreadsheets", csv_view, true},
+    {"html", "One page to explore, or to mail", html_view, true},
     {"folded", "Stacks, for flame graph tools", folded_view},
     {"pprof", "For pprof", pprof_view, false, true},
     {"callgrind", "For KCachegrind and callgrind_annotate", callgrind_view},

@@ -1,0 +1,147 @@
+#include "psprocess/html/flame_data.hpp"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "psprocess/views/stack_exports.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+constexpr size_t kMostFrames = 200000;
+
+enum Side { kOwn, kBaseline };
+
+class CallTree {
+ public:
+  // Across builds, a function is known by its name alone, as it is in the comparison's tables.
+  CallTree(StringTable& strings, bool joins_builds)
+      : strings_(strings), joins_builds_(joins_builds) {}
+
+  void add(const Profile& profile, Side side, bool with_callers) {
+    const StackTable<SourceLine> table = whole_stacks(profile);
+    for (const Stack& stack : table.stacks) {
+      size_t at = 0;
+      nodes_[at].samples[side] += stack.samples;
+      for (size_t i = 0; i < stack.frames.size(); ++i) {
+        if (!with_callers && i + 1 < stack.frames.size()) continue;
+        at = child_of(at, table.frames[stack.frames[i]]);
+        nodes_[at].samples[side] += stack.samples;
+      }
+      nodes_[at].self += side == kOwn ? stack.samples : 0;
+    }
+  }
+
+  // Each frame is followed by its callees, in the order of their names.
+  Json json() const {
+    const uint64_t least = least_samples();
+    std::vector<uint64_t> frames;
+    size_t kept = 0;
+    std::vector<std::pair<size_t, size_t>> pending = {{0, 0}};
+    while (!pending.empty()) {
+      const auto [index, depth] = pending.back();
+      pending.pop_back();
+      const Node& node = nodes_[index];
+      if (index != 0 && node.weight() < least) continue;
+      ++kept;
+      frames.insert(frames.end(), {depth, node.function, node.module, node.samples[kOwn], node.self,
+                                   node.samples[kBaseline]});
+      for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
+        pending.emplace_back(child->second, depth + 1);
+    }
+    return {{"frames", frames}, {"frames_left_out", nodes_.size() - kept}, {"least", least}};
+  }
+
+ private:
+  struct Node {
+    size_t function = 0;
+    size_t module = 0;
+    std::array<uint64_t, 2> samples{};  // by Side, with the callees'
+    uint64_t self = 0;
+    std::map<std::pair<std::string, std::string>, size_t> children{};
+
+    uint64_t weight() const { return std::max(samples[kOwn], samples[kBaseline]); }
+  };
+
+  size_t child_of(size_t parent, const SourceLine& frame) {
+    const std::string module = !joins_builds_                   ? frame.module
+                               : frame.function == kUnknownName ? base_name(frame.module)
+                                                                : "";
+    const auto [entry, is_new] =
+        nodes_[parent].children.try_emplace({frame.function, module}, nodes_.size());
+    const size_t child = entry->second;
+    if (is_new) nodes_.push_back({strings_.id_of(frame.function), strings_.id_of(frame.module)});
+    return child;
+  }
+
+  // The fewest samples that a frame needs to be among those that fit.
+  uint64_t least_samples() const {
+    if (nodes_.size() <= kMostFrames) return 0;
+    std::vector<uint64_t> weights;
+    weights.reserve(nodes_.size());
+    for (const Node& node : nodes_) weights.push_back(node.weight());
+    std::ranges::nth_element(weights, weights.begin() + kMostFrames, std::greater());
+    return weights[kMostFrames] + 1;
+  }
+
+  StringTable& strings_;
+  bool joins_builds_;
+  std::vector<Node> nodes_{1};
+};
+
+std::vector<const Part*> parts_sampling(const std::string& event, const std::vector<Part>& parts) {
+  std::vector<const Part*> found;
+  for (const Part& part : parts) {
+    if (part.profile() != nullptr && part.profile()->event.name == event) found.push_back(&part);
+  }
+  return found;
+}
+
+// Only then is the mean run of one side comparable with that of the other.
+bool mixes_programs_alike(const Comparison& comparison, const Merged& before, const Merged& after) {
+  const auto& programs = comparison.programs;
+  const auto is_in_proportion = [&](const ProgramComparison& program) {
+    return program.runs_before * after.runs == program.runs_after * before.runs;
+  };
+  return (before.commands.size() == 1 && after.commands.size() == 1) ||
+         std::ranges::all_of(programs, is_in_proportion);
+}
+
+double cost_of_a_sample_per_run(const Part& part) {
+  return static_cast<double>(part.profile()->threshold) /
+         static_cast<double>(std::max<size_t>(part.merged.runs, 1));
+}
+
+}  // namespace
+
+Json flame_data(const Profile& profile, StringTable& strings) {
+  if (profile.callgraph.empty()) return {};
+  CallTree tree(strings, false);
+  tree.add(profile, kOwn, true);
+  return tree.json();
+}
+
+Json differential_data(const Analysis& analysis, const Part& part, StringTable& strings) {
+  const Profile& profile = *part.profile();
+  const auto none = [](const std::string& reason) { return Json{{"why_none", reason}}; };
+  const std::vector<const Part*> earlier = parts_sampling(profile.event.name, analysis.baseline);
+  if (earlier.empty()) return none("The baseline has no profile of " + profile.event.name + ".");
+  if (earlier.size() > 1 || parts_sampling(profile.event.name, analysis.parts).size() > 1)
+    return none("The profiles of one side were not all taken in the same way.");
+  const Part& baseline = *earlier.front();
+  if (!mixes_programs_alike(analysis.comparison.value(), baseline.merged, part.merged))
+    return none("The two sides ran their programs in different proportions.");
+
+  const bool has_callers = !profile.callgraph.empty() && !baseline.profile()->callgraph.empty();
+  CallTree tree(strings, true);
+  tree.add(profile, kOwn, has_callers);
+  tree.add(*baseline.profile(), kBaseline, has_callers);
+  Json json = tree.json();
+  json["has_callers"] = has_callers;
+  json["scale_before"] = cost_of_a_sample_per_run(baseline);
+  json["scale_after"] = cost_of_a_sample_per_run(part);
+  return json;
+}
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,98 @@
+// What changed from the baseline, and whether the budget was kept.
+import { data, grouped, largest } from "./data.js";
+import { aside, card, el, placed } from "./dom.js";
+import { groupName, quantityName } from "./names.js";
+import { amount, changeText, counted } from "./numbers.js";
+import { sortableTable } from "./table.js";
+
+/** @type {Record<string, string>} */
+const VERDICT_MARKS = { higher: "▲", lower: "▼", same: "=", unclear: "~", unknown: "?" };
+
+/** @param {Change} change */
+function isSignificant(change) {
+  return change.verdict === "higher" || change.verdict === "lower";
+}
+
+/** More of an event is worse. Of a metric, that depends. @param {Change} change */
+function toneOf(change) {
+  return !isSignificant(change) ? "faint" : change.kind === "metric" ? "strong" : change.verdict;
+}
+
+/** @param {Change} change */
+function intervalText({ interval }) {
+  return interval ? `${changeText(interval[0])} to ${changeText(interval[1])}` : "-";
+}
+
+/** @param {Change} change @param {number} reach the change at either edge */
+function intervalPlot(change, reach) {
+  const at = (/** @type {number} */ value) => 0.5 + Math.max(-0.5, Math.min(0.5, value / reach / 2));
+  const { interval } = change;
+  return el("span", { class: `plot ${toneOf(change)}`, "aria-hidden": "true" },
+    placed(el("span", "zero"), 0.5),
+    interval && placed(el("span", "range"), at(interval[0]), at(interval[1]) - at(interval[0])),
+    change.change !== null && Math.abs(change.change) <= reach && placed(el("span", "dot"), at(change.change)));
+}
+
+/** @param {string} title @param {Change[]} rows */
+function changeCard(title, rows) {
+  // The wild intervals of rarely sampled functions must not flatten the rest.
+  const extent = (/** @type {Change} */ row) => largest([row.change ?? 0, ...row.interval ?? []].map(Math.abs));
+  const telling = rows.some(isSignificant) ? rows.filter(isSignificant) : rows.slice(0, 5);
+  const reach = Math.ceil(10 * Math.max(largest(telling.map(extent)), 0.01)) / 10;
+  /** @param {string} name @param {"before" | "after"} side @returns {Column<Change>} */
+  const figure = (name, side) => ({
+    title: name, kind: "number minor", key: (row) => row[side] ?? 0,
+    cell: (row) => row[side] !== undefined && amount(row[side], row.kind),
+  });
+  return card(title, sortableTable({
+    id: title, rows, textOf: (row) => `${quantityName(row)} ${row.verdict}`,
+    columns: [
+      { title: "Name", kind: "name", key: quantityName, cell: quantityName },
+      figure("Before", "before"), figure("After", "after"),
+      { title: "Change", kind: "number strong", key: (row) => row.change ?? Infinity, cell: (row) => changeText(row.change) },
+      { title: "95% interval", kind: "number wraps", cell: intervalText },
+      { title: `±${Math.round(100 * reach)}%`, kind: "chart minor centered", cell: (row) => intervalPlot(row, reach) },
+      {
+        title: "Verdict", kind: "verdict", key: (row) => row.verdict,
+        cell: (row) => el("span", toneOf(row), `${VERDICT_MARKS[row.verdict]} ${row.verdict}`),
+      },
+    ],
+  }));
+}
+
+/** @param {Comparison} comparison */
+function comparisonHeadline(comparison) {
+  const changes = comparison.programs.flatMap((program) => program.changes);
+  const significant = changes.filter(isSignificant);
+  if (significant.length === 0) {
+    return [changes.some((change) => change.verdict === "unknown")
+      ? "Single runs cannot tell a change from noise" : "No change stands out from the noise"];
+  }
+  const isSuite = comparison.programs.length > 1;
+  const whole = significant.find((change) => change.scope === "run");
+  const cause = significant.find((change) => change.scope === "function");
+  if (isSuite || !(whole || cause)) return [`${counted(significant.length, "figure")} of ${changes.length} changed`];
+  return [whole, cause].flatMap((change) => change ? [
+    change === cause && whole ? "; " : "", el("code", "", quantityName(change)), " ",
+    el("strong", toneOf(change), changeText(change.change))] : []).concat(" against the baseline");
+}
+
+/** @param {Comparison} comparison */
+export function comparisonView(comparison) {
+  return [
+    el("h2", "headline", comparisonHeadline(comparison)),
+    budgetCard(),
+    el("ul", "reading", comparison.notes.map((note) => el("li", "", note))),
+    comparison.geometric_means.length > 0 &&
+      changeCard(`Geometric means of ${counted(comparison.programs.length, "program")}`, comparison.geometric_means),
+    ...comparison.programs.flatMap(({ program, runs_before: before, runs_after: after, changes }) =>
+      [...grouped(changes, groupName)].map(([title, rows]) =>
+        changeCard(`${title} (${program}: ${counted(before, "run")} before, ${after} after)`, rows))),
+    aside("Before and after are the means of the runs. An interval that reaches the edge of its chart may go on."),
+  ];
+}
+
+export function budgetCard() {
+  return data.budget.length > 0 && card("Budget", el("ul", "findings", data.budget.map(({ broken, text }) =>
+    el("li", "", el("strong", broken ? "higher" : "faint", broken ? "✕ BROKEN" : "✓ kept"), " ", text))));
+}

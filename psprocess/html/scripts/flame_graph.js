@@ -1,0 +1,147 @@
+// Draws a call tree, callers above their callees, and lets the reader zoom and search.
+import { aside, button, el, fill, matcher, placed, searchBox } from "./dom.js";
+import { framesOf, layOut, matchingWeight } from "./flame_tree.js";
+import { functionName, shortName } from "./names.js";
+import { counted, percent } from "./numbers.js";
+import { remember, setting } from "./route.js";
+
+const FRAME_HEIGHT = 21;
+const NARROWEST_FRAME = 2;
+const NARROWEST_LABEL = 26;
+
+/**
+ * @typedef {object} FlameStyle
+ * @property {(frame: Frame) => number} weight
+ * @property {(frame: Frame) => string} figures
+ * @property {(frame: Frame, element: HTMLElement) => void} paint
+ * @property {(frame: Frame) => Child} [linkOf]
+ */
+
+class FlameGraph {
+  /** @param {CallTree} tree @param {FlameStyle} style */
+  constructor(tree, style) {
+    this.style = style;
+    this.frames = framesOf(tree);
+    const chosen = this.frames[Number(setting("zoom"))];
+    this.zoomed = chosen && style.weight(chosen) > 0 ? chosen : this.frames[0];
+    this.query = setting("search");
+    /** @type {Map<Frame, HTMLElement>} */
+    this.drawn = new Map();
+    this.graph = el("div", { class: "flame", role: "group", "aria-label": "Flame graph" });
+    this.details = el("div", "flame-details");
+    this.status = el("span", { class: "status", role: "status" });
+    this.reset = button("Reset zoom", () => this.zoomTo(this.frames[0]));
+    this.width = 0;
+
+    this.graph.addEventListener("click", (event) => this.withFrame(event, this.zoomTo));
+    this.graph.addEventListener("mouseover", (event) => this.withFrame(event, this.describe));
+    this.graph.addEventListener("focusin", (event) => this.withFrame(event, this.describe));
+    this.graph.addEventListener("mouseleave", () => this.describe(this.zoomed));
+    this.graph.addEventListener("keydown", (event) =>
+      this.withFrame(event, (frame) => this.moveFrom(frame, event)));
+    new ResizeObserver(() => {
+      const width = this.graph.clientWidth;
+      if (width > 0 && width !== this.width) requestAnimationFrame(() => this.draw());
+    }).observe(this.graph);
+  }
+
+  /** @param {Event} event @param {(frame: Frame) => void} action */
+  withFrame(event, action) {
+    const index = /** @type {HTMLElement} */ (event.target).dataset.frame;
+    if (index) action.call(this, this.frames[Number(index)]);
+  }
+
+  draw() {
+    const hadFocus = this.graph.contains(document.activeElement);
+    this.width = this.graph.clientWidth;
+    const boxes = layOut(this.zoomed, this.style.weight, NARROWEST_FRAME / Math.max(this.width, 100));
+    this.drawn = new Map(boxes.map(({ frame, left, width }) => {
+      const element = el("button", {
+        type: "button",
+        class: frame.depth < this.zoomed.depth ? "frame caller" : "frame",
+        tabindex: frame === this.zoomed ? "0" : "-1",
+        "data-frame": String(frame.index),
+        "aria-label": `${functionName(frame)}: ${this.style.figures(frame)}`,
+      }, width * this.width >= NARROWEST_LABEL && shortName(frame));
+      element.style.top = `${frame.depth * FRAME_HEIGHT}px`;
+      this.style.paint(frame, element);
+      return [frame, placed(element, left, width)];
+    }));
+    this.graph.style.height = `${(boxes[boxes.length - 1].frame.depth + 1) * FRAME_HEIGHT}px`;
+    fill(this.graph, [...this.drawn.values()]);
+    this.reset.disabled = this.zoomed.depth === 0;
+    this.describe(this.zoomed);
+    this.highlight();
+    if (hadFocus) this.drawn.get(this.zoomed)?.focus();
+  }
+
+  /** @param {Frame} frame */
+  zoomTo(frame) {
+    if (frame === this.zoomed) return;
+    this.zoomed = frame;
+    remember({ zoom: frame.index ? String(frame.index) : "" }, true);
+    this.draw();
+    this.drawn.get(frame)?.focus();
+  }
+
+  /** @param {Frame} frame */
+  describe(frame) {
+    fill(this.details, el("code", { title: functionName(frame) }, functionName(frame)),
+      el("span", "", this.style.figures(frame), " ", this.style.linkOf?.(frame) ?? null));
+  }
+
+  /** @param {string} query */
+  search(query) {
+    this.query = query;
+    remember({ search: query });
+    this.highlight();
+  }
+
+  highlight() {
+    const isSearching = this.query.trim() !== "";
+    const matchesText = matcher(this.query);
+    const matches = (/** @type {Frame} */ frame) =>
+      isSearching && frame.depth > 0 && matchesText(functionName(frame));
+    this.graph.classList.toggle("searching", isSearching);
+    for (const [frame, element] of this.drawn) element.classList.toggle("match", matches(frame));
+    const { weight } = this.style;
+    const root = this.frames[0];
+    this.status.textContent = isSearching
+      ? `${percent(matchingWeight(root, weight, matches), weight(root))} of all samples match` : "";
+  }
+
+  /** @param {Frame} frame @param {KeyboardEvent} event */
+  moveFrom(frame, event) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Escape") this.zoomTo(this.frames[0]);
+    const row = [...this.drawn.keys()].filter((other) => other.depth === frame.depth);
+    /** @type {Record<string, Frame | null | undefined>} */
+    const neighbors = {
+      ArrowUp: frame.parent,
+      ArrowDown: frame.children.filter((child) => this.drawn.has(child))
+        .sort((a, b) => this.style.weight(b) - this.style.weight(a))[0],
+      ArrowLeft: row[row.indexOf(frame) - 1],
+      ArrowRight: row[row.indexOf(frame) + 1],
+    };
+    if (!(event.key in neighbors)) return;
+    event.preventDefault();
+    this.drawn.get(neighbors[event.key] ?? frame)?.focus();
+  }
+}
+
+/** @param {CallTree} tree @param {FlameStyle} style @param {Child} controls */
+export function flameGraph(tree, style, controls = null) {
+  const flame = new FlameGraph(tree, style);
+  // Its width is known once it is in the page.
+  queueMicrotask(() => flame.draw());
+  return [
+    el("div", "toolbar", searchBox("Search functions", flame.query, (text) => flame.search(text)),
+      flame.reset, controls, flame.status),
+    flame.details,
+    flame.graph,
+    aside("Click a frame to zoom; narrow frames appear as you do. Arrow keys move, Enter zooms, Escape resets."),
+    tree.frames_left_out > 0 && el("p", "warning",
+      `To keep the page small, ${counted(tree.frames_left_out, "frame")} of fewer than ` +
+      `${counted(tree.least, "sample")} are left out. Their callers' widths include them; a search does not.`),
+  ];
+}

@@ -1,0 +1,111 @@
+// Shows the view that the URL's fragment names.
+import { comparisonView } from "./comparison.js";
+import { data } from "./data.js";
+import { byId, el, fill } from "./dom.js";
+import { differentialView, flameView } from "./flame_views.js";
+import { functionView } from "./function_view.js";
+import { counted } from "./numbers.js";
+import { overview } from "./overview.js";
+import { callCountsView, profileTableView } from "./profile_tables.js";
+import { abridged, badgesOf, commandOf, notesOf } from "./provenance.js";
+import { regionsView } from "./regions.js";
+import { addressOf, setting, tab } from "./route.js";
+import { spreadView } from "./spread.js";
+import { setUpTheme } from "./theme.js";
+
+/** @typedef {{name: string, title: string, draw: () => Child | Child[], under?: string}} View */
+
+/** The one that answers the question asked comes first. @param {Part} part */
+function viewsOf(part) {
+  const { comparison } = data;
+  const { profile, spread } = part;
+  /** @type {View[]} */
+  const views = [];
+  /** @param {string} name @param {string} title @param {View["draw"]} draw @param {string} [under] */
+  const add = (name, title, draw, under) => views.push({ name, title, draw, under });
+
+  if (comparison) add("comparison", "Comparison", () => comparisonView(comparison));
+  const differential = profile?.differential;
+  if (differential) add("differential", "Differential", () => differentialView(part, profile, differential));
+  if (spread) add("spread", `By ${spread.by}`, () => spreadView(spread));
+  add("overview", "Overview", () => overview(part));
+  if (profile?.samples) {
+    const { flame } = profile;
+    if (flame) add("flame", "Flame graph", () => flameView(part, profile, flame));
+    add("functions", "Functions", () => profileTableView(part, profile, "functions"));
+    add("lines", "Lines", () => profileTableView(part, profile, "lines"));
+    add("files", "Files", () => profileTableView(part, profile, "files"));
+    add("modules", "Modules", () => profileTableView(part, profile, "modules"));
+    add("source", "Source", () => functionView(part, profile, false), "functions");
+    add("assembly", "Assembly", () => functionView(part, profile, true), "functions");
+  }
+  if (part.regions.length > 0) add("regions", "Regions", () => regionsView(part));
+  if (part.calls.length > 0) add("calls", "Calls", () => callCountsView(part));
+  return views;
+}
+
+function partMenu() {
+  const menu = el("select", { "aria-label": "Part of the report" }, data.parts.map((part, index) =>
+    el("option", "", `${index + 1} of ${data.parts.length}: ` +
+      (part.profile ? part.profile.event.name : counted(part.counts?.events.length ?? 0, "count")))));
+  menu.addEventListener("change", () => {
+    location.hash = addressOf({ part: String(menu.selectedIndex + 1), view: setting("view") });
+  });
+  return menu;
+}
+
+/** @param {Part} part @param {View[]} views @param {View} view */
+function showMasthead(part, views, view) {
+  const program = abridged(part.execution.commands, 3);
+  document.title = `${program}: ${view.title} · pskit`;
+  fill(byId("program"), program);
+  fill(byId("command"), commandOf(part)).title = commandOf(part);
+  fill(byId("badges"), badgesOf(part));
+  fill(byId("views"), views.filter(({ under }) => !under).map(({ name, title }) =>
+    tab(addressOf({ view: name }), title, name === (view.under ?? view.name))));
+  byId("views").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+}
+
+/** Brings what a link chose into sight; else the hottest code, if it is far down. @param {HTMLElement} main */
+function reveal(main) {
+  const rows = /** @type {HTMLElement[]} */ ([...main.querySelectorAll(".chosen")]);
+  const heatOf = (/** @type {HTMLElement} */ row) => Number(row.style.getPropertyValue("--heat"));
+  const [target] = (rows.length > 0 ? rows : /** @type {HTMLElement[]} */ ([...main.querySelectorAll(".sampled")]))
+    .sort((a, b) => heatOf(b) - heatOf(a));
+  scrollTo(0, 0);
+  if (target && target.getBoundingClientRect().bottom > innerHeight) target.scrollIntoView({ block: "center" });
+}
+
+/** @param {HTMLSelectElement} menu */
+function show(menu) {
+  const part = data.parts[Number(setting("part")) - 1] ?? data.parts[0];
+  menu.selectedIndex = data.parts.indexOf(part);
+  const views = viewsOf(part);
+  const wanted = setting("view") || (data.first_view === "overview" ? "" : data.first_view);
+  const view = views.find(({ name }) => name === wanted) ?? views[0];
+  showMasthead(part, views, view);
+  const main = fill(byId("view"), notesOf(part, !wanted || view === views[0] || view.name === "overview"), view.draw());
+  if (view.under) reveal(main);
+  else if (view.name !== "regions" || !setting("region")) scrollTo(0, 0);
+}
+
+function start() {
+  const menu = partMenu();
+  setUpTheme();
+  fill(byId("parts"), data.parts.length > 1 && menu);
+  fill(byId("generator"), `Made by psprocess, of ${data.generator}. Press / to filter or search.`);
+  addEventListener("hashchange", () => {
+    show(menu);
+    // The link that had the focus is gone.
+    if (document.activeElement !== menu) byId("view").focus({ preventScroll: true });
+  });
+  addEventListener("keydown", (event) => {
+    const box = byId("view").querySelector("input");
+    if (event.key !== "/" || !box || event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    box.focus();
+  });
+  show(menu);
+}
+
+start();

@@ -1,0 +1,44 @@
+// All that a reader has chosen is in the URL's fragment, so any view can be linked to.
+import { el } from "./dom.js";
+
+/** @param {string} name */
+export function setting(name) {
+  return new URLSearchParams(location.hash.slice(1)).get(name) ?? "";
+}
+
+/** @param {Record<string, string>} settings those that are empty are left out */
+function fragmentOf(settings) {
+  return `#${new URLSearchParams(Object.entries(settings).filter(([, value]) => value))}`;
+}
+
+/** Of another view of the same part. @param {Record<string, string>} settings */
+export function addressOf(settings) {
+  return fragmentOf({ part: setting("part"), ...settings });
+}
+
+/** Of this view. @param {Record<string, string>} changes */
+export function addressWith(changes) {
+  return fragmentOf({ ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))), ...changes });
+}
+
+/** Records what a view has already drawn. @param {Record<string, string>} changes */
+export function remember(changes, isStepInHistory = false) {
+  history[isStepInHistory ? "pushState" : "replaceState"](null, "", addressWith(changes));
+}
+
+/** @param {Record<string, string>} settings @param {(Child | Child[])[]} children */
+export function link(settings, ...children) {
+  return el("a", { href: addressOf(settings) }, ...children);
+}
+
+/** @param {Place} place @param {Child} label @param {Record<string, string>} more */
+export function functionLink(place, label, more = {}) {
+  const element = link({ view: "source", function: place.function, module: place.module, ...more }, label);
+  element.title = `${place.function}\n${place.module}`;
+  return element;
+}
+
+/** @param {string} href @param {string} label @param {boolean} isCurrent */
+export function tab(href, label, isCurrent) {
+  return el("a", isCurrent ? { href, "aria-current": "page" } : { href }, label);
+}

@@ -1,0 +1,170 @@
+// The data that html_view.cpp puts in the page: that of `--format json`, with the profile packed.
+// A packed table is a flat list of numbers, a fixed count of them for each row; names in it are
+// indexes into `strings`.
+
+interface PageData {
+  generator: string;
+  parts: Part[];
+  comparison: Comparison | null;
+  baseline_notes: string[];
+  budget: { broken: boolean; text: string }[];
+  includes_source: boolean;
+  least_percent: number;
+  first_view: string;
+  strings: string[];
+}
+
+interface Part {
+  execution: {
+    commands: string[];
+    command_line: string;
+    hosts: string[];
+    date: string;
+    reports: number;
+    runs: number;
+    wall_seconds: number | null;
+    user_seconds: number | null;
+    system_seconds: number | null;
+    exit_status: number | null;
+    signal: number | null;
+    incomplete: string | null;
+    annotation: string;
+  };
+  machine: [string, string][];
+  method: {
+    engine: string;
+    simulated: boolean;
+    domain: string;
+    config: string;
+    substitutions: { requested: string; used: string; reason: string }[];
+    unavailable: { event: string; reason: string }[];
+  };
+  notes: string[];
+  advice: string[];
+  counts: Counts | null;
+  profile: Profile | null;
+  regions: Region[];
+  calls: CalledFunction[];
+  spread: Spread | null;
+}
+
+interface EventInfo { name: string; description: string; definition: string; unit: string }
+interface EventCount extends EventInfo { value: string; measured_fraction: number; engine: string }
+interface Counts { events: EventCount[]; metrics: Metric[] }
+
+interface Metric {
+  name: string;
+  description: string;
+  formula: string;
+  value: number | null;
+  exclusive?: number | null; // in a region
+  estimate: boolean;
+  why_unavailable: string;
+}
+
+interface Region {
+  path: string[];
+  calls: number;
+  threads: number;
+  ns: number | null;
+  exclusive_ns: number | null;
+  events: { name: string; inclusive: string; exclusive: string; measured_fraction: number }[];
+  metrics: Metric[];
+}
+
+interface CalledFunction {
+  function: string;
+  module: string;
+  calls: number;
+  callers: { function: string; module: string; calls: number }[];
+}
+
+type Level = "modules" | "files" | "functions" | "lines";
+
+// Each level: samples, module, file, function, line.
+interface Profile extends Record<Level, number[]> {
+  event: EventInfo;
+  period: string;
+  unwinder: string;
+  samples: number;
+  lost: number;
+  throttled: number;
+  call_graph: number[][]; // function, module, inclusive; then a row and a cost for each caller
+  regions: { path: string; self: number; inclusive: number; functions: number[] }[];
+  flame: CallTree | null;
+  differential: Differential | { why_none: string } | null;
+  listings: Listing[];
+}
+
+interface CallTree {
+  frames: number[]; // depth, function, module, samples, self, samples in the baseline
+  frames_left_out: number;
+  least: number;
+}
+
+interface Differential extends CallTree {
+  has_callers: boolean;
+  scale_before: number; // from samples to the cost of a mean run
+  scale_after: number;
+}
+
+interface Listing {
+  function: number;
+  module: number;
+  files: { name: number; warning: number; text: number[] }[]; // text: line, source
+  instructions: number[]; // index, address, text, file, line, source, samples
+  instruction_count: number;
+  why_no_instructions: number;
+}
+
+interface Quantity { scope: string; place: string; kind: string; name: string }
+
+interface SpreadRow extends Quantity {
+  members: number;
+  min: number;
+  mean: number;
+  max: number;
+  highest: string;
+  imbalance: number;
+  values: (number | null)[];
+}
+
+interface Spread { by: string; members: string[]; rows: SpreadRow[] }
+
+interface Change extends Quantity {
+  before?: number; // a geometric mean has neither
+  after?: number;
+  change: number | null;
+  interval: [number, number] | null;
+  verdict: string;
+}
+
+interface Comparison {
+  notes: string[];
+  programs: { program: string; runs_before: number; runs_after: number; changes: Change[] }[];
+  geometric_means: Change[];
+}
+
+// What the scripts make of it.
+
+interface Place { function: string; module: string }
+interface Row extends Place { samples: number; cumulative: number; file: string; line: number }
+
+interface Frame extends Place {
+  index: number;
+  depth: number;
+  samples: number;
+  self: number;
+  before: number;
+  parent: Frame | null;
+  children: Frame[];
+}
+
+type Child = Node | string | null | false;
+
+interface Column<T> {
+  title: string;
+  cell: (row: T) => Child | Child[];
+  key?: (row: T) => number | string; // to sort by
+  kind?: string; // classes: number, name, chart, and minor for what a phone leaves out
+}
