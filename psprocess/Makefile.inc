@@ -10,6 +10,7 @@ nodist_psprocess_libpsprocess_la_SOURCES = \
   unity/psprocess-symbols.cpp \
   unity/psprocess-views.cpp
 psprocess_libpsprocess_la_LIBADD = $(BFD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) -lpthread
+include psprocess/html/Makefile.inc
 
 bin_psprocess_SOURCES = psprocess/main.cpp
 bin_psprocess_LDADD = psprocess/libpsprocess.la $(TOOL_LIBS)
