@@ -31,18 +31,10 @@ HTML_SCRIPT_FILES = \
 
 HTML_PAGE_FILES = psprocess/html/embed.awk psprocess/html/page.html \
   $(HTML_STYLE_FILES) $(HTML_SCRIPT_FILES)
-EXTRA_DIST += $(HTML_PAGE_FILES) psprocess/html/scripts/types.d.ts
-CLEANFILES += psprocess/html/empty_page.cpp
 
-psprocess/html/empty_page.cpp: $(HTML_PAGE_FILES) psprocess/html/Makefile.inc
-	$(AM_V_GEN)$(MKDIR_P) psprocess/html && \
+unity/empty_page.cpp: $(HTML_PAGE_FILES) psprocess/html/Makefile.inc
+	$(AM_V_GEN)$(MKDIR_P) unity && \
 	  (cd $(srcdir) && LC_ALL=C $(AWK) -f psprocess/html/embed.awk -v styles='$(HTML_STYLE_FILES)' \
 	    -v scripts='$(HTML_SCRIPT_FILES)' psprocess/html/page.html) >$@.new && mv $@.new $@
 
-nodist_psprocess_libpsprocess_la_SOURCES = psprocess/html/empty_page.cpp
-psprocess_libpsprocess_la_SOURCES += \
-  psprocess/html/empty_page.hpp \
-  psprocess/html/flame_data.cpp psprocess/html/flame_data.hpp \
-  psprocess/html/html_view.cpp psprocess/html/html_view.hpp \
-  psprocess/html/listing_data.cpp psprocess/html/listing_data.hpp \
-  psprocess/html/string_table.hpp
+nodist_psprocess_libpsprocess_la_SOURCES += unity/empty_page.cpp unity/psprocess-html.cpp
