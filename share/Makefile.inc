@@ -26,9 +26,10 @@ dist_schemas_DATA = \
 EXTRA_DIST += share/cmake share/completion share/man
 dist_doc_DATA = README.md
 install-data-local:
-	$(MKDIR_P) '$(DESTDIR)$(docdir)/docs/images' '$(DESTDIR)$(completiondir)'
-	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)/docs'
-	$(INSTALL_DATA) $(srcdir)/docs/images/*.png '$(DESTDIR)$(docdir)/docs/images'
+	for page in $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/images/*)); do \
+	  $(MKDIR_P) "$(DESTDIR)$(docdir)/$${page%/*}" && \
+	  $(INSTALL_DATA) $(srcdir)/$$page '$(DESTDIR)$(docdir)'/$$page || exit; done
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)'
 	for tool in $(notdir $(bin_PROGRAMS)); do \
 	  $(INSTALL_DATA) $(srcdir)/share/completion/pskit '$(DESTDIR)$(completiondir)'/$$tool || exit; done
 uninstall-local:
