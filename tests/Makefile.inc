@@ -9,6 +9,7 @@ END_TO_END_TESTS = \
   tests/e2e/attribution.sh \
   tests/e2e/callgraph.sh \
   tests/e2e/fallback.sh \
+  tests/e2e/html.sh \
   tests/e2e/known_answers.sh \
   tests/e2e/library_calls.sh \
   tests/e2e/library_regions.sh \
@@ -22,7 +23,7 @@ END_TO_END_TESTS = \
   tests/e2e/transparency.sh
 EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/lint tests/pmu tests/programs
 
-EXTRA_DIST += tests/e2e/library_lib.sh
+EXTRA_DIST += tests/e2e/library_lib.sh tests/html
 
 # The library's tests use it as installed. One installation serves them all.
 check_DATA = stage

@@ -49,7 +49,10 @@ function changeCard(title, rows) {
     columns: [
       { title: "Name", kind: "name", key: quantityName, cell: quantityName },
       figure("Before", "before"), figure("After", "after"),
-      { title: "Change", kind: "number strong", key: (row) => row.change ?? Infinity, cell: (row) => changeText(row.change) },
+      {
+        title: "Change", kind: "number strong", key: (row) => row.change ?? Infinity,
+        cell: (row) => changeText(row.change),
+      },
       { title: "95% interval", kind: "number wraps", cell: intervalText },
       { title: `±${Math.round(100 * reach)}%`, kind: "chart minor centered", cell: (row) => intervalPlot(row, reach) },
       {

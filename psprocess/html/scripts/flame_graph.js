@@ -1,11 +1,13 @@
 // Draws a call tree, callers above their callees, and lets the reader zoom and search.
 import { aside, button, el, fill, matcher, placed, searchBox } from "./dom.js";
-import { framesOf, layOut, matchingWeight } from "./flame_tree.js";
+import { framesOf, layOut, matchingWeight, trunkDepth } from "./flame_tree.js";
 import { functionName, shortName } from "./names.js";
 import { counted, percent } from "./numbers.js";
 import { remember, setting } from "./route.js";
 
 const FRAME_HEIGHT = 21;
+const FOLDED_HEIGHT = 4;
+const LONGEST_UNFOLDED_TRUNK = 8;
 const NARROWEST_FRAME = 2;
 const NARROWEST_LABEL = 26;
 
@@ -31,6 +33,10 @@ class FlameGraph {
     this.details = el("div", "flame-details");
     this.status = el("span", { class: "status", role: "status" });
     this.reset = button("Reset zoom", () => this.zoomTo(this.frames[0]));
+    this.unfold = button("", () => {
+      remember({ callers: setting("callers") ? "" : "all" });
+      this.draw();
+    });
     this.width = 0;
 
     this.graph.addEventListener("click", (event) => this.withFrame(event, this.zoomTo));
@@ -51,23 +57,38 @@ class FlameGraph {
     if (index) action.call(this, this.frames[Number(index)]);
   }
 
+  /** A long trunk would push the branches out of sight, so its rows are drawn thin. Returns how many. */
+  foldTrunk() {
+    const trunk = trunkDepth(this.zoomed, this.style.weight);
+    const foldable = trunk > LONGEST_UNFOLDED_TRUNK ? trunk - 3 : 0;
+    const isUnfolded = setting("callers") !== "";
+    this.unfold.hidden = foldable === 0;
+    this.unfold.textContent = `${isUnfolded ? "Fold" : "Unfold"} ${counted(foldable, "caller")}`;
+    return isUnfolded ? 0 : foldable;
+  }
+
   draw() {
+    const folded = this.foldTrunk();
+    const topOf = (/** @type {number} */ depth) =>
+      depth * FRAME_HEIGHT - Math.min(Math.max(depth - 1, 0), folded) * (FRAME_HEIGHT - FOLDED_HEIGHT);
     const hadFocus = this.graph.contains(document.activeElement);
     this.width = this.graph.clientWidth;
     const boxes = layOut(this.zoomed, this.style.weight, NARROWEST_FRAME / Math.max(this.width, 100));
     this.drawn = new Map(boxes.map(({ frame, left, width }) => {
+      const height = topOf(frame.depth + 1) - topOf(frame.depth);
       const element = el("button", {
         type: "button",
         class: frame.depth < this.zoomed.depth ? "frame caller" : "frame",
         tabindex: frame === this.zoomed ? "0" : "-1",
         "data-frame": String(frame.index),
         "aria-label": `${functionName(frame)}: ${this.style.figures(frame)}`,
-      }, width * this.width >= NARROWEST_LABEL && shortName(frame));
-      element.style.top = `${frame.depth * FRAME_HEIGHT}px`;
+      }, height === FRAME_HEIGHT && width * this.width >= NARROWEST_LABEL && shortName(frame));
+      element.style.top = `${topOf(frame.depth)}px`;
+      element.style.height = `${height - 1}px`;
       this.style.paint(frame, element);
       return [frame, placed(element, left, width)];
     }));
-    this.graph.style.height = `${(boxes[boxes.length - 1].frame.depth + 1) * FRAME_HEIGHT}px`;
+    this.graph.style.height = `${topOf(boxes[boxes.length - 1].frame.depth + 1)}px`;
     fill(this.graph, [...this.drawn.values()]);
     this.reset.disabled = this.zoomed.depth === 0;
     this.describe(this.zoomed);
@@ -136,7 +157,7 @@ export function flameGraph(tree, style, controls = null) {
   queueMicrotask(() => flame.draw());
   return [
     el("div", "toolbar", searchBox("Search functions", flame.query, (text) => flame.search(text)),
-      flame.reset, controls, flame.status),
+      flame.reset, flame.unfold, controls, flame.status),
     flame.details,
     flame.graph,
     aside("Click a frame to zoom; narrow frames appear as you do. Arrow keys move, Enter zooms, Escape resets."),

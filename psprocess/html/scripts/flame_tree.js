@@ -5,6 +5,7 @@ import { data, unpack } from "./data.js";
 /** @typedef {(frame: Frame) => number} Weight */
 
 const MOST_BOXES = 4000;
+const TRUNK_WIDTH = 0.95;
 
 /** The root comes first. @param {CallTree} tree */
 export function framesOf(tree) {
@@ -41,6 +42,18 @@ export function layOut(zoomed, weight, leastWidth) {
   }
   for (let frame = zoomed.parent; frame; frame = frame.parent) boxes.unshift({ frame, left: 0, width: 1 });
   return boxes;
+}
+
+/**
+ * The depth down to which the graph is one stack with nothing to compare.
+ * @param {Frame} zoomed @param {Weight} weight
+ */
+export function trunkDepth(zoomed, weight) {
+  if (zoomed.depth > 0) return zoomed.depth;
+  const spansGraph = (/** @type {Frame} */ frame) => weight(frame) > TRUNK_WIDTH * weight(zoomed);
+  let depth = 0;
+  for (let frame = zoomed.children.find(spansGraph); frame; frame = frame.children.find(spansGraph)) ++depth;
+  return depth;
 }
 
 /** A stack counts once, however many of its frames match.

@@ -28,8 +28,8 @@ function callsOf(profile, place) {
     .sort((a, b) => b.samples - a.samples);
   return {
     inclusive: graph[own][2],
-    callers: calls.filter(({ callee }) => callee === own).map(({ caller, samples }) => ({ ...places[caller], samples })),
-    callees: calls.filter(({ caller }) => caller === own).map(({ callee, samples }) => ({ ...places[callee], samples })),
+    callers: calls.flatMap(({ caller, callee, samples }) => (callee === own ? { ...places[caller], samples } : [])),
+    callees: calls.flatMap(({ caller, callee, samples }) => (caller === own ? { ...places[callee], samples } : [])),
   };
 }
 
@@ -76,22 +76,23 @@ export function functionView(part, profile, showsAssembly) {
   const place = chosenPlace(profile);
   const own = rowsOf(profile.functions).find((row) => isSamePlace(row, place));
   const calls = callsOf(profile, place);
-  const title = el("code", "", functionName(place));
+  const title = el("code", "", shortName(place));
   if (!own && !calls) return [card(title, aside("No function of this name has samples."))];
   const share = (/** @type {number} */ samples) => el("strong", "", percent(samples, profile.samples));
   const addressFor = (/** @type {string} */ view) => addressOf({
     view, function: place.function, module: place.module, file: setting("file"), line: setting("line"),
   });
   return [
-    card(title,
-      el("p", "figures", share(own?.samples ?? 0), ` of ${costName(part, profile)} in its own code `,
-        `(${counted(own?.samples ?? 0, "sample")})`, calls && [", ", share(calls.inclusive), " with its callees"],
-        el("span", "faint", ` · ${place.module}`)),
-      el("div", "toolbar",
+    el("section", "card",
+      el("div", "function-head", el("h2", "", title),
         own ? el("nav", { class: "switch", "aria-label": "Code" },
           tab(addressFor("source"), "Source", !showsAssembly),
-          tab(addressFor("assembly"), "Assembly", showsAssembly)) : null,
-        calls && link({ view: "flame", search: functionName(place) }, "Find in the flame graph")),
+          tab(addressFor("assembly"), "Assembly", showsAssembly)) : null),
+      functionName(place).length > 40 && el("p", "full-name", el("code", "", functionName(place))),
+      el("p", "figures", share(own?.samples ?? 0), ` of ${costName(part, profile)} in its own code `,
+        `(${counted(own?.samples ?? 0, "sample")})`, calls && [", ", share(calls.inclusive), " with its callees"],
+        el("span", "faint", ` · ${place.module}`),
+        calls && [" · ", link({ view: "flame", search: functionName(place) }, "Find in the flame graph")]),
       own ? [...codeOf(profile, own, showsAssembly), aside("Shares in the margin are of this function's own samples.")]
         : aside("No sample fell in its own code, so the page holds none of it.")),
     calls && el("div", "pair", callsCard("Callers", calls.callers, calls.inclusive),

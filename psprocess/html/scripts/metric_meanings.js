@@ -14,7 +14,7 @@ const MEANINGS = [
   [/^l\dd?_line_reuse$/, "How often a line is used again once fetched. Higher means better locality."],
   [/^l\dd?_mpki$/, "Misses for a fixed amount of work, so it compares across programs. Lower is better."],
   [/^l1i_mpki$/, "High where the hot code is too large, or too scattered, for the cache."],
-  [/^l\d_bandwidth$/, "The data that this cache's misses pulled in. Near the machine's limit, more cores will not help."],
+  [/^l\d_bandwidth$/, "What this cache's misses pulled in. Near the machine's limit, more cores will not help."],
   [/^[di]tlb_mpki$/, "High where many pages are in use at once; huge pages may help."],
   [/^branch_share$/, "How much of the work is deciding what to do next."],
   [/^branch_(miss_percent|mpki)$/, "Each wrong guess discards the work begun after it. Lower is better."],

@@ -27,6 +27,7 @@ function runTiles({ execution, profile, method }) {
   if (execution.reports > 1) {
     figures.push([withCommas(execution.reports), `reports summed, from ${counted(execution.runs, "run")}`]);
   }
+  if (method.engine) figures.push([method.engine, `engine${method.domain && `, ${method.domain} domain`}`]);
   return tiles(figures);
 }
 

@@ -55,7 +55,7 @@ export function profileTableView(part, profile, level) {
       columns: [
         { title: "Samples", kind: "number", key: samplesOf, cell: (row) => withCommas(row.samples) },
         { title: "Self %", kind: "number strong", key: samplesOf, cell: (row) => percent(row.samples, total) },
-        { title: "Share", kind: "chart short", cell: (row) => bar(row.samples / all[0].samples) },
+        { title: "Relative", kind: "chart short", cell: (row) => bar(row.samples / all[0].samples) },
         {
           title: "Total %", kind: "number minor faint", key: (row) => row.cumulative,
           cell: (row) => percent(row.cumulative, total),
@@ -73,7 +73,7 @@ export function profileTableView(part, profile, level) {
 export function hottestTable(rows, total, areLines) {
   return plainTable([
     { title: "Self %", kind: "number strong", cell: (row) => percent(row.samples, total) },
-    { title: "Share", kind: "chart short", cell: (row) => bar(row.samples / rows[0].samples) },
+    { title: "Relative", kind: "chart short", cell: (row) => bar(row.samples / rows[0].samples) },
     {
       title: areLines ? "Line" : "Function", kind: "name clipped",
       cell: (row) => areLines
@@ -90,7 +90,7 @@ export function callCountsView(part) {
     order: "-Calls",
     columns: [
       { title: "Calls", kind: "number", key: (row) => row.calls, cell: (row) => withCommas(row.calls) },
-      { title: "Share", kind: "chart short", cell: (row) => bar(row.calls / part.calls[0].calls) },
+      { title: "Relative", kind: "chart short", cell: (row) => bar(row.calls / part.calls[0].calls) },
       { title: "Function", kind: "name", key: functionName, cell: functionName },
       {
         title: "Called from", kind: "name",

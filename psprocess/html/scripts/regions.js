@@ -35,7 +35,7 @@ function regionTree(part, chosen) {
     { title: "Threads", kind: "number minor", cell: (region) => String(region.threads) },
     { title: "Inclusive s", kind: "number strong", cell: (region) => secondsOf(region.ns) },
     { title: "Exclusive s", kind: "number", cell: (region) => secondsOf(region.exclusive_ns) },
-    { title: "Inclusive time", kind: "chart wide minor", cell: (region) => region.ns !== null && bar(region.ns / longest) },
+    { title: "Inclusive time", kind: "chart wide minor", cell: ({ ns }) => ns !== null && bar(ns / longest) },
   ], part.regions), aside("Exclusive figures leave out the regions inside. Choose a region for its details.",
     part.regions.some((region) => region.threads > 1) &&
     " Counts and times are summed over the threads, so a rate is that of one thread."));
@@ -46,7 +46,8 @@ function regionCounts(part, counts, region) {
   const events = counts.events.map(({ name, description }) => {
     const own = region.events.find((event) => event.name === name);
     return own
-      ? [name, withCommas(own.inclusive), withCommas(own.exclusive), description, countFlag(part, own.measured_fraction)]
+      ? [name, withCommas(own.inclusive), withCommas(own.exclusive), description,
+        countFlag(part, own.measured_fraction)]
       : [name, flag("unavailable"), flag("unavailable"), description, null];
   });
   const metrics = region.metrics.map((metric) => [metric.name, metricValue(metric.value),

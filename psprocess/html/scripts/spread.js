@@ -66,7 +66,7 @@ function spreadTable(spread, title, rows, chosen) {
           tab(addressWith({ row: String(spread.rows.indexOf(row)) }), quantityName(row), row === chosen),
           row.members < spread.members.length && flag(`in ${row.members} only`)],
       },
-      { title: "Spread", kind: "chart", cell: (row) => strip(row, scale || row.max) },
+      { title: "Spread", kind: "chart roomy", cell: (row) => strip(row, scale || row.max) },
       figure("Min", "min"), figure("Mean", "mean"), figure("Max", "max"),
       {
         title: "Imbalance", kind: "number strong", key: (row) => row.imbalance,

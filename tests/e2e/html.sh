@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# The HTML report, in headless Chromium. What is done in the page is in tests/html/checks.mjs.
+# shellcheck source=tests/e2e/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+export WEB_DIR=$build_dir/web
+CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
+export CHROMIUM
+
+need_browser() {
+  need_command node
+  [ -n "$CHROMIUM" ] || skip "chromium is not installed, and CHROMIUM names no other browser"
+  [ -d "$WEB_DIR/node_modules/playwright-core" ] ||
+    skip "playwright-core is not installed; run: tests/html/install $build_dir"
+}
+
+in_browser() { node "$tests_dir/html/checks.mjs" "$@"; }
+write_reports() { node "$tests_dir/html/reports.mjs" "$@"; }
+
+# both NAME [PSPROCESS-ARGUMENT]...: writes NAME.html and NAME.txt.
+both() {
+  psprocess --html -o "$1.html" "${@:2}"
+  psprocess "${@:2}" >"$1.txt"
+}
+
+test_a_real_profile_leads_from_function_to_source_to_assembly() {
+  need_browser
+  compile ratio
+  profile -g ./ratio 100
+  both page report.xml
+  psprocess --annotate=three_parts -t 0 report.xml >source.txt
+  psprocess --asm --annotate=three_parts -t 0 report.xml >assembly.txt
+  psprocess --html --asm --annotate=one_part -o asked.html report.xml
+  psprocess --html --no-source -b -o bare.html report.xml
+  expect_in page.html 'LOOP(count)'
+  expect_not_in bare.html 'LOOP(count)'
+  in_browser realProfile
+  expect_refusal 2 "no function called 'absent'" psprocess --html --annotate=absent report.xml
+}
+
+test_tables_and_flame_graph_sort_filter_zoom_and_link() {
+  need_browser
+  write_reports known
+  both page known.xml
+  psprocess --html -t 10 -o least.html known.xml
+  write_reports large 3000 >large.xml
+  psprocess --html -o large.html large.xml
+  in_browser tables flameGraph limits appearance
+}
+
+test_markup_in_names_paths_annotations_and_source_stays_text() {
+  need_browser
+  write_reports markup
+  psprocess --html -o page.html markup.xml
+  in_browser markup
+}
+
+test_counts_metrics_and_regions_are_those_of_the_text() {
+  need_browser
+  write_reports counts
+  both page counts.xml
+  psprocess --html -o simulated.html simulated.xml
+  write_reports known
+  psprocess --html -o parts.html counts.xml known.xml
+  in_browser counts
+}
+
+test_ranks_and_comparisons_are_those_of_the_text() {
+  need_browser
+  write_reports runs
+  both ranks --by rank ranks
+  both page --baseline old new
+  in_browser spread comparison
+}
+
+run_tests "$@"

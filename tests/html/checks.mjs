@@ -1,0 +1,239 @@
+// Uses the pages that tests/e2e/html.sh has written in the working directory, as a reader would.
+// Usage: checks.mjs CHECK...
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { launch, urlOf, watchedPage } from "./browser.mjs";
+import { MARKUP } from "./reports.mjs";
+
+const problems = [];
+const browser = await launch();
+const page = await watchedPage(browser, problems);
+
+const open = (file, fragment) => page.goto(urlOf(file, fragment));
+const textOf = (selector) => page.locator(selector).first().textContent();
+const cardOf = (title) => page.locator(".card", { has: page.locator("h2", { hasText: title }) });
+const frameOf = (name) => page.locator(`.frame[aria-label^="${name}:"]`).first();
+const focusedLabel = () => page.evaluate(() => document.activeElement.getAttribute("aria-label"));
+const widthOf = (name) => frameOf(name).evaluate((frame) => parseFloat(frame.style.width));
+
+// Does what changes the fragment, and waits until the page has dealt with that.
+async function navigate(action) {
+  await page.evaluate(() => {
+    window.shown = new Promise((resolve) => addEventListener("hashchange", () => resolve(), { once: true }));
+  });
+  await action();
+  await page.evaluate(() => window.shown);
+}
+const follow = (name, within = page) => navigate(() => within.getByRole("link", { name, exact: true }).first().click());
+const goTo = (fragment) => navigate(() => page.evaluate((hash) => { location.hash = hash; }, fragment));
+
+async function cells(within, ...columns) {
+  const rows = await within.locator("tbody tr").evaluateAll((all) =>
+    all.map((row) => [...row.cells].map((cell) => cell.textContent.trim())));
+  return rows.map((row) => columns.map((column) => row[column]));
+}
+const column = async (index) => (await cells(page, index)).flat();
+
+// The groups of each line that matches, in the section of a text report that starts with `title`.
+function textRows(file, title, pattern) {
+  const section = readFileSync(file, "utf8").split("\n\n").find((text) => text.startsWith(title));
+  const rows = section.split("\n").flatMap((line) => (pattern.test(line) ? [pattern.exec(line).slice(1)] : []));
+  assert.ok(rows.length > 0, `${file} has no rows under ${title}`);
+  return rows;
+}
+
+async function expectTablesOfText() {
+  const titles = { Modules: "Module", Files: "File", Functions: "Function", Lines: "Function:File:Line" };
+  for (const [view, title] of Object.entries(titles)) {
+    await follow(view);
+    const shown = await cells(page, 0, 1, 3, 4);
+    const printed = textRows("page.txt", `${title} Summary`, /^ *(\d+) +(\S+%) +(\S+%) {2}([^: ]+)/);
+    assert.deepEqual(shown.map(([samples, self, total, name]) =>
+      [samples.replaceAll(",", ""), self, total, name.split(/[: ]/)[0]]), printed);
+  }
+}
+
+async function expectMarginOfText(file) {
+  const printed = [...readFileSync(file, "utf8").matchAll(/^ *(\d+) +(\S+%) +([0-9a-f?]+)/gm)];
+  assert.ok(printed.length > 0);
+  assert.deepEqual((await cells(page.locator(".listing"), 0, 1, 2)).filter(([samples]) => samples)
+    .map(([samples, ...rest]) => [samples.replaceAll(",", ""), ...rest]), printed.map((match) => match.slice(1)));
+}
+
+async function forEachView(action) {
+  for (const view of await page.locator("#views a").allTextContents()) {
+    await follow(view, page.locator("#views"));
+    await action(view);
+  }
+}
+
+async function expectToFitPhone() {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await goTo("view=none");
+  await forEachView(async (view) =>
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${view} overflows`));
+  await page.setViewportSize({ width: 1280, height: 800 });
+}
+
+const checks = {
+  async realProfile() {
+    await open("page.html");
+    assert.match(await textOf(".headline"), /^three_parts has \d+\.\d% of the sampled CPU time/);
+    assert.equal(await cardOf("Machine").count(), 1);
+    await expectTablesOfText();
+    await follow("Functions");
+    await follow("three_parts");
+    assert.match((await page.locator(".sampled").allTextContents()).join(), /LOOP\(count\); \/\* three \*\//);
+    assert.deepEqual(await cells(cardOf("Callers"), 2), [["main"]]);
+    await expectMarginOfText("source.txt");
+    await navigate(() => page.locator(".sampled", { hasText: "LOOP" }).getByRole("link").click());
+    assert.ok(await page.locator(".chosen.sampled").count() > 0);
+    await expectMarginOfText("assembly.txt");
+
+    await open("asked.html");
+    assert.deepEqual([await textOf("h2"), await textOf(".switch [aria-current]")], ["one_part", "Assembly"]);
+    await open("bare.html");
+    assert.equal(await cardOf("Machine").count(), 0);
+    await follow("three_parts");
+    assert.match(await textOf(".warning"), /--no-source/);
+    await expectMarginOfText("source.txt");
+  },
+
+  async tables() {
+    await open("page.html");
+    assert.equal(await textOf("#badges"), "7 lost");
+    assert.ok(await page.locator(".notes li", { hasText: "LOST: 7 samples" }).isVisible());
+    await expectTablesOfText();
+    await follow("Functions");
+    const header = page.getByRole("button", { name: /^Function/ });
+    await header.click();
+    assert.deepEqual(await column(4), ["?? in app", "add", "multiply", "parse", "read"]);
+    await header.press("Enter");
+    assert.deepEqual(await column(4), ["read", "parse", "multiply", "add", "?? in app"]);
+    await page.keyboard.press("/");
+    await page.keyboard.type("AD");
+    assert.deepEqual(await column(4), ["read", "add"]);
+    assert.equal(await textOf(".status"), "2 of 5 rows, 25.00% of the samples");
+    await page.reload();
+    assert.deepEqual(await column(4), ["read", "add"]);
+    await follow("Files");
+    await follow("input.c");
+    assert.deepEqual(await column(5), ["input.c:7", "input.c:40"]);
+  },
+
+  async flameGraph() {
+    await open("page.html", "view=flame");
+    assert.deepEqual([await widthOf("solve"), await widthOf("multiply")], [84.375, 62.5]);
+    await page.getByRole("searchbox").fill("solve");
+    assert.equal(await page.locator(".match").count(), 2);
+    assert.equal(await textOf(".status"), "84.38% of all samples match");
+    await frameOf("read").click();
+    await page.reload();
+    assert.deepEqual([await widthOf("read"), await widthOf("parse"), await frameOf("solve").count()], [100, 75, 0]);
+    await frameOf("read").press("Escape");
+    for (const key of ["ArrowDown", "ArrowDown", "ArrowLeft"]) await page.keyboard.press(key);
+    assert.match(await focusedLabel(), /^read: 100 samples, 12.50%; 25 in its own code/);
+    await page.keyboard.press("Enter");
+    assert.equal(await widthOf("read"), 100);
+    await navigate(() => page.evaluate(() => history.back()));
+    assert.equal(await widthOf("read"), 12.5);
+  },
+
+  async limits() {
+    await open("least.html", "view=functions");
+    assert.deepEqual(await column(4), ["multiply", "add"]);
+    assert.match(await textOf(".card > .aside"), /leaves out 3 rows below 10%/);
+    await open("large.html", "view=lines");
+    await page.getByRole("button", { name: "Show 1,000 more of 2,900" }).click();
+    assert.equal(await page.locator("tbody tr").count(), 1100);
+    await page.getByRole("searchbox").fill(":3009");
+    await navigate(() => page.locator("tbody a").click());
+    assert.match(await textOf(".warning"), /holds the code of 300 functions/);
+    assert.deepEqual(await cells(page.locator(".listing"), 2), [["3005"], ["3006"], ["3007"], ["3008"], ["3009"]]);
+    await expectToFitPhone();
+  },
+
+  async appearance() {
+    const isDark = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await open("page.html", "view=flame&zoom=-1&part=9");
+    assert.ok(await isDark());
+    await page.getByRole("button", { name: "Light theme" }).click();
+    assert.ok(!await isDark());
+    assert.match(await page.locator("meta[http-equiv]").getAttribute("content"), /^default-src 'none';/);
+  },
+
+  async markup() {
+    await open("page.html");
+    assert.equal(await textOf("h1"), MARKUP);
+    assert.equal(await textOf("dt:text('Annotation') + dd"), MARKUP);
+    await forEachView(async () => assert.equal(await page.locator("img, b, main script").count(), 0));
+    assert.deepEqual(await column(4), [MARKUP]);
+    await follow("Functions");
+    await follow(MARKUP);
+    assert.match(await textOf(".path"), /<b>\/<\/script>\.c$/);
+    assert.deepEqual(await cells(page.locator(".listing"), 3), [[MARKUP], ["\\xff"]]);
+  },
+
+  async counts() {
+    await open("page.html");
+    assert.deepEqual(await page.locator("#badges > *").allTextContents(),
+      ["Substituted", "1 unavailable", "Estimates"]);
+    assert.deepEqual(await cells(cardOf("Events"), 0, 1), textRows("page.txt", "Index", / (PAPI_\w+) .*\.\. (\S+)/));
+    assert.match(await textOf("tr:has-text('PAPI_TOT_CYC')"),
+      /estimate; measured 50.0% of the time.*in place of cycles/);
+    assert.deepEqual(await cells(cardOf("Metrics"), 0, 1), textRows("page.txt", "Statistics", /\[(\w+)\] \.+ (\S+)/));
+    assert.match(await textOf("tr:has-text('ipc')"), /per cycle estimateHow busy.*PAPI_TOT_INS \/ PAPI_TOT_CYC/);
+    await follow("Regions");
+    assert.deepEqual(await cells(cardOf("Regions"), 1, 2, 3, 4, 0),
+      textRows("page.txt", "Regions", /^ +(\d+) +(\d+) +(\S+) +(\S+) +(\w+)/));
+    for (const path of ["outer", "outer/inner"]) {
+      await follow(path.split("/").pop());
+      assert.deepEqual(await cells(cardOf(`Region ${path}`), 0, 1, 2),
+        textRows("page.txt", `Region ${path}\n`, /(\w+)\]? +(\d[\d,.]*) +(\d[\d,.]*)/));
+    }
+    await expectToFitPhone();
+    await open("simulated.html");
+    assert.equal(await textOf("#badges"), "Simulated");
+    assert.equal(await textOf("tbody .flag"), "simulated");
+    await open("parts.html");
+    const first = await textOf(".headline");
+    await navigate(() => page.getByRole("combobox").selectOption({ index: 1 }));
+    assert.deepEqual([first, await textOf(".headline")].sort(),
+      ["2 events counted, 1 unavailable", "multiply has 62.5% of the sampled CPU time"]);
+  },
+
+  async spread() {
+    await open("ranks.html");
+    assert.deepEqual(await cells(cardOf("Functions"), 2, 3, 4, 5, 6, 0),
+      textRows("ranks.txt", "Functions", /^ *(\S+) +(\S+) +(\S+) +(\S+%) +(\d+) +(\w+)/));
+    const heights = await page.locator(".filled").evaluateAll((all) => all.map((own) => parseInt(own.style.height)));
+    assert.deepEqual(heights, [33, 33, 100, 33]);
+    await follow("read");
+    assert.equal(await page.locator(".column").last().getAttribute("aria-label"), "rank 3: 103,000");
+    await expectToFitPhone();
+  },
+
+  async comparison() {
+    await open("page.html");
+    assert.match(await textOf(".headline"), /solve \+100.0%/);
+    const changes = await cells(cardOf("Functions"), 1, 2, 3, 4, 6, 0);
+    assert.deepEqual(changes.map((row) => row.join(" ").replace(/[▲▼=~?] /, "")),
+      textRows("page.txt", "Functions", /^ *(\d.*)/).map(([row]) => row.replace(/ +/g, " ")));
+    await follow("Differential");
+    const marks = () => page.locator(".frame").evaluateAll((all) =>
+      all.slice(2).map((frame) => `${frame.textContent} ${frame.classList[1]}`));
+    assert.deepEqual(await marks(), ["read -50.0% shrank", "solve +100.0% grew", "write +0.0% steady"]);
+    await follow("Widths before");
+    assert.equal((await marks())[0], "gone -100.0% shrank");
+    await expectToFitPhone();
+  },
+};
+
+try {
+  for (const name of process.argv.slice(2)) await checks[name]();
+} finally {
+  await browser.close();
+  for (const problem of problems) console.error(problem);
+}
+assert.equal(problems.length, 0);
