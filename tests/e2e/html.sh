@@ -43,6 +43,9 @@ test_tables_and_flame_graph_sort_filter_zoom_and_link() {
   write_reports known
   both page known.xml
   psprocess --html -t 10 -o least.html known.xml
+  write_reports extremes
+  psprocess --html -o deep.html deep.xml
+  psprocess --html -o empty.html empty.xml
   write_reports large 3000 >large.xml
   psprocess --html -o large.html large.xml
   in_browser tables flameGraph limits appearance
@@ -69,7 +72,11 @@ test_ranks_and_comparisons_are_those_of_the_text() {
   need_browser
   write_reports runs
   both ranks --by rank ranks
-  both page --baseline old new
+  psprocess --baseline old new >page.txt
+  echo '<ps_hwpc_budget><limit function="solve" event="task-clock" max-increase="5%"/>
+    </ps_hwpc_budget>' >budget.xml
+  run psprocess --html -o page.html --budget budget.xml --baseline old new
+  expect_status 1
   in_browser spread comparison
 }
 

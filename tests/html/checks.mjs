@@ -143,6 +143,12 @@ const checks = {
     await open("least.html", "view=functions");
     assert.deepEqual(await column(4), ["multiply", "add"]);
     assert.match(await textOf(".card > .aside"), /leaves out 3 rows below 10%/);
+    await open("empty.html");
+    assert.equal(await textOf(".headline"), "There are no samples");
+    await open("deep.html", "view=flame");
+    assert.deepEqual([await frameOf("level3").textContent(), await frameOf("left").textContent()], ["", "left"]);
+    await page.getByRole("button", { name: "Unfold 17 callers" }).click();
+    assert.equal(await frameOf("level3").textContent(), "level3");
     await open("large.html", "view=lines");
     await page.getByRole("button", { name: "Show 1,000 more of 2,900" }).click();
     assert.equal(await page.locator("tbody tr").count(), 1100);
@@ -217,15 +223,17 @@ const checks = {
   async comparison() {
     await open("page.html");
     assert.match(await textOf(".headline"), /solve \+100.0%/);
+    assert.equal(await textOf("#badges"), "Budget broken");
+    assert.match(await textOf(".findings"), /BROKEN.*solve/);
     const changes = await cells(cardOf("Functions"), 1, 2, 3, 4, 6, 0);
     assert.deepEqual(changes.map((row) => row.join(" ").replace(/[▲▼=~?] /, "")),
       textRows("page.txt", "Functions", /^ *(\d.*)/).map(([row]) => row.replace(/ +/g, " ")));
     await follow("Differential");
     const marks = () => page.locator(".frame").evaluateAll((all) =>
       all.slice(2).map((frame) => `${frame.textContent} ${frame.classList[1]}`));
-    assert.deepEqual(await marks(), ["read -50.0% shrank", "solve +100.0% grew", "write +0.0% steady"]);
+    assert.deepEqual(await marks(), ["-50.0% read shrank", "+100.0% solve grew", "+0.0% write steady"]);
     await follow("Widths before");
-    assert.equal((await marks())[0], "gone -100.0% shrank");
+    assert.equal((await marks())[0], "-100.0% gone shrank");
     await expectToFitPhone();
   },
 };

@@ -56,6 +56,12 @@ const kinds = {
     [25, "main;read", "input.c", 40], [25, "main;??", "??", 0],
   ], { lost: 7 })),
 
+  extremes() {
+    const trunk = Array.from({ length: 20 }, (_, depth) => `level${depth}`).join(";");
+    writeFileSync("deep.xml", profile([[300, `${trunk};left`], [100, `${trunk};right`]]));
+    writeFileSync("empty.xml", profile([]));
+  },
+
   markup() {
     mkdirSync("<b>/<", { recursive: true });
     const source = resolve("<b>/</script>.c");

@@ -48,7 +48,7 @@ export function differentialView(part, profile, tree) {
         const fraction = change(frame) ?? 1;
         element.classList.add(Math.abs(fraction) < LEAST_MARKED_CHANGE ? "steady" : fraction > 0 ? "grew" : "shrank");
         element.style.setProperty("--shade", String(Math.min(Math.abs(fraction), 1)));
-        if (element.textContent) element.append(` ${changeText(change(frame))}`);
+        if (element.textContent) element.prepend(`${changeText(change(frame))} `);
       },
     }, el("nav", { class: "switch", "aria-label": "Widths" },
       tab(addressWith({ widths: "before" }), "Widths before", showsBaseline),

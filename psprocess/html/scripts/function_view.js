@@ -13,7 +13,7 @@ export function listingOf(profile, place) {
 }
 
 /** Hottest first. @param {Profile} profile @param {Place} place */
-export function linesOf(profile, place) {
+function linesOf(profile, place) {
   return rowsOf(profile.lines).filter((row) => isSamePlace(row, place));
 }
 

@@ -1,5 +1,5 @@
-// Source and assembly, with heat in the margin. Shares are of the function.
-import { UNKNOWN, data, largest, unpack } from "./data.js";
+// Source and assembly, with heat in the margin.
+import { UNKNOWN, data, grouped, largest, unpack } from "./data.js";
 import { aside, el } from "./dom.js";
 import { lineName } from "./names.js";
 import { counted, percent, withCommas } from "./numbers.js";
@@ -13,7 +13,7 @@ function codeRow(samples, heat, position, code) {
     el("td", "samples", samples > 0 && withCommas(samples)),
     el("td", "heat", samples > 0 && percent(samples, heat.total)),
     el("td", "position", position), el("td", "code", code));
-  if (samples > 0) row.style.setProperty("--heat", String(samples / heat.hottest));
+  if (samples > 0) row.style.setProperty("--heat", String(Math.min(samples / heat.hottest, 1)));
   return row;
 }
 
@@ -39,7 +39,7 @@ export function sourceOf(listing, name) {
 }
 
 /**
- * @param {Row[]} rows one function's, in one file
+ * @param {Row[]} rows of one file, hottest first
  * @param {Heat} heat
  * @param {Listing | undefined} listing
  * @param {number} chosenLine
@@ -48,15 +48,16 @@ export function sourceOf(listing, name) {
 export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity) {
   const { file } = rows[0];
   const { text, warning } = sourceOf(listing, file);
-  const samples = new Map(rows.map((row) => [row.line, row.samples]));
-  const lines = [...new Set([...samples.keys(), ...text.keys()])]
+  const rowsByLine = grouped(rows, (row) => String(row.line));
+  const lines = [...new Set([...rows.map((row) => row.line), ...text.keys()])]
     .filter((line) => Math.abs(line - chosenLine) <= reach).sort((a, b) => a - b);
   const hasAssembly = Boolean(listing?.instructions.length);
   const table = codeTable("Line", "Source", lines.flatMap((line, index) => {
     const number = line === 0 ? "?" : String(line);
-    const row = codeRow(samples.get(line) ?? 0, heat,
-      hasAssembly && samples.has(line)
-        ? functionLink(rows[0], number, { view: "assembly", file, line: String(line) }) : number,
+    const own = rowsByLine.get(String(line)) ?? [];
+    const row = codeRow(own.reduce((sum, each) => sum + each.samples, 0), heat,
+      hasAssembly && own.length > 0
+        ? functionLink(own[0], number, { view: "assembly", file, line: String(line) }) : number,
       line === 0 ? el("span", "faint", "(code with no line)") : text.get(line) ?? "");
     row.querySelector("a")?.setAttribute("title", "The instructions of this line");
     if (line === chosenLine) row.classList.add("chosen");

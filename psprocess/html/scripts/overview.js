@@ -3,7 +3,7 @@ import { budgetCard } from "./comparison.js";
 import { eventsCard, metricsCard } from "./counts.js";
 import { data, rowsOf } from "./data.js";
 import { aside, card, el, tiles } from "./dom.js";
-import { linesOf, listingOf } from "./function_view.js";
+import { listingOf } from "./function_view.js";
 import { sourceOf, sourceTable } from "./listing.js";
 import { costName, lineName, shortName } from "./names.js";
 import { counted, fixed, percent, withCommas } from "./numbers.js";
@@ -36,10 +36,10 @@ function hottestSource(profile) {
   const [line] = rowsOf(profile.lines);
   const listing = listingOf(profile, line);
   if (!sourceOf(listing, line.file).text.has(line.line)) return null;
-  const lines = linesOf(profile, line);
+  const lines = rowsOf(profile.lines).filter((row) => row.file === line.file);
   const heat = { total: profile.samples, hottest: line.samples };
   return card(["The hottest line ", lineLink(line, `${lineName(line)} in ${shortName(line)}`)],
-    sourceTable(lines.filter((row) => row.file === line.file), heat, listing, line.line, 4));
+    sourceTable(lines, heat, listing, line.line, 4));
 }
 
 /** @param {Part} part @param {Profile} profile */

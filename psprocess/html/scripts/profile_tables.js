@@ -37,7 +37,8 @@ const NAME_COLUMNS = {
     title: "Function", kind: "name", key: (row) => row.function,
     cell: (row) => lineLink(row, functionName(row)),
   }, {
-    title: "Line", kind: "place", key: (row) => `${baseName(row.file)} ${String(row.line).padStart(10)}`,
+    title: "Line", kind: "place position-in-file",
+    key: (row) => `${baseName(row.file)} ${String(row.line).padStart(10)}`,
     cell: (row) => el("span", { title: row.file }, lineName(row)),
   }, moduleColumn],
 };
@@ -77,8 +78,9 @@ export function hottestTable(rows, total, areLines) {
     {
       title: areLines ? "Line" : "Function", kind: "name clipped",
       cell: (row) => areLines
-        ? [lineLink(row, lineName(row)), " ", el("span", "faint", shortName(row))]
-        : [functionLink(row, shortName(row)), " ", el("span", "faint", baseName(row.module))],
+        ? [lineLink(row, lineName(row)), el("span", "faint", ` in ${shortName(row)}`)]
+        : [functionLink(row, shortName(row)), row.function !== UNKNOWN &&
+          el("span", "faint", ` in ${baseName(row.module)}`)],
     },
   ], rows.slice(0, 8));
 }
