@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(top_srcdir) $(XML_CFLAGS) \
-  -DPSKIT_XML_DIR='"$(pkgdatadir)/xml"' -DPSKIT_AGENT_DIR='"$(pkglibdir)"'
+  -DPSKIT_XML_DIR='"$(pkgdatadir)/xml"' -DPSKIT_AGENT_DIR='"$(agentdir)"'
 AM_CFLAGS = $(WARNING_FLAGS)
 AM_CXXFLAGS = $(WARNING_FLAGS)
 AM_LDFLAGS = -Wl,--as-needed
@@ -9,7 +9,8 @@ AM_LDFLAGS = -Wl,--as-needed
 bin_PROGRAMS =
 CLEANFILES =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README.md bench bootstrap docs examples
+EXTRA_DIST = README.md bench bootstrap common debian docs examples libpshwpc libpsreport psinv psprocess \
+  psrun tests tools
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
 include common/Makefile.inc
@@ -22,12 +23,26 @@ include psprocess/Makefile.inc
 include share/Makefile.inc
 include tests/Makefile.inc
 
+# unity/a-b.cpp compiles all the C++ of the folder a/b. It changes only when that list does.
+unity/%.cpp: FORCE
+	@$(MKDIR_P) unity && $(srcdir)/tools/unity $(srcdir) $(subst -,/,$*) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+.PHONY: FORCE
+.PRECIOUS: unity/%.cpp
+
+# Whole folders are distributed, and a build inside them leaves things there.
+dist-hook:
+	find '$(distdir)' \( -name .deps -o -name .libs -o -name .dirstamp -o -name '*.l[ao]' -o \
+	  -name '*.o' -o -name '*.log' -o -name '*.trs' -o -name '*.pc' \) -prune -exec rm -rf {} +
+
 # The tools find their files relative to themselves. With these two links, the build tree looks
 # like an installation to them.
-all-local: $(agent_LTLIBRARIES)
+all-local: data-links
+.PHONY: data-links
+data-links: $(agent_LTLIBRARIES)
 	@$(MKDIR_P) share/pskit lib/pskit
 	@test -d share/pskit/xml || $(LN_S) -fn '$(abs_top_srcdir)/share/xml' share/pskit/xml
 	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../libpshwpc/.libs/timer-agent.so lib/pskit/
 
 clean-local:
-	rm -rf share/pskit lib staged stage.log
+	rm -rf share/pskit lib staged stage.log unity/*.cpp

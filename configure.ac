@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([psrun/main.cpp])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability -Werror])
 AM_SILENT_RULES([yes])
 
 AC_CANONICAL_HOST
@@ -66,6 +66,9 @@ AS_IF([test "$enable_psprocess" != no], [
     [dis-asm.h], [bfd_openr("", nullptr); disassembler(bfd_arch_unknown, false, 0, nullptr)])
 ])
 PSKIT_REPORT_MISSING
+
+AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
+AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN" && test "$cross_compiling" = no])
 
 PKG_CHECK_MODULES([GTEST], [gtest], [have_gtest=yes], [have_gtest=no
   AC_MSG_WARN([the unit tests will be skipped: install the package libgtest-dev])])

@@ -8,8 +8,12 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(
 END_TO_END_TESTS = \
   tests/e2e/attribution.sh \
   tests/e2e/callgraph.sh \
+  tests/e2e/comparison.sh \
+  tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
   tests/e2e/html.sh \
+  tests/e2e/inputs.sh \
+  tests/e2e/installed.sh \
   tests/e2e/known_answers.sh \
   tests/e2e/library_calls.sh \
   tests/e2e/library_regions.sh \
@@ -19,11 +23,10 @@ END_TO_END_TESTS = \
   tests/e2e/papi.sh \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \
+  tests/e2e/released.sh \
   tests/e2e/simulated.sh \
+  tests/e2e/teams.sh \
   tests/e2e/transparency.sh
-EXTRA_DIST += $(END_TO_END_TESTS) tests/e2e/lib.sh tests/lint tests/pmu tests/programs
-
-EXTRA_DIST += tests/e2e/library_lib.sh tests/html
 
 # The library's tests use it as installed. One installation serves them all.
 check_DATA = stage
@@ -43,18 +46,14 @@ TESTS += bin/unit_test
 endif
 endif
 
-bin_unit_test_SOURCES = \
-  tests/unit/analysis_test.cpp \
-  tests/unit/config_test.cpp \
-  tests/unit/counters_test.cpp \
-  tests/unit/guests_test.cpp \
-  tests/unit/main.cpp \
-  tests/unit/options_test.cpp \
-  tests/unit/planner_test.cpp \
-  tests/unit/random_reports.hpp \
-  tests/unit/report_test.cpp \
-  tests/unit/samples_test.cpp \
-  tests/unit/support.hpp
+bin_unit_test_SOURCES = tests/unit/main.cpp
+nodist_bin_unit_test_SOURCES = unity/tests-unit.cpp
 bin_unit_test_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 bin_unit_test_LDADD = psrun/libpsrun.la psprocess/libpsprocess.la libpshwpc/libcore.la \
   $(TOOL_LIBS) $(GTEST_LIBS)
+
+# ./bootstrap fuzz builds it with clang.
+EXTRA_PROGRAMS = bin/fuzz
+bin_fuzz_SOURCES = tests/fuzz/targets.cpp
+bin_fuzz_LDFLAGS = -XCClinker -fsanitize=fuzzer
+bin_fuzz_LDADD = psprocess/libpsprocess.la libpshwpc/libcore.la $(TOOL_LIBS)

@@ -27,6 +27,9 @@ std::string preamble(const Report& report) {
   if (!run.md5.empty()) lines.push_back("MD5: " + run.md5);
   if (!report.annotation.empty()) lines.push_back("Annotation: " + report.annotation);
   for (const std::string& caveat : caveats_of(report)) lines.push_back("Note: " + caveat);
+  if (!report.regions.empty() || !report.calls.is_empty()) {
+    lines.emplace_back("Note: the run has regions or call counts, which only the XML format holds");
+  }
   if (const auto* counts = std::get_if<Counts>(&report.data)) {
     for (const auto& [event, count, engine] : counts->events) {
       if (!count.is_estimate()) continue;
