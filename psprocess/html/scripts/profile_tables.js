@@ -37,7 +37,8 @@ const NAME_COLUMNS = {
     title: "Function", kind: "name", key: (row) => row.function,
     cell: (row) => lineLink(row, functionName(row)),
   }, {
-    title: "Line", kind: "place", key: (row) => `${baseName(row.file)} ${String(row.line).padStart(10)}`,
+    title: "Line", kind: "place position-in-file",
+    key: (row) => `${baseName(row.file)} ${String(row.line).padStart(10)}`,
     cell: (row) => el("span", { title: row.file }, lineName(row)),
   }, moduleColumn],
 };
@@ -55,7 +56,7 @@ export function profileTableView(part, profile, level) {
       columns: [
         { title: "Samples", kind: "number", key: samplesOf, cell: (row) => withCommas(row.samples) },
         { title: "Self %", kind: "number strong", key: samplesOf, cell: (row) => percent(row.samples, total) },
-        { title: "Share", kind: "chart short", cell: (row) => bar(row.samples / all[0].samples) },
+        { title: "Relative", kind: "chart short", cell: (row) => bar(row.samples / all[0].samples) },
         {
           title: "Total %", kind: "number minor faint", key: (row) => row.cumulative,
           cell: (row) => percent(row.cumulative, total),
@@ -73,12 +74,13 @@ export function profileTableView(part, profile, level) {
 export function hottestTable(rows, total, areLines) {
   return plainTable([
     { title: "Self %", kind: "number strong", cell: (row) => percent(row.samples, total) },
-    { title: "Share", kind: "chart short", cell: (row) => bar(row.samples / rows[0].samples) },
+    { title: "Relative", kind: "chart short", cell: (row) => bar(row.samples / rows[0].samples) },
     {
       title: areLines ? "Line" : "Function", kind: "name clipped",
       cell: (row) => areLines
-        ? [lineLink(row, lineName(row)), " ", el("span", "faint", shortName(row))]
-        : [functionLink(row, shortName(row)), " ", el("span", "faint", baseName(row.module))],
+        ? [lineLink(row, lineName(row)), el("span", "faint", ` in ${shortName(row)}`)]
+        : [functionLink(row, shortName(row)), row.function !== UNKNOWN &&
+          el("span", "faint", ` in ${baseName(row.module)}`)],
     },
   ], rows.slice(0, 8));
 }
@@ -90,7 +92,7 @@ export function callCountsView(part) {
     order: "-Calls",
     columns: [
       { title: "Calls", kind: "number", key: (row) => row.calls, cell: (row) => withCommas(row.calls) },
-      { title: "Share", kind: "chart short", cell: (row) => bar(row.calls / part.calls[0].calls) },
+      { title: "Relative", kind: "chart short", cell: (row) => bar(row.calls / part.calls[0].calls) },
       { title: "Function", kind: "name", key: functionName, cell: functionName },
       {
         title: "Called from", kind: "name",
