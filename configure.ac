@@ -66,6 +66,9 @@ AS_IF([test "$enable_psprocess" != no], [
     [dis-asm.h], [bfd_openr("", nullptr); disassembler(bfd_arch_unknown, false, 0, nullptr)])
 ])
 PSKIT_REPORT_MISSING
+PSKIT_SONAME([PAPI], [libpapi])
+PSKIT_SONAME([PFM], [libpfm])
+PSKIT_SONAME([DW], [libdw])
 
 AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
 AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN" && test "$cross_compiling" = no])

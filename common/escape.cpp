@@ -1,6 +1,7 @@
 #include "common/escape.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <optional>
 
 #include "common/text.hpp"
@@ -38,6 +39,20 @@ bool is_control(char32_t code) {
   return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders_text || illegal_in_xml;
 }
 
+// Eight bytes at a time: a byte gets its top bit set if it is below ' ', or above '~'.
+bool is_plain_ascii(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  uint64_t marks = 0;
+  const auto check = [&](uint64_t word) { marks |= word | (word - ' ' * kOnes) | (word + kOnes); };
+  uint64_t word = 0;
+  for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    check(word);
+  }
+  for (const char c : text) check(static_cast<unsigned char>(c) * kOnes);
+  return (marks & 0x80 * kOnes) == 0;
+}
+
 bool is_plain_in_shell(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
          contains("_-+=./:,@%", {&c, 1});
@@ -55,6 +70,7 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {

@@ -14,7 +14,7 @@ nodist_libpshwpc_libcore_la_SOURCES = \
   unity/libpshwpc-machine.cpp \
   unity/libpshwpc-output.cpp \
   unity/libpshwpc-plan.cpp
-libpshwpc_libcore_la_LIBADD = $(PAPI_LIBS) $(PFM_LIBS) $(DW_LIBS) $(ELF_LIBS)
+libpshwpc_libcore_la_LIBADD = $(ELF_LIBS) -ldl
 
 # Not under libdir, whose name varies: the tools find it relative to themselves.
 agentdir = $(exec_prefix)/lib/pskit

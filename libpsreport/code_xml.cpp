@@ -170,7 +170,8 @@ void write_code_samples(XmlWriter& xml, const CodeSamples& code) {
 }
 
 bool CodeSamplesReader::consume(const XmlNode& node, const XmlNode& parent) {
-  if (node.name == "sample" && (parent.name == "samples" || parent.name == "module")) {
+  using namespace std::string_view_literals;
+  if (node.name == "sample"sv && (parent.name == "samples"sv || parent.name == "module"sv)) {
     samples_.push_back(
         {address(node, node.required_attribute("pc")), node.integer<uint64_t>(node.text)});
     return true;

@@ -96,6 +96,8 @@ class TreeBuilder {
                        int /*defaulted_count*/, const xmlChar** attributes) {
     guarded(data, [&](TreeBuilder& self) {
       XmlNode& node = self.open_.emplace_back();
+      node.attributes = std::move(self.spare_attributes_);
+      node.attributes.clear();
       node.name = qualified_name(local, uri, prefix);
       node.file = &self.name_;
       node.line = self.line();
@@ -111,15 +113,18 @@ class TreeBuilder {
   static void on_end(void* data, const xmlChar* /*local*/, const xmlChar* /*prefix*/,
                      const xmlChar* /*uri*/) {
     guarded(data, [](TreeBuilder& self) {
-      XmlNode node = std::move(self.open_.back());
-      self.open_.pop_back();
-      node.text = std::string(trim(node.text));
+      XmlNode& node = self.open_.back();
+      if (trim(node.text).size() != node.text.size()) node.text = std::string(trim(node.text));
       restore_exact_bytes(node);
-      if (self.open_.empty()) {
+      XmlNode* parent = self.open_.size() > 1 ? &node - 1 : nullptr;
+      if (parent == nullptr) {
         self.root_ = std::move(node);
-      } else if (!self.consume_ || !self.consume_(node, self.open_.back())) {
-        self.open_.back().children.push_back(std::move(node));
+      } else if (self.consume_ && self.consume_(node, *parent)) {
+        self.spare_attributes_ = std::move(node.attributes);
+      } else {
+        parent->children.push_back(std::move(node));
       }
+      self.open_.pop_back();
     });
   }
 
@@ -172,6 +177,7 @@ class TreeBuilder {
   int skipped_lines_;
   std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)> context_{nullptr, xmlFreeParserCtxt};
   std::vector<XmlNode> open_;
+  decltype(XmlNode::attributes) spare_attributes_;  // spares an allocation for each sample
   std::optional<XmlNode> root_;
   std::exception_ptr failure_;
   bool has_input_ = false;

@@ -30,3 +30,15 @@ AC_DEFUN([PSKIT_HEADER], [
   AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <$3>]])], [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
      PSKIT_MISSING([$1], [$2])])])
+
+# PSKIT_SONAME(PREFIX, NAME)
+# Defines PSKIT_PREFIX_SONAME as the file that a program linked with PREFIX_LIBS loads for NAME.
+AC_DEFUN([PSKIT_SONAME], [
+  pskit_saved_libs=$LIBS
+  LIBS="-Wl,--no-as-needed $$1_LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM()],
+    [pskit_soname=$($OBJDUMP -p conftest$EXEEXT | $AWK '$[]1 == "NEEDED" && /$2/ { print $[]2; exit }')],
+    [pskit_soname=])
+  LIBS=$pskit_saved_libs
+  AS_IF([test -z "$pskit_soname"], [AC_MSG_ERROR([$2 is needed as a shared library])])
+  AC_DEFINE_UNQUOTED([PSKIT_$1_SONAME], ["$pskit_soname"], [What to load for $2.])])

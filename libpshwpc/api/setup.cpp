@@ -7,6 +7,7 @@
 #include "common/environment.hpp"
 #include "libpshwpc/api/codes.hpp"
 #include "libpshwpc/config/config_reader.hpp"
+#include "libpshwpc/machine/lazy_library.hpp"
 #include "libpshwpc/machine/process_info.hpp"
 #include "libpshwpc/output/execution.hpp"
 #include "libpshwpc/output/reports.hpp"
@@ -22,9 +23,9 @@ class HostMachine : public ThisMachine {
  public:
   // PAPI is left as it was found. Its shutdown ends libpfm4 too, which the program may be using.
   ~HostMachine() override {
-    if (was_papi_started_ || PAPI_is_initialized() == PAPI_NOT_INITED) return;
-    PAPI_shutdown();
-    pfm_initialize();
+    if (was_papi_started_ || !is_papi_started()) return;
+    LAZY(PAPI, PAPI_shutdown)();
+    LAZY(PFM, pfm_initialize)();
   }
 
   // A thread can run only one event set, and that is the program's.
@@ -37,7 +38,11 @@ class HostMachine : public ThisMachine {
   std::optional<Obstacle> simulator_obstacle() override { return std::nullopt; }
 
  private:
-  bool was_papi_started_ = PAPI_is_initialized() != PAPI_NOT_INITED;
+  static bool is_papi_started() {
+    return is_loaded(PSKIT_PAPI_SONAME) && LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED;
+  }
+
+  bool was_papi_started_ = is_papi_started();
 };
 
 Config config_of_environment(std::vector<std::string>& notes) {

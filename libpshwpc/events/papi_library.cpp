@@ -4,27 +4,28 @@
 #include <papi.h>
 
 #include "common/text.hpp"
+#include "libpshwpc/machine/lazy_library.hpp"
 
 namespace pskit::papi {
 
 std::optional<std::string> start() {
-  if (PAPI_is_initialized() != PAPI_NOT_INITED) return std::nullopt;
+  if (LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED) return std::nullopt;
   // A failure is final; a success is not, since PAPI can be shut down.
   static int result = PAPI_VER_CURRENT;
-  if (result == PAPI_VER_CURRENT) result = PAPI_library_init(PAPI_VER_CURRENT);
+  if (result == PAPI_VER_CURRENT) result = LAZY(PAPI, PAPI_library_init)(PAPI_VER_CURRENT);
   if (result == PAPI_VER_CURRENT) return std::nullopt;
   if (result > 0 || result == PAPI_EINVAL) {
     return fmt::format(
         "the installed PAPI is not version {}, which pskit was built for; rebuild pskit",
         version());
   }
-  const char* reason = PAPI_strerror(result);
+  const char* reason = LAZY(PAPI, PAPI_strerror)(result);
   return fmt::format("PAPI did not start: {}", reason != nullptr ? reason : "unknown error");
 }
 
 std::optional<std::string> cpu_obstacle() {
   if (auto obstacle = start()) return obstacle;
-  const PAPI_component_info_t* cpu = PAPI_get_component_info(0);
+  const PAPI_component_info_t* cpu = LAZY(PAPI, PAPI_get_component_info)(0);
   if (cpu != nullptr && cpu->disabled == 0) return std::nullopt;
   return fmt::format("PAPI {} has turned its CPU component off ({})", version(),
                      cpu != nullptr ? trim(cpu->disabled_reason) : "it has none");
@@ -33,13 +34,14 @@ std::optional<std::string> cpu_obstacle() {
 std::optional<EventInfo> find_event(const std::string& name) {
   int code = 0;
   PAPI_event_info_t found{};
-  if (start() || PAPI_event_name_to_code(name.c_str(), &code) != PAPI_OK ||
-      PAPI_get_event_info(code, &found) != PAPI_OK) {
+  if (start() || LAZY(PAPI, PAPI_event_name_to_code)(name.c_str(), &code) != PAPI_OK ||
+      LAZY(PAPI, PAPI_get_event_info)(code, &found) != PAPI_OK) {
     return std::nullopt;
   }
   EventInfo info{
       join(words(found.long_descr), " "), found.units, "", {}, found.derived, found.postfix};
-  if (const PAPI_component_info_t* component = PAPI_get_component_info(found.component_index)) {
+  if (const PAPI_component_info_t* component =
+          LAZY(PAPI, PAPI_get_component_info)(found.component_index)) {
     info.component = component->name;
   }
   if (IS_PRESET(code)) {

@@ -5,6 +5,7 @@
 #include <perfmon/pfmlib.h>
 
 #include "common/text.hpp"
+#include "libpshwpc/machine/lazy_library.hpp"
 
 namespace pskit::pfm {
 namespace {
@@ -20,14 +21,15 @@ struct PerfEncodingArgument {
   int padding;
 };
 
-bool is_started() { return pfm_initialize() == PFM_SUCCESS; }
+bool is_started() { return LAZY(PFM, pfm_initialize)() == PFM_SUCCESS; }
 
 std::vector<pfm_pmu_info_t> all_pmus() {
   std::vector<pfm_pmu_info_t> pmus;
   for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX && is_started(); ++id) {
     pfm_pmu_info_t pmu{};
     pmu.size = sizeof pmu;
-    if (pfm_get_pmu_info(static_cast<pfm_pmu_t>(id), &pmu) == PFM_SUCCESS) pmus.push_back(pmu);
+    if (LAZY(PFM, pfm_get_pmu_info)(static_cast<pfm_pmu_t>(id), &pmu) == PFM_SUCCESS)
+      pmus.push_back(pmu);
   }
   return pmus;
 }
@@ -35,13 +37,13 @@ std::vector<pfm_pmu_info_t> all_pmus() {
 std::optional<pfm_event_info_t> event_info(int index) {
   pfm_event_info_t info{};
   info.size = sizeof info;
-  if (pfm_get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS) return std::nullopt;
+  if (LAZY(PFM, pfm_get_event_info)(index, PFM_OS_NONE, &info) != PFM_SUCCESS) return std::nullopt;
   return info;
 }
 
 std::vector<std::string> names_of(const pfm_pmu_info_t& pmu) {
   std::vector<std::string> names;
-  for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index)) {
+  for (int index = pmu.first_event; index != -1; index = LAZY(PFM, pfm_get_event_next)(index)) {
     if (const auto info = event_info(index)) names.emplace_back(info->name);
   }
   return names;
@@ -52,7 +54,7 @@ std::vector<std::string> unit_masks_of(const pfm_event_info_t& event) {
   for (int i = 0; i < event.nattrs; ++i) {
     pfm_event_attr_info_t attribute{};
     attribute.size = sizeof attribute;
-    if (pfm_get_event_attr_info(event.idx, i, PFM_OS_NONE, &attribute) == PFM_SUCCESS &&
+    if (LAZY(PFM, pfm_get_event_attr_info)(event.idx, i, PFM_OS_NONE, &attribute) == PFM_SUCCESS &&
         attribute.type == PFM_ATTR_UMASK) {
       masks.emplace_back(attribute.name);
     }
@@ -74,17 +76,19 @@ std::optional<NativeEvent> find_event(const std::string& name, Domain domain) {
   PerfEncodingArgument argument{&attr, nullptr, sizeof argument, 0, 0, 0, 0};
   const int levels =
       (domain != Domain::kKernel ? PFM_PLM3 : 0) | (domain != Domain::kUser ? PFM_PLM0 : 0);
-  const int result = pfm_get_os_event_encoding(name.c_str(), levels, PFM_OS_PERF_EVENT, &argument);
-  const int index =
-      result == PFM_SUCCESS ? argument.index : pfm_find_event(without_unit_masks(name).c_str());
+  const int result =
+      LAZY(PFM, pfm_get_os_event_encoding)(name.c_str(), levels, PFM_OS_PERF_EVENT, &argument);
+  const int index = result == PFM_SUCCESS
+                        ? argument.index
+                        : LAZY(PFM, pfm_find_event)(without_unit_masks(name).c_str());
   const auto info = index >= 0 ? event_info(index) : std::nullopt;
   if (!info) return std::nullopt;
   NativeEvent event;
   event.description = info->desc != nullptr ? join(words(info->desc), " ") : "";
   pfm_pmu_info_t pmu{};
   pmu.size = sizeof pmu;
-  event.is_uncore =
-      pfm_get_pmu_info(info->pmu, &pmu) == PFM_SUCCESS && pmu.type == PFM_PMU_TYPE_UNCORE;
+  event.is_uncore = LAZY(PFM, pfm_get_pmu_info)(info->pmu, &pmu) == PFM_SUCCESS &&
+                    pmu.type == PFM_PMU_TYPE_UNCORE;
   if (result == PFM_SUCCESS) {
     event.encoding = Encoding{attr.type,
                               attr.config,
@@ -93,7 +97,7 @@ std::optional<NativeEvent> find_event(const std::string& name, Domain domain) {
                               attr.exclude_user == 0,
                               attr.exclude_kernel == 0};
   } else {
-    event.error = pfm_strerror(result);
+    event.error = LAZY(PFM, pfm_strerror)(result);
     event.unit_masks = unit_masks_of(*info);
   }
   return event;
@@ -132,7 +136,7 @@ std::string core_pmu_name() {
 }
 
 std::string version() {
-  const int number = pfm_get_version();
+  const int number = LAZY(PFM, pfm_get_version)();
   return fmt::format("{}.{}", PFM_MAJ_VERSION(number), PFM_MIN_VERSION(number));
 }
 

@@ -8,6 +8,10 @@
 namespace pskit::psprocess {
 namespace {
 
+bool is_in_order(const std::vector<Sample>& samples) {
+  return std::ranges::adjacent_find(samples, std::greater_equal(), &Sample::pc) == samples.end();
+}
+
 void add_renumbered(const StackTable<CodeAddress>& table, const std::vector<uint32_t>& modules,
                     StackSums<CodeAddress>& sums) {
   sums.add(table, [&](const CodeAddress& frame) {
@@ -22,9 +26,14 @@ void CodeSum::add(CodeSamples code) {
   for (Module& module : code.modules) {
     const auto [entry, is_new] = modules_.try_emplace(module.identity());
     ModuleSum& sum = entry->second;
-    for (const Sample& sample : std::exchange(module.samples, {})) {
-      uint64_t& count = sum.samples[sample.pc];
-      count = checked_sum(count, sample.count);
+    // A module that comes only once, in order, stays as it is.
+    if (!is_new || !is_in_order(module.samples)) {
+      for (std::vector<Sample>* samples : {&sum.module.samples, &module.samples}) {
+        for (const Sample& sample : std::exchange(*samples, {})) {
+          uint64_t& count = sum.samples[sample.pc];
+          count = checked_sum(count, sample.count);
+        }
+      }
     }
     for (Symbol& symbol : std::exchange(module.symbols, {})) {
       sum.symbols.try_emplace(symbol.start, std::move(symbol));
@@ -55,7 +64,7 @@ CodeSamples CodeSum::result() const {
     Module& module = code.modules.emplace_back(sum.module);
     for (const auto& [start, symbol] : sum.symbols) module.symbols.push_back(symbol);
     for (const auto& [pc, count] : sum.samples) module.samples.push_back({pc, count});
-    std::ranges::sort(module.samples, {}, &Sample::pc);
+    if (!sum.samples.empty()) std::ranges::sort(module.samples, {}, &Sample::pc);
   }
   StackSums<CodeAddress> stacks;
   add_renumbered(stacks_.table(), places, stacks);

@@ -20,7 +20,7 @@ class CodeSum {
  private:
   struct ModuleSum {
     uint32_t id = 0;  // in order of arrival
-    Module module;
+    Module module;    // with its samples, until there are others to add
     std::map<uint64_t, Symbol> symbols;
     std::unordered_map<uint64_t, uint64_t> samples;
   };

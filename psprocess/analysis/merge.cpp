@@ -97,7 +97,8 @@ class Merger::Sum {
                   reports_,
                   runs_.size(),
                   {commands_.begin(), commands_.end()},
-                  {hosts_.begin(), hosts_.end()}};
+                  {hosts_.begin(), hosts_.end()},
+                  command_lines_.size()};
     merged.report.annotation = join({annotations_.begin(), annotations_.end()}, "; ");
     add_others(merged.report.method.substitutions, substitutions_);
     add_others(merged.report.method.unavailable, unavailable_);
@@ -124,6 +125,7 @@ class Merger::Sum {
   void add_execution(const Execution& execution) {
     commands_.insert(execution.command);
     hosts_.insert(execution.hostname);
+    if (!execution.command_line.empty()) command_lines_.insert(execution.command_line);
     if (execution.incomplete) gaps_.insert(*execution.incomplete);
     signal_ = std::max(signal_, execution.signal);
     exit_status_ = std::max(exit_status_, execution.exit_status);
@@ -174,7 +176,7 @@ class Merger::Sum {
 
   Report sum_;
   size_t reports_ = 0;
-  std::set<std::string> commands_, hosts_, gaps_, annotations_, notes_;
+  std::set<std::string> commands_, command_lines_, hosts_, gaps_, annotations_, notes_;
   std::optional<int> signal_, exit_status_;
   std::map<std::string, RunSum> runs_;
   std::set<Substitution> substitutions_;

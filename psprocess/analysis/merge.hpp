@@ -16,6 +16,7 @@ struct Merged {
   size_t runs = 0;
   std::vector<std::string> commands;
   std::vector<std::string> hosts;
+  size_t command_lines = 0;  // distinct ones
 };
 
 // Equal for reports that may be added up.

@@ -6,18 +6,26 @@
 
 namespace pskit::psprocess {
 
-std::vector<SourceLine> roll_up(const std::vector<SourceLine>& lines, Level level) {
-  LineSums sums;
+std::vector<LineView> roll_up_in_place(const std::vector<SourceLine>& lines, Level level) {
+  const auto kept = [](bool is_kept, std::string_view name) { return is_kept ? name : ""; };
+  SumsOf<LineView> sums;
+  if (level == Level::kLine) sums.reserve(lines.size());
   for (const SourceLine& line : lines) {
-    const bool keeps_module = level != Level::kFile || line.file == kUnknownName;
-    const bool keeps_file = level == Level::kFile || level == Level::kLine;
-    const bool keeps_function = level == Level::kFunction || level == Level::kLine;
-    sums.add({keeps_module ? line.module : "", keeps_file ? line.file : "",
-              keeps_function ? line.function : "", level == Level::kLine ? line.line : 0,
-              line.samples});
+    sums.add({kept(level != Level::kFile || line.file == kUnknownName, line.module),
+              kept(level == Level::kFile || level == Level::kLine, line.file),
+              kept(level == Level::kFunction || level == Level::kLine, line.function),
+              level == Level::kLine ? line.line : 0, line.samples});
   }
-  std::vector<SourceLine> rows = sums.lines();
-  std::ranges::stable_sort(rows, std::greater(), &SourceLine::samples);
+  std::vector<LineView> rows = std::move(sums).lines();
+  std::ranges::stable_sort(rows, std::greater(), &LineView::samples);
+  return rows;
+}
+
+std::vector<SourceLine> roll_up(const std::vector<SourceLine>& lines, Level level) {
+  std::vector<SourceLine> rows;
+  for (const auto& [module, file, function, line, samples] : roll_up_in_place(lines, level)) {
+    rows.push_back({std::string(module), std::string(file), std::string(function), line, samples});
+  }
   return rows;
 }
 

@@ -45,10 +45,11 @@ class ModuleNamer {
   };
 
   const std::vector<Frame>& look_up(uint64_t pc);
-  SourceLine line_of(const Frame& frame, uint64_t samples) const;
+  void find_frames(uint64_t pc, std::vector<Frame>& frames);
 
   Module module_;
   bool credits_inlines_;
+  bool has_named_samples_ = false;
   std::unique_ptr<Binary> binary_;
   std::string failure_;
   std::optional<FunctionIndex> reported_;  // of module_.symbols

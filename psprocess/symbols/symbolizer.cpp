@@ -43,18 +43,18 @@ std::vector<Module> Symbolizer::name_code(CodeSamples& code) {
   for (const Module& module : code.modules) total = checked_sum(total, samples_of(module));
 
   LineSums lines;
-  for (SourceLine& line : map.lines) lines.add(std::move(line));
+  lines.add_all(std::move(map.lines));
   std::vector<ModuleNamer*> namers;
   for (Module& module : code.modules) {
     ModuleNamer& namer = *namers.emplace_back(&namer_of(module));
     std::ranges::sort(module.samples, {}, &Sample::pc);
-    for (SourceLine& line : namer.lines_of(module, map.notes)) lines.add(std::move(line));
+    lines.add_all(namer.lines_of(module, map.notes));
     const auto advice = namer.advice();
     if (advice && !module.samples.empty() && samples_of(module) >= total / 100 * kNotablePercent) {
       add_once(map.notes, *advice);
     }
   }
-  map.lines = lines.lines();
+  map.lines = std::move(lines).lines();
 
   StackSums<SourceLine> stacks;
   stacks.add(map.stacks);

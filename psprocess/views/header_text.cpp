@@ -36,7 +36,8 @@ std::string times_of(const Execution& run) {
 
 Facts run_facts(const Merged& merged) {
   const Execution& run = merged.report.execution;
-  const bool has_one_command = merged.commands.size() == 1 && !run.command_line.empty();
+  const bool has_one_command =
+      merged.commands.size() == 1 && merged.command_lines == 1 && !run.command_line.empty();
   return {{"Command", has_one_command ? run.command_line : abridged_list(merged.commands)},
           {"Report", origin_of(merged)},
           {"Date", run.date},

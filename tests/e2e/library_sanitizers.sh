@@ -8,17 +8,18 @@ source_dir=$tests_dir/..
 # Rebuilds all that threads share, or that runs outside the library's lock, as one file for speed.
 # The rest, which reads configs and writes XML, comes from the build.
 build_sanitized() {
-  local flags=(-O0 -g1 -fsanitize="$1" -fno-sanitize-recover=all -pthread -D_GNU_SOURCE) libraries
+  local flags=(-O0 -g1 -fsanitize="$1" -fno-sanitize-recover=all -pthread -D_GNU_SOURCE) libraries sonames
   echo 'int main(void) { return 0; }' >empty.c
   { ${CC:-cc} "${flags[@]}" empty.c && ./a.out; } || skip "-fsanitize=$1 does not work here"
   printf '#include "%s"\n' "$source_dir"/libpshwpc/{api,guests,engines/samples}/*.cpp \
     "$source_dir"/libpshwpc/engines/kernel/{ring,record_decoder}.cpp >whole.cpp
   # shellcheck disable=SC2016 # make expands them
   read -ra libraries < <(make -s --no-print-directory -C "$build_dir" MAKEFLAGS= libraries --eval \
-    'libraries: ; @echo $(PAPI_LIBS) $(PFM_LIBS) $(DW_LIBS) $(ELF_LIBS) $(XML_LIBS) $(FMT_LIBS) $(CPPFLAGS) $(LDFLAGS)')
+    'libraries: ; @echo $(ELF_LIBS) $(XML_LIBS) $(FMT_LIBS) $(CPPFLAGS) $(LDFLAGS)')
+  mapfile -t sonames < <(sed -n 's/^#define \(PSKIT_.*_SONAME\) /-D\1=/p' "$build_dir/config.log")
   mkdir lib
   ln -s "$build_dir/share" share
-  ${CXX:-c++} -std=c++20 "${flags[@]}" -I"$source_dir" -fPIC -shared -o lib/libpshwpc.so whole.cpp \
+  ${CXX:-c++} -std=c++20 "${flags[@]}" -I"$source_dir" "${sonames[@]}" -fPIC -shared -o lib/libpshwpc.so whole.cpp \
     -Wl,--allow-multiple-definition -Wl,--version-script="$source_dir/libpshwpc/api/exports.map" \
     "$build_dir"/{libpshwpc/.libs/libcore,libpsreport/.libs/libpsreport,common/.libs/libcommon}.a \
     "${libraries[@]}"

@@ -15,6 +15,15 @@ counted_event() {
   xpath "$TMPDIR/out.xml" //hwpcevent/@name
 }
 
+test_papi_is_loaded_only_for_an_event_that_needs_it() {
+  # shellcheck disable=SC2016 # for the inner shell
+  local libraries=(sh -c 'cat /proc/$PPID/maps')
+  psrun -c profile "${libraries[@]}" >out
+  expect_not_in out libpapi
+  psrun -e PAPI_TOT_INS,page-faults "${libraries[@]}" >out
+  expect_in out libpapi
+}
+
 test_help_leads_to_a_function_profile() {
   psrun --help >out
   expect_equal "$(grep -A1 'functions and lines' out | tail -n 1 | awk '{ print $1, $2, $3 }')" 'psrun -c profile'

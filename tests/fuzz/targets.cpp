@@ -26,7 +26,8 @@ namespace {
 
 std::string as_file(std::string_view input) {
   static const UniqueFd file(::memfd_create("input", 0));
-  if (::ftruncate(file.get(), 0) != 0 || ::pwrite(file.get(), input.data(), input.size(), 0) < 0) std::abort();
+  if (::ftruncate(file.get(), 0) != 0 || ::pwrite(file.get(), input.data(), input.size(), 0) < 0)
+    std::abort();
   return fmt::format("/proc/self/fd/{}", file.get());
 }
 
@@ -49,11 +50,13 @@ void fuzz_config(std::string_view input) {
 }
 
 std::vector<Report> reports_in(std::string_view xml) {
-  return read_reports([&](char* buffer, size_t size) {
-    const size_t copied = xml.copy(buffer, size);
-    xml.remove_prefix(copied);
-    return copied;
-  }, "input");
+  return read_reports(
+      [&](char* buffer, size_t size) {
+        const size_t copied = xml.copy(buffer, size);
+        xml.remove_prefix(copied);
+        return copied;
+      },
+      "input");
 }
 
 // What is read must be readable again once written, and must survive every view.
@@ -78,12 +81,17 @@ void fuzz_report(std::string_view input) {
     }
     analysis.comparison.reset();
     for (Part& part : analysis.parts) part.spread.reset();
-    if (pass == 1) options.view = {{60, std::nullopt}, {input.size() % 2 == 0, input.size() % 3 == 0, true}};
+    if (pass == 1)
+      options.view = {{60, std::nullopt},
+                      {input.size() % 2 == 0, input.size() % 3 == 0, true, false, {}}};
   }
 }
 
 void fuzz_formula(std::string_view input) {
-  is_accepted([&] { Formula(input).evaluate([](const std::string& name) { return static_cast<double>(name.size()); }); });
+  is_accepted([&] {
+    Formula(input).evaluate(
+        [](const std::string& name) { return static_cast<double>(name.size()); });
+  });
   is_accepted([&] { parse_threshold(input); });
   is_accepted([&] { papi_weights("DERIVED_POSTFIX", input, 3); });
 }
@@ -103,12 +111,17 @@ void fuzz_records(std::string_view input) {
   Ledger ledger(static_cast<Split>(input.size() % 3), 1, 1);
   ledger.add_first_thread(0, 0);
   while (!input.empty()) {
-    const std::string_view bytes = input.substr(1, size_t{8} * static_cast<unsigned char>(input[0]));
+    const std::string_view bytes =
+        input.substr(1, size_t{8} * static_cast<unsigned char>(input[0]));
     input.remove_prefix(1 + bytes.size());
-    if (const auto record = decode_record(bytes, {{0, 0}})) ledger.add(*record);
+    auto record = decode_record(bytes, {{0, 0}});
+    // Naming the kernel would read kallsyms for each input.
+    if (auto* hit = record ? std::get_if<Hit>(&record->what) : nullptr) hit->in_kernel = false;
+    if (record) ledger.add(*record);
     if (input.size() % 5 == 0) ledger.take_closed();
   }
-  for (const auto& [key, account] : ledger.open_accounts()) ledger.results_of(account, {PlannedEvent{}});
+  for (const auto& [key, account] : ledger.open_accounts())
+    ledger.results_of(account, {PlannedEvent{}});
 }
 
 }  // namespace
@@ -117,8 +130,11 @@ void fuzz_records(std::string_view input) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace pskit;
   static const auto target = std::map<std::string, void (*)(std::string_view)>{
-      {"config", fuzz_config}, {"report", fuzz_report}, {"formula", fuzz_formula},
-      {"callgrind", fuzz_callgrind}, {"records", fuzz_records}}.at(environment_value("FUZZ_TARGET").value_or(""));
+      {"config", fuzz_config},
+      {"report", fuzz_report},
+      {"formula", fuzz_formula},
+      {"callgrind", fuzz_callgrind},
+      {"records", fuzz_records}}.at(environment_value("FUZZ_TARGET").value_or(""));
   target({data, size});
   return 0;
 }

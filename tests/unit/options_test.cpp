@@ -93,6 +93,12 @@ TEST(Options, NumbersAreChecked) {
 
 TEST(Escape, UsersTextStaysText) {
   EXPECT_EQ(printable("caf\xc3\xa9 \x1b[2J\xff"), "caf\xc3\xa9 \\x1b[2J\\xff");
+  for (const std::string odd : {"\x1f", "\x7f", "\x80", "\xff"}) {
+    for (size_t at = 0; at < 20; ++at) {
+      const std::string plain = std::string(at, ' ') + std::string(19 - at, '~');
+      EXPECT_EQ(printable(plain.substr(0, at) + odd + plain.substr(at)).size(), 23U) << at;
+    }
+  }
   EXPECT_EQ(shell_quote("a.out"), "a.out");
   EXPECT_EQ(shell_quote("it's $(x)"), R"('it'\''s $(x)')");
   EXPECT_EQ(shell_quote("a\nb'"), R"($'a\x0ab\'')");

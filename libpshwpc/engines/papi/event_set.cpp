@@ -6,6 +6,7 @@
 
 #include "common/error.hpp"
 #include "libpshwpc/events/papi_library.hpp"
+#include "libpshwpc/machine/lazy_library.hpp"
 
 namespace pskit {
 namespace {
@@ -14,7 +15,7 @@ constexpr int kCpuComponent = 0;
 
 void check(int result, std::string_view action) {
   if (result == PAPI_OK) return;
-  const char* reason = PAPI_strerror(result);
+  const char* reason = LAZY(PAPI, PAPI_strerror)(result);
   fail("PAPI cannot {} ({})", action, reason != nullptr ? reason : "unknown error");
 }
 
@@ -24,18 +25,19 @@ void follow_process(int set, Domain domain, pid_t pid) {
   option.domain.domain = (domain != Domain::kKernel ? PAPI_DOM_USER : 0) |
                          (domain != Domain::kUser ? PAPI_DOM_KERNEL : 0);
   // Setting it makes PAPI probe the hardware, so the default is left alone.
-  if (domain != Domain::kUser) check(PAPI_set_opt(PAPI_DOMAIN, &option), "count in this domain");
-  check(PAPI_attach(set, static_cast<unsigned long>(pid)), "attach to a process here");
+  if (domain != Domain::kUser)
+    check(LAZY(PAPI, PAPI_set_opt)(PAPI_DOMAIN, &option), "count in this domain");
+  check(LAZY(PAPI, PAPI_attach)(set, static_cast<unsigned long>(pid)), "attach to a process here");
   option = {};
   option.inherit.eventset = set;
   option.inherit.inherit = PAPI_INHERIT_ALL;
-  check(PAPI_set_opt(PAPI_INHERIT, &option), "follow threads and children here");
+  check(LAZY(PAPI, PAPI_set_opt)(PAPI_INHERIT, &option), "follow threads and children here");
 }
 
 }  // namespace
 
 PapiEventSets::Set::Set(int own_component) : handle(PAPI_NULL), component(own_component) {
-  check(PAPI_create_eventset(&handle), "create an event set");
+  check(LAZY(PAPI, PAPI_create_eventset)(&handle), "create an event set");
 }
 
 PapiEventSets::Set::Set(Set&& other) noexcept
@@ -45,9 +47,9 @@ PapiEventSets::Set::Set(Set&& other) noexcept
 
 PapiEventSets::Set::~Set() {
   if (handle == PAPI_NULL) return;
-  PAPI_stop(handle, nullptr);
-  PAPI_cleanup_eventset(handle);
-  PAPI_destroy_eventset(&handle);
+  LAZY(PAPI, PAPI_stop)(handle, nullptr);
+  LAZY(PAPI, PAPI_cleanup_eventset)(handle);
+  LAZY(PAPI, PAPI_destroy_eventset)(&handle);
 }
 
 PapiEventSets::PapiEventSets(const std::vector<std::string>& names, Domain domain, pid_t pid)
@@ -55,13 +57,13 @@ PapiEventSets::PapiEventSets(const std::vector<std::string>& names, Domain domai
   if (const auto obstacle = papi::start()) fail("{}", *obstacle);
   for (size_t place = 0; place < names.size(); ++place) {
     int code = 0;
-    if (PAPI_event_name_to_code(names[place].c_str(), &code) != PAPI_OK) {
+    if (LAZY(PAPI, PAPI_event_name_to_code)(names[place].c_str(), &code) != PAPI_OK) {
       fail("{}", papi::cpu_obstacle().value_or("the installed PAPI lacks " + names[place]));
     }
-    Set& set = set_for(PAPI_get_event_component(code), domain, pid);
-    check(PAPI_add_event(set.handle, code), set.places.empty()
-                                                ? "count " + names[place]
-                                                : "fit all these events on the counters at once");
+    Set& set = set_for(LAZY(PAPI, PAPI_get_event_component)(code), domain, pid);
+    check(LAZY(PAPI, PAPI_add_event)(set.handle, code),
+          set.places.empty() ? "count " + names[place]
+                             : "fit all these events on the counters at once");
     set.places.push_back(place);
   }
 }
@@ -70,7 +72,8 @@ PapiEventSets::Set& PapiEventSets::set_for(int component, Domain domain, pid_t p
   const auto found = std::ranges::find(sets_, component, &Set::component);
   if (found != sets_.end()) return *found;
   Set& set = sets_.emplace_back(component);
-  check(PAPI_assign_eventset_component(set.handle, component), "use the event's component");
+  check(LAZY(PAPI, PAPI_assign_eventset_component)(set.handle, component),
+        "use the event's component");
   if (component == kCpuComponent) follow_process(set.handle, domain, pid);
   return set;
 }
@@ -80,14 +83,14 @@ bool PapiEventSets::uses_cpu_counters() const {
 }
 
 void PapiEventSets::start() {
-  for (const Set& set : sets_) check(PAPI_start(set.handle), "start counting");
+  for (const Set& set : sets_) check(LAZY(PAPI, PAPI_start)(set.handle), "start counting");
 }
 
 std::vector<long long> PapiEventSets::read() const {
   std::vector<long long> values(event_count_);
   for (const Set& set : sets_) {
     std::vector<long long> own(set.places.size());
-    check(PAPI_read(set.handle, own.data()),
+    check(LAZY(PAPI, PAPI_read)(set.handle, own.data()),
           "read its counters; another program may have taken them");
     for (size_t i = 0; i < own.size(); ++i) values[set.places[i]] = own[i];
   }

@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include <cstdlib>
+#include "libpshwpc/machine/lazy_library.hpp"
 
 namespace pskit {
 namespace {
@@ -77,21 +78,23 @@ FrameRules::Expression copy_of(const Dwarf_Op* operations, size_t count) {
 
 std::optional<FrameRules> rules_in(Dwarf_CFI* tables, uint64_t address) {
   Dwarf_Frame* frame = nullptr;
-  if (tables == nullptr || dwarf_cfi_addrframe(tables, address, &frame) != 0) return std::nullopt;
+  if (tables == nullptr || LAZY(DW, dwarf_cfi_addrframe)(tables, address, &frame) != 0)
+    return std::nullopt;
   const std::unique_ptr<void, decltype(&std::free)> owner(frame, std::free);
   FrameRules rules;
-  rules.return_register =
-      static_cast<size_t>(dwarf_frame_info(frame, nullptr, nullptr, &rules.is_signal_frame));
+  rules.return_register = static_cast<size_t>(
+      LAZY(DW, dwarf_frame_info)(frame, nullptr, nullptr, &rules.is_signal_frame));
   Dwarf_Op* operations = nullptr;
   size_t count = 0;
-  if (rules.return_register >= kRegisterCount || dwarf_frame_cfa(frame, &operations, &count) != 0) {
+  if (rules.return_register >= kRegisterCount ||
+      LAZY(DW, dwarf_frame_cfa)(frame, &operations, &count) != 0) {
     return std::nullopt;
   }
   rules.frame_address = copy_of(operations, count);
   for (size_t number = 0; number < kRegisterCount; ++number) {
     std::array<Dwarf_Op, 3> room{};
-    if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &operations, &count) !=
-        0)
+    if (LAZY(DW, dwarf_frame_register)(frame, static_cast<int>(number), room.data(), &operations,
+                                       &count) != 0)
       continue;
     if (count > 0) rules.saved.emplace_back(number, copy_of(operations, count));
     const bool is_undefined = count == 0 && operations != nullptr;
@@ -124,7 +127,8 @@ std::optional<Registers> FrameRules::caller_of(const Registers& callee,
 }
 
 UnwindTable::UnwindTable(ElfFile file)
-    : file_(std::move(file)), eh_frame_(dwarf_getcfi_elf(file_.handle()), dwarf_cfi_end) {}
+    : file_(std::move(file)),
+      eh_frame_(LAZY(DW, dwarf_getcfi_elf)(file_.handle()), LAZY(DW, dwarf_cfi_end)) {}
 
 const FrameRules* UnwindTable::rules_at(uint64_t file_offset) {
   const auto [entry, is_new] = rules_.try_emplace(file_offset);
@@ -139,10 +143,11 @@ std::optional<FrameRules> UnwindTable::read_rules(uint64_t address) {
   if (!dwarf_) {
     // Opening DWARF unpacks all of it, which is too dear for a look that will find nothing.
     const bool has_frames = !file_.section_content(".debug_frame").empty();
-    dwarf_.emplace(has_frames ? dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr) : nullptr,
-                   dwarf_end);
+    dwarf_.emplace(
+        has_frames ? LAZY(DW, dwarf_begin_elf)(file_.handle(), DWARF_C_READ, nullptr) : nullptr,
+        LAZY(DW, dwarf_end));
   }
-  return rules_in(dwarf_getcfi(dwarf_->get()), address);
+  return rules_in(LAZY(DW, dwarf_getcfi)(dwarf_->get()), address);
 }
 
 }  // namespace pskit

@@ -1,0 +1,20 @@
+// PAPI, libpfm4 and libdw are loaded when they are first called. Linking them would cost every run,
+// and every program that uses libpshwpc, a third of its start, though most never need them.
+#pragma once
+
+namespace pskit {
+
+bool is_loaded(const char* library);
+
+// Throws, naming the library, where it cannot be loaded.
+void* lazy_function(const char* library, const char* name);
+
+}  // namespace pskit
+
+// LIBRARY is PAPI, PFM or DW, whose file names configure finds. The library's header is needed.
+#define LAZY(LIBRARY, function)                                         \
+  ([] {                                                                 \
+    static auto* const found = reinterpret_cast<decltype(&(function))>( \
+        ::pskit::lazy_function(PSKIT_##LIBRARY##_SONAME, #function));   \
+    return found;                                                       \
+  }())
