@@ -12,7 +12,9 @@ static double now(void) {
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static double seconds(struct timeval time) { return (double)time.tv_sec + (double)time.tv_usec / 1e6; }
+static double seconds(struct timeval time) {
+  return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
@@ -27,6 +29,7 @@ int main(int argc, char** argv) {
   const double wall = now() - start;
   FILE* file = fopen(argv[1], "a");
   if (file == NULL) return 2;
-  fprintf(file, "%.6f %.6f %.1f\n", wall, seconds(usage.ru_utime) + seconds(usage.ru_stime), (double)usage.ru_maxrss / 1024);
+  fprintf(file, "%.6f %.6f %.1f\n", wall, seconds(usage.ru_utime) + seconds(usage.ru_stime),
+          (double)usage.ru_maxrss / 1024);
   return fclose(file) != 0 || status != 0;
 }

@@ -24,8 +24,10 @@ std::string report_prefix(const std::string& chosen, const Execution& execution)
   return chosen + (name.empty() ? "unnamed" : name);
 }
 
-std::string default_report_name(const std::string& prefix, const Execution& execution, bool by_thread, const std::string& extension) {
-  return fmt::format("{}{}.{}.{}{}", report_prefix(prefix, execution), by_thread ? fmt::format(".{}", execution.thread) : "", execution.pid,
+std::string default_report_name(const std::string& prefix, const Execution& execution,
+                                bool by_thread, const std::string& extension) {
+  return fmt::format("{}{}.{}.{}{}", report_prefix(prefix, execution),
+                     by_thread ? fmt::format(".{}", execution.thread) : "", execution.pid,
                      as_file_name(execution.hostname), extension);
 }
 

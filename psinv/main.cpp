@@ -20,8 +20,8 @@ std::string output_for(const CommandLine& line) {
   if (line.has("help")) {
     return "Usage: psinv [OPTION]...\n"
            "Describe this machine, and say which engines and events work on it, and why not.\n\n"
- "  psinv                 what works here\n"
- "  psinv -p | grep L2    which events are about the level 2 cache\n\n" +
+           "  psinv                 what works here\n"
+           "  psinv -p | grep L2    which events are about the level 2 cache\n\n" +
            option_help(kSpecs);
   }
   if (line.has("version")) return version_text("psinv");

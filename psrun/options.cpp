@@ -77,9 +77,14 @@ std::vector<std::string> listed(const CommandLine& line, const std::string& name
 
 void refuse_conflicts(const CommandLine& line) {
   line.refuse_together("e", {"config", "C"}, "-e takes the place of a config");
-  line.refuse_together("list", {"explain", "e", "config", "threshold"}, "--list is about all presets");
-  line.refuse_together("pid", {"repeat", "resource", "resourceonly"}, "that needs psrun to start the program");
-  line.refuse_together("resourceonly", {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine", "f", "p", "S", "F", "report"}, "--resourceonly measures no event");
+  line.refuse_together("list", {"explain", "e", "config", "threshold"},
+                       "--list is about all presets");
+  line.refuse_together("pid", {"repeat", "resource", "resourceonly"},
+                       "that needs psrun to start the program");
+  line.refuse_together("resourceonly",
+                       {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine",
+                        "f", "p", "S", "F", "report"},
+                       "--resourceonly measures no event");
   if (line.has("duration") && !line.has("pid")) {
     fail(
         "--duration needs --pid; to limit a program that psrun starts, run `timeout SEC psrun "

@@ -16,9 +16,7 @@ std::string preset_name(const std::string& name) {
   return name.ends_with(kExtension) ? name.substr(0, name.size() - kExtension.size()) : name;
 }
 
-std::string with_extension(const std::string& name) {
-  return preset_name(name).append(kExtension);
-}
+std::string with_extension(const std::string& name) { return preset_name(name).append(kExtension); }
 
 // A program called "cache" or "profile" in the working directory must not hide that preset.
 bool is_program_with_a_presets_name(const std::string& name) {

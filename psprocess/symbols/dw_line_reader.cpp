@@ -8,9 +8,9 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "psprocess/symbols/function_index.hpp"
 #include "psprocess/symbols/inline_tree.hpp"
 #include "psprocess/symbols/line_reader.hpp"
-#include "psprocess/symbols/function_index.hpp"
 
 namespace pskit::psprocess {
 namespace {

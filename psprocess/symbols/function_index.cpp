@@ -52,7 +52,7 @@ const CodeSymbol* FunctionIndex::find(uint64_t address) const {
 std::string FunctionIndex::name_of(const CodeSymbol& symbol) const {
   std::string name = demangle(std::string(symbol.name));
   const auto twins = std::equal_range(name_hashes_.begin(), name_hashes_.end(), hash_of(symbol));
-if (symbol.unit.empty() || twins.second - twins.first < 2) {
+  if (symbol.unit.empty() || twins.second - twins.first < 2) {
     return name;
   }
   return fmt::format("{} [{}]", name, base_name(symbol.unit));

@@ -21,7 +21,9 @@ struct CodeSymbol {
 // `items` are sorted by their start.
 template <typename Item>
 void keep_first_at_each_start(std::vector<Item>& items) {
-  items.erase(std::unique(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.start == b.start; }), items.end());
+  items.erase(std::unique(items.begin(), items.end(),
+                          [](const Item& a, const Item& b) { return a.start == b.start; }),
+              items.end());
 }
 
 // Finds the symbol that holds an address. A symbol with a size holds just that much; one without

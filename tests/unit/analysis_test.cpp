@@ -1,13 +1,13 @@
 #include <algorithm>
 
+#include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/merge.hpp"
+#include "psprocess/analysis/regions.hpp"
 #include "psprocess/symbols/function_index.hpp"
 #include "psprocess/views/profile_text.hpp"
+#include "psprocess/views/stack_exports.hpp"
 #include "tests/unit/random_reports.hpp"
 #include "tests/unit/support.hpp"
-#include "psprocess/analysis/call_graph.hpp"
-#include "psprocess/analysis/regions.hpp"
-#include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -40,9 +40,15 @@ TEST(Merging, DoesNotDependOnOrderAndKeepsEverySample) {
 
 TEST(Merging, IsAssociative) {
   RandomReports random(5);
-  const auto data_of = [](const std::vector<Report>& reports) { return merged(reports).at(0).data; };
+  const auto data_of = [](const std::vector<Report>& reports) {
+    return merged(reports).at(0).data;
+  };
   for (int round = 0; round < 30; ++round) {
-    const auto next = [&] { return round % 3 == 0 ? random.counts() : round % 3 == 1 ? random.raw_profile() : random.processed_profile(); };
+    const auto next = [&] {
+      return round % 3 == 0   ? random.counts()
+             : round % 3 == 1 ? random.raw_profile()
+                              : random.processed_profile();
+    };
     const Report a = next();
     const Report b = next();
     const Report c = next();
@@ -57,7 +63,8 @@ Profile profile_with_stacks(RandomReports& random) {
   profile.callgraph = "dwarf";
   SourceMap& map = *profile.source;
   map.lines.clear();
-  for (const Stack& stack : map.stacks.stacks) map.lines.emplace_back(map.stacks.frames[stack.frames.back()]).samples = stack.samples;
+  for (const Stack& stack : map.stacks.stacks)
+    map.lines.emplace_back(map.stacks.frames[stack.frames.back()]).samples = stack.samples;
   return profile;
 }
 
