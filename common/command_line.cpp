@@ -166,7 +166,7 @@ std::string option_help(std::span<const OptionSpec> specs) {
   for (const OptionSpec& spec : specs) {
     std::string usage = spelling(spec);
     if (has_long_name(spec)) {
-      usage = spec.letter != 0 ? fmt::format("-{}, {}", spec.letter, usage) : "    " + usage;
+      usage.insert(0, spec.letter != 0 ? fmt::format("-{}, ", spec.letter) : "    ");
     }
     if (needs_value(spec)) usage += fmt::format(" {}", spec.value_name);
     if (spec.takes == OptionSpec::kOptionalValue) usage += fmt::format("[={}]", spec.value_name);

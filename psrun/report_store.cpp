@@ -98,7 +98,7 @@ std::string ReportStore::write_task(const TaskReports& task, const std::string& 
     replace_file(last.path, content);
     return last.path;
   }
-  const std::string path = create_under_free_name(name, content);
+  std::string path = create_under_free_name(name, content);
   if (!last.path.empty()) ::unlink(last.path.c_str());
   last = {name, path};
   return path;

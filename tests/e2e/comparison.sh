@@ -64,13 +64,11 @@ test_a_baseline_whose_program_is_gone_blames_no_function() {
 test_a_suite_has_a_row_each_and_the_geometric_mean() {
   compile pages
   mkdir old new
-  for side in old:10000:10000 new:10000:40000; do
-    IFS=: read -r folder first second <<<"$side"
-    for name in first second; do
-      printf '#!/bin/sh\nexec ./pages %s\n' "${!name}" >$name
-      chmod +x $name
-      psrun -q --repeat 3 -e page-faults -o "$folder/" ./$name
-    done
+  for run in old:first:10000 old:second:10000 new:first:10000 new:second:40000; do
+    IFS=: read -r folder name pages <<<"$run"
+    printf '#!/bin/sh\nexec ./pages %s\n' "$pages" >"$name"
+    chmod +x "$name"
+    psrun -q --repeat 3 -e page-faults -o "$folder/" "./$name"
   done
   psprocess --baseline old new | sed -n '/^page-faults$/,/^$/p' >text
   expect_match text ' first$'
