@@ -75,7 +75,7 @@ repeated() { awk -v text="$1" -v count="$2" 'BEGIN { for (i = 0; i < count; ++i)
 
 # A sanitizer needs more addresses than the limit allows.
 limited() (
-  if (ulimit -v 600000 && psinv --version) >/dev/null 2>&1; then ulimit -v 600000; fi
+  if (ulimit -v 600000 && ASAN_OPTIONS='' psinv --version) >/dev/null 2>&1; then ulimit -v 600000; fi
   timeout 60 "$@"
 )
 
