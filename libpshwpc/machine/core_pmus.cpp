@@ -45,9 +45,7 @@ bool arm_pmu_lacks(const CorePmu& pmu, const Encoding& encoding) {
   return std::ranges::find_first_of(listed, kArmRequiredEvents) == listed.end();
 }
 
-}  // namespace
-
-std::vector<CorePmu> find_core_pmus(const std::string& root) {
+std::vector<CorePmu> read_core_pmus(const std::string& root) {
   const std::string devices = root + "/sys/bus/event_source/devices/";
   std::vector<CorePmu> pmus;
   for (const std::string& name : list_directory(devices)) {
@@ -59,6 +57,14 @@ std::vector<CorePmu> find_core_pmus(const std::string& root) {
     pmus.push_back({name, directory, *type, parse_cpu_list(read_system_file(directory + "/cpus"))});
   }
   return pmus;
+}
+
+}  // namespace
+
+std::vector<CorePmu> find_core_pmus(const std::string& root) {
+  if (!root.empty()) return read_core_pmus(root);
+  static const std::vector<CorePmu> own = read_core_pmus(root);
+  return own;
 }
 
 std::vector<Encoding> encodings_by_core(const Encoding& encoding, const std::vector<CorePmu>& pmus,

@@ -38,11 +38,12 @@ std::vector<Cache> caches_of(const std::string& cpu) {
   std::vector<Cache> caches;
   for (int index = 0;; ++index) {
     const std::string directory = fmt::format("{}/cache/index{}/", cpu, index);
-    const Cache cache{to_lower(read_system_file(directory + "type")),
-                      static_cast<unsigned>(number_in(directory + "level")),
+    const auto level = static_cast<unsigned>(number_in(directory + "level"));
+    if (level == 0) return caches;
+    const Cache cache{to_lower(read_system_file(directory + "type")), level,
                       number_in(directory + "size"), number_in(directory + "coherency_line_size"),
                       number_in(directory + "ways_of_associativity")};
-    if (cache.level == 0) return caches;
+
     if (cache.size_kb != 0) caches.push_back(cache);
   }
 }

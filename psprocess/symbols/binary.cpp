@@ -9,17 +9,28 @@
 
 namespace pskit::psprocess {
 
+namespace {
+
+// libdw unpacks and indexes a file on another thread, while libbfd goes on with symbols on this
+// one.
+std::future<std::unique_ptr<LineReader>> start_reading_lines(const ObjectFile& file,
+                                                             Mapper mapper) {
+  if (!file.has_line_table()) return {};
+  if (mapper == Mapper::kBfd)
+    return std::async(std::launch::deferred, make_bfd_line_reader, std::cref(file));
+  return std::async(std::launch::async | std::launch::deferred, make_dw_line_reader,
+                    std::cref(file));
+}
+
+}  // namespace
+
 Binary::Binary(std::unique_ptr<ObjectFile> object,
                const std::vector<std::string>& debug_directories, Mapper mapper)
     : object_(std::move(object)),
       debug_file_(object_->has_line_table() ? nullptr
                                             : object_->separate_debug_file(debug_directories)),
-      functions_(symbols_.read(*object_, debug_file_.get())) {
-  const ObjectFile& with_lines = debug_file_ ? *debug_file_ : *object_;
-  if (!with_lines.has_line_table()) return;
-  lines_ =
-      mapper == Mapper::kBfd ? make_bfd_line_reader(with_lines) : make_dw_line_reader(with_lines);
-}
+      lines_(start_reading_lines(debug_file_ ? *debug_file_ : *object_, mapper)),
+      functions_(symbols_.read(*object_, debug_file_.get())) {}
 
 bool Binary::is_stripped() const {
   return !object_->has_symbol_table() && !(debug_file_ && debug_file_->has_symbol_table());

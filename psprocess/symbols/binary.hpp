@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,16 +22,16 @@ class Binary {
 
   const ObjectFile& object() const { return *object_; }
   bool is_stripped() const;
-  bool has_lines() const { return lines_ != nullptr; }
+  bool has_lines() const { return lines_.valid(); }
 
   // Code that no symbol holds is named after the start of its function: "libz.so.1+0x3a40".
   const std::string& function_at(uint64_t address);
   SourcePlace place_of(uint64_t address) {
-    return lines_ ? lines_->place_of(address) : SourcePlace{};
+    return has_lines() ? lines_.get()->place_of(address) : SourcePlace{};
   }
 
   std::vector<InlinedCall> inlined_at(uint64_t address) {
-    return lines_ ? lines_->inlined_at(address) : std::vector<InlinedCall>();
+    return has_lines() ? lines_.get()->inlined_at(address) : std::vector<InlinedCall>();
   }
   // Of the function that holds an address of code; where that is unknown, of a few instructions.
   CodeRange extent_at(uint64_t address);
@@ -38,9 +39,10 @@ class Binary {
  private:
   std::unique_ptr<ObjectFile> object_;
   std::unique_ptr<ObjectFile> debug_file_;
+  std::shared_future<std::unique_ptr<LineReader>> lines_;
   SymbolReader symbols_;
   FunctionIndex functions_;
-  std::unique_ptr<LineReader> lines_;
+
   std::optional<std::vector<uint64_t>> function_starts_;
   std::unordered_map<uint64_t, std::string> names_;  // by start
 };

@@ -44,9 +44,13 @@ std::vector<Module> Symbolizer::name_code(CodeSamples& code) {
 
   LineSums lines;
   lines.add_all(std::move(map.lines));
+  // All are opened first, so that they load side by side.
   std::vector<ModuleNamer*> namers;
-  for (Module& module : code.modules) {
-    ModuleNamer& namer = *namers.emplace_back(&namer_of(module));
+  namers.reserve(code.modules.size());
+  for (const Module& module : code.modules) namers.push_back(&namer_of(module));
+  for (size_t i = 0; i < namers.size(); ++i) {
+    Module& module = code.modules[i];
+    ModuleNamer& namer = *namers[i];
     std::ranges::sort(module.samples, {}, &Sample::pc);
     lines.add_all(namer.lines_of(module, map.notes));
     const auto advice = namer.advice();
