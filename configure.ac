@@ -45,7 +45,7 @@ PSKIT_LIBRARY([FMT], [fmt], [libfmt-dev], [-lfmt], [fmt/core.h], [(void)fmt::for
 PSKIT_LIBRARY([PAPI], [PAPI], [libpapi-dev], [-lpapi], [papi.h], [PAPI_is_initialized()])
 PSKIT_LIBRARY([PFM], [libpfm4], [libpfm4-dev], [-lpfm], [perfmon/pfmlib.h], [pfm_initialize()])
 PSKIT_LIBRARY([ELF], [libelf], [libelf-dev], [-lelf], [libelf.h], [elf_version(EV_CURRENT)])
-PSKIT_LIBRARY([MD], [libmd], [libmd-dev], [-lmd], [md5.h], [MD5Init(nullptr)])
+PSKIT_LIBRARY([MD], [libmd], [libmd-dev], [-l:libmd.a -lmd], [md5.h], [MD5Init(nullptr)])
 # The tools start sooner with Boost linked in, and Debian renames its shared libbfd with each
 # binutils release. So the static archives come first.
 PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
