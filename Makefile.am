@@ -3,8 +3,9 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(top_srcdir) $(XML_CFLAGS) \
   -DPSKIT_XML_DIR='"$(pkgdatadir)/xml"' -DPSKIT_AGENT_DIR='"$(agentdir)"'
 AM_CFLAGS = $(WARNING_FLAGS)
-AM_CXXFLAGS = $(WARNING_FLAGS)
-AM_LDFLAGS = -Wl,--as-needed
+# With a section for each function, the linker leaves psrun's own code out of libpshwpc.
+AM_CXXFLAGS = $(WARNING_FLAGS) -ffunction-sections -fdata-sections
+AM_LDFLAGS = -Wl,--as-needed -Wl,--gc-sections
 
 bin_PROGRAMS =
 CLEANFILES =
