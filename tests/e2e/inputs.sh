@@ -73,10 +73,14 @@ test_output_is_the_same_in_every_locale() {
 
 repeated() { awk -v text="$1" -v count="$2" 'BEGIN { for (i = 0; i < count; ++i) printf text, i }'; }
 
-# A sanitizer needs more addresses than the limit allows.
+# A sanitized build needs more addresses than the limit allows, and many times as long.
 limited() (
-  if (ulimit -v 600000 && ASAN_OPTIONS='' psinv --version) >/dev/null 2>&1; then ulimit -v 600000; fi
-  timeout 60 "$@"
+  local seconds=600
+  if (ulimit -v 600000 && ASAN_OPTIONS='' psinv --version) >/dev/null 2>&1; then
+    ulimit -v 600000
+    seconds=60
+  fi
+  timeout $seconds "$@"
 )
 
 test_limits_on_configs() {
