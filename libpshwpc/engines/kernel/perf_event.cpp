@@ -69,6 +69,8 @@ void record_callers(perf_event_attr& attr, Callgraph kind, size_t stack_bytes) {
   constexpr uint32_t kTopOfStack = 256;
   attr.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attr.exclude_callchain_user = kind == Callgraph::kDwarf;
+  // Newer kernels refuse an ordinary user who asks for kernel frames, even if none can come.
+  attr.exclude_callchain_kernel = attr.exclude_kernel;
   attr.sample_stack_user =
       kind == Callgraph::kDwarf ? static_cast<uint32_t>(stack_bytes) : kTopOfStack;
 #if defined(__x86_64__)
