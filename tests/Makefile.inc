@@ -11,6 +11,7 @@ END_TO_END_TESTS = \
   tests/e2e/comparison.sh \
   tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
+  tests/e2e/golden.sh \
   tests/e2e/html.sh \
   tests/e2e/inputs.sh \
   tests/e2e/installed.sh \
