@@ -10,14 +10,15 @@ AM_LDFLAGS = -Wl,--as-needed -Wl,--gc-sections
 bin_PROGRAMS =
 CLEANFILES =
 noinst_LTLIBRARIES =
-EXTRA_DIST = README.md bench bootstrap common debian docs examples libpshwpc libpsreport psinv psprocess \
-  psrun tests tools
+EXTRA_DIST = README.md agent bench bootstrap common debian docs examples libpshwpc libpsmeasure \
+  libpsreport psinv psprocess psrun tests tools
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
 include common/Makefile.inc
 include libpsreport/Makefile.inc
+include libpsmeasure/Makefile.inc
+include agent/Makefile.inc
 include libpshwpc/Makefile.inc
-include libpshwpc/api/Makefile.inc
 include psrun/Makefile.inc
 include psinv/Makefile.inc
 include psprocess/Makefile.inc
@@ -43,7 +44,7 @@ all-local: data-links
 data-links: $(agent_LTLIBRARIES)
 	@$(MKDIR_P) share/pskit lib/pskit
 	@test -d share/pskit/xml || $(LN_S) -fn '$(abs_top_srcdir)/share/xml' share/pskit/xml
-	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../libpshwpc/.libs/timer-agent.so lib/pskit/
+	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../agent/.libs/timer-agent.so lib/pskit/
 
 clean-local:
 	rm -rf share/pskit lib staged stage.log unity/*.cpp

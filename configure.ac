@@ -81,5 +81,5 @@ AC_ARG_VAR([FORTRAN], [Fortran compiler for the module pshwpc.mod, or "no"])
 AS_IF([test "$cross_compiling" = no], [AC_CHECK_PROGS([FORTRAN], [gfortran flang ifx])])
 AM_CONDITIONAL([HAVE_FORTRAN], [test "${FORTRAN:-no}" != no])
 
-AC_CONFIG_FILES([Makefile libpshwpc/api/pshwpc.pc libpshwpc/api/pshwpc-calls.pc])
+AC_CONFIG_FILES([Makefile libpshwpc/pshwpc.pc libpshwpc/pshwpc-calls.pc])
 AC_OUTPUT

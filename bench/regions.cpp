@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "libpshwpc/api/user_page.hpp"
+#include "libpshwpc/user_page.hpp"
 
 namespace {
 

@@ -1,4 +1,8 @@
 noinst_LTLIBRARIES += libpsreport/libpsreport.la
 
-nodist_libpsreport_libpsreport_la_SOURCES = unity/libpsreport.cpp
+nodist_libpsreport_libpsreport_la_SOURCES = \
+  unity/libpsreport-metrics.cpp \
+  unity/libpsreport-model.cpp \
+  unity/libpsreport-text.cpp \
+  unity/libpsreport-xml.cpp
 libpsreport_libpsreport_la_LIBADD = $(XML_LIBS)

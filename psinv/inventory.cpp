@@ -7,13 +7,13 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpshwpc/config/config_reader.hpp"
-#include "libpshwpc/engines/kernel/refusals.hpp"
-#include "libpshwpc/events/papi_library.hpp"
-#include "libpshwpc/events/perf_names.hpp"
-#include "libpshwpc/events/pfm_library.hpp"
-#include "libpshwpc/plan/planner.hpp"
-#include "libpshwpc/plan/this_machine.hpp"
+#include "libpsmeasure/plan/config/config_reader.hpp"
+#include "libpsmeasure/plan/events/papi_library.hpp"
+#include "libpsmeasure/plan/events/perf_names.hpp"
+#include "libpsmeasure/plan/events/pfm_library.hpp"
+#include "libpsmeasure/plan/planner.hpp"
+#include "libpsmeasure/plan/this_machine.hpp"
+#include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit::psinv {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "libpshwpc/plan/capabilities.hpp"
-#include "libpsreport/facts.hpp"
+#include "libpsmeasure/plan/capabilities.hpp"
+#include "libpsreport/text/facts.hpp"
 
 namespace pskit::psinv {
 

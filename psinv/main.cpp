@@ -3,7 +3,7 @@
 #include "common/command_line.hpp"
 #include "common/console.hpp"
 #include "common/error.hpp"
-#include "libpshwpc/events/versions.hpp"
+#include "libpsmeasure/plan/events/versions.hpp"
 #include "psinv/views.hpp"
 
 namespace pskit::psinv {

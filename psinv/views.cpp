@@ -2,10 +2,10 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
-#include "libpsreport/counts_text.hpp"
-#include "libpsreport/execution_xml.hpp"
-#include "libpsreport/xml_node.hpp"
+#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/text/counts_text.hpp"
+#include "libpsreport/xml/execution_xml.hpp"
+#include "libpsreport/xml/xml_node.hpp"
 
 namespace pskit::psinv {
 namespace {

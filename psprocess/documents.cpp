@@ -6,8 +6,8 @@
 #include "common/console.hpp"
 #include "common/escape.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/file_names.hpp"
-#include "libpsreport/report_writer.hpp"
+#include "libpsreport/model/file_names.hpp"
+#include "libpsreport/xml/report_writer.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/inputs/reading.hpp"
 

@@ -7,7 +7,7 @@
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
-#include "libpsreport/xml_parser.hpp"
+#include "libpsreport/xml/xml_parser.hpp"
 
 namespace pskit::psprocess {
 namespace {

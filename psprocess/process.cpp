@@ -4,7 +4,7 @@
 #include "common/console.hpp"
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/analyse.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/metric_file.hpp"

@@ -4,4 +4,4 @@ psrun_libpsrun_la_LIBADD = $(MD_LIBS)
 
 bin_PROGRAMS += bin/psrun
 bin_psrun_SOURCES = psrun/main.cpp
-bin_psrun_LDADD = psrun/libpsrun.la libpshwpc/libcore.la $(TOOL_LIBS)
+bin_psrun_LDADD = psrun/libpsrun.la libpsmeasure/libpsmeasure.la $(TOOL_LIBS)

@@ -8,7 +8,7 @@
 #include <array>
 
 #include "common/text.hpp"
-#include "libpshwpc/machine/process_info.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 #include "psrun/program.hpp"
 
 namespace pskit::psrun {

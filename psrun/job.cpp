@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "common/text.hpp"
-#include "libpshwpc/machine/process_info.hpp"
-#include "libpshwpc/output/execution.hpp"
-#include "libpshwpc/plan/this_machine.hpp"
+#include "libpsmeasure/plan/this_machine.hpp"
+#include "libpsmeasure/record/output/execution.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 #include "psrun/child.hpp"
 #include "psrun/measurement.hpp"
 #include "psrun/program.hpp"

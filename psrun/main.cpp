@@ -1,6 +1,6 @@
 #include "common/console.hpp"
-#include "libpshwpc/events/versions.hpp"
-#include "libpshwpc/plan/this_machine.hpp"
+#include "libpsmeasure/plan/events/versions.hpp"
+#include "libpsmeasure/plan/this_machine.hpp"
 #include "psrun/child.hpp"
 #include "psrun/job.hpp"
 #include "psrun/plan_text.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "libpsreport/provenance.hpp"
+#include "libpsreport/model/provenance.hpp"
 
 namespace pskit::psrun {
 namespace {

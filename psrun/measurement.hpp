@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "libpshwpc/engines/session.hpp"
+#include "libpsmeasure/record/session.hpp"
 #include "psrun/notices.hpp"
 #include "psrun/report_store.hpp"
 #include "psrun/resource_monitor.hpp"

@@ -4,7 +4,7 @@
 #include "common/error.hpp"
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 
 namespace pskit::psrun {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "libpshwpc/engines/session.hpp"
+#include "libpsmeasure/record/session.hpp"
 #include "psrun/report_store.hpp"
 
 namespace pskit::psrun {

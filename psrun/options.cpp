@@ -7,7 +7,7 @@
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
-#include "libpshwpc/machine/launcher.hpp"
+#include "libpsmeasure/system/launcher.hpp"
 #include "psrun/signals.hpp"
 
 namespace pskit::psrun {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "libpshwpc/engines/engine.hpp"
-#include "libpshwpc/output/format.hpp"
-#include "libpshwpc/plan/plan.hpp"
+#include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/output/format.hpp"
+#include "libpsmeasure/record/records/engine.hpp"
 
 namespace pskit::psrun {
 

@@ -5,9 +5,9 @@
 #include "common/error.hpp"
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpshwpc/config/config_reader.hpp"
-#include "libpshwpc/engines/session.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsmeasure/plan/config/config_reader.hpp"
+#include "libpsmeasure/record/session.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psrun/setup.hpp"
 
 namespace pskit::psrun {

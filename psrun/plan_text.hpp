@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "libpshwpc/plan/capabilities.hpp"
-#include "libpshwpc/plan/plan.hpp"
+#include "libpsmeasure/plan/capabilities.hpp"
+#include "libpsmeasure/plan/plan.hpp"
 #include "psrun/options.hpp"
 
 namespace pskit::psrun {

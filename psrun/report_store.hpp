@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "libpshwpc/engines/session.hpp"
-#include "libpshwpc/output/report_names.hpp"
+#include "libpsmeasure/record/output/report_names.hpp"
+#include "libpsmeasure/record/session.hpp"
 #include "psrun/options.hpp"
 
 namespace pskit::psrun {

@@ -5,9 +5,9 @@
 #include <cstdlib>
 
 #include "common/text.hpp"
-#include "libpshwpc/machine/process_info.hpp"
-#include "libpsreport/execution_xml.hpp"
-#include "libpsreport/xml_node.hpp"
+#include "libpsmeasure/system/process_info.hpp"
+#include "libpsreport/xml/execution_xml.hpp"
+#include "libpsreport/xml/xml_node.hpp"
 
 namespace pskit::psrun {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 #include "psrun/subject.hpp"
 
 namespace pskit::psrun {

@@ -1,6 +1,6 @@
 #include "psrun/running_process.hpp"
 
-#include "libpshwpc/machine/process_info.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 #include "psrun/signals.hpp"
 
 namespace pskit::psrun {

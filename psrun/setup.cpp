@@ -2,13 +2,13 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpshwpc/config/config_reader.hpp"
-#include "libpshwpc/engines/simulated/valgrind_limits.hpp"
-#include "libpshwpc/engines/timer/timer_engine.hpp"
-#include "libpshwpc/guests/guests.hpp"
-#include "libpshwpc/machine/launcher.hpp"
-#include "libpshwpc/machine/process_info.hpp"
-#include "libpshwpc/plan/planner.hpp"
+#include "libpsmeasure/plan/config/config_reader.hpp"
+#include "libpsmeasure/plan/planner.hpp"
+#include "libpsmeasure/record/sources/regions/guests.hpp"
+#include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
+#include "libpsmeasure/record/sources/timer/timer_engine.hpp"
+#include "libpsmeasure/system/launcher.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit::psrun {
 namespace {

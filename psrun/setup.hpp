@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "libpshwpc/config/config_search.hpp"
-#include "libpshwpc/plan/capabilities.hpp"
-#include "libpshwpc/plan/plan.hpp"
+#include "libpsmeasure/plan/capabilities.hpp"
+#include "libpsmeasure/plan/config/config_search.hpp"
+#include "libpsmeasure/plan/plan.hpp"
 #include "psrun/options.hpp"
 
 namespace pskit::psrun {

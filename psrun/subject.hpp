@@ -6,7 +6,7 @@
 #include <chrono>
 #include <optional>
 
-#include "libpshwpc/engines/engine.hpp"
+#include "libpsmeasure/record/records/engine.hpp"
 
 namespace pskit::psrun {
 

@@ -4,8 +4,8 @@
 
 #include "common/environment.hpp"
 #include "common/files.hpp"
-#include "libpshwpc/output/report_text.hpp"
-#include "libpsreport/report_reader.hpp"
+#include "libpsmeasure/record/output/report_text.hpp"
+#include "libpsreport/xml/report_reader.hpp"
 #include "psrun/child.hpp"
 
 namespace pskit::psrun {

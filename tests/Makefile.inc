@@ -50,11 +50,11 @@ endif
 bin_unit_test_SOURCES = tests/unit/main.cpp
 nodist_bin_unit_test_SOURCES = unity/tests-unit.cpp
 bin_unit_test_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
-bin_unit_test_LDADD = psrun/libpsrun.la psprocess/libpsprocess.la libpshwpc/libcore.la \
+bin_unit_test_LDADD = psrun/libpsrun.la psprocess/libpsprocess.la libpsmeasure/libpsmeasure.la \
   $(TOOL_LIBS) $(GTEST_LIBS)
 
 # ./bootstrap fuzz builds it with clang.
 EXTRA_PROGRAMS = bin/fuzz
 bin_fuzz_SOURCES = tests/fuzz/targets.cpp
 bin_fuzz_LDFLAGS = -XCClinker -fsanitize=fuzzer
-bin_fuzz_LDADD = psprocess/libpsprocess.la libpshwpc/libcore.la $(TOOL_LIBS)
+bin_fuzz_LDADD = psprocess/libpsprocess.la libpsmeasure/libpsmeasure.la $(TOOL_LIBS)

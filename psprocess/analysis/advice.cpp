@@ -7,7 +7,7 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 
 namespace pskit::psprocess {
 namespace {

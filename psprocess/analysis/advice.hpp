@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 
 namespace pskit::psprocess {
 

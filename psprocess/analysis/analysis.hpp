@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "libpsreport/metrics.hpp"
+#include "libpsreport/metrics/metrics.hpp"
 #include "psprocess/analysis/budget.hpp"
 #include "psprocess/analysis/comparison.hpp"
 #include "psprocess/analysis/listing.hpp"

@@ -7,7 +7,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/suggest.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/analysis/numbers.hpp"
 
 namespace pskit::psprocess {

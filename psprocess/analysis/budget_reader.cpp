@@ -1,6 +1,6 @@
 #include "common/typed_number.hpp"
-#include "libpsreport/typed_xml.hpp"
-#include "libpsreport/xml_parser.hpp"
+#include "libpsreport/xml/typed_xml.hpp"
+#include "libpsreport/xml/xml_parser.hpp"
 #include "psprocess/analysis/budget.hpp"
 
 namespace pskit::psprocess {

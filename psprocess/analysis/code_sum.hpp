@@ -5,8 +5,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "libpsreport/report.hpp"
-#include "libpsreport/stack_sums.hpp"
+#include "libpsreport/model/report.hpp"
+#include "libpsreport/model/stack_sums.hpp"
 #include "psprocess/analysis/line_sums.hpp"
 
 namespace pskit::psprocess {

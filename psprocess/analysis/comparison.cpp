@@ -7,7 +7,7 @@
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/analysis/pairing.hpp"
 
 namespace pskit::psprocess {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 #include "psprocess/analysis/source_files.hpp"
 #include "psprocess/symbols/disassembler.hpp"
 #include "psprocess/symbols/symbolizer.hpp"

@@ -8,7 +8,7 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/analysis/code_sum.hpp"
 
 namespace pskit::psprocess {

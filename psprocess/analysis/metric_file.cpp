@@ -4,10 +4,10 @@
 
 #include "common/suggest.hpp"
 #include "common/typed_number.hpp"
-#include "libpsreport/formula.hpp"
-#include "libpsreport/metrics.hpp"
-#include "libpsreport/typed_xml.hpp"
-#include "libpsreport/xml_parser.hpp"
+#include "libpsreport/metrics/formula.hpp"
+#include "libpsreport/metrics/metrics.hpp"
+#include "libpsreport/xml/typed_xml.hpp"
+#include "libpsreport/xml/xml_parser.hpp"
 
 namespace pskit::psprocess {
 namespace {

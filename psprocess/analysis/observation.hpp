@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/metrics.hpp"
+#include "libpsreport/metrics/metrics.hpp"
 #include "psprocess/analysis/merge.hpp"
 
 namespace pskit::psprocess {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 
 namespace pskit::psprocess {
 

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/error.hpp"
-#include "libpsreport/caveats.hpp"
-#include "libpsreport/facts.hpp"
+#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/text/facts.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/analysis/rollup.hpp"

@@ -8,7 +8,7 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsreport/report_reader.hpp"
+#include "libpsreport/xml/report_reader.hpp"
 
 namespace pskit::psprocess {
 namespace {

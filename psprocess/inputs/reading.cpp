@@ -8,8 +8,8 @@
 #include "common/console.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsreport/report_reader.hpp"
-#include "libpsreport/xml_parser.hpp"
+#include "libpsreport/xml/report_reader.hpp"
+#include "libpsreport/xml/xml_parser.hpp"
 #include "psprocess/in_parallel.hpp"
 #include "psprocess/inputs/unpacker.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 #include "psprocess/inputs/input_files.hpp"
 
 namespace pskit::psprocess {

@@ -5,7 +5,7 @@
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 
 namespace pskit::psprocess {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 #include "psprocess/symbols/line_reader.hpp"
 #include "psprocess/symbols/object_file.hpp"
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 #include "psprocess/symbols/binary.hpp"
 #include "psprocess/symbols/module_finder.hpp"
 

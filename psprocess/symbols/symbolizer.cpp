@@ -5,7 +5,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/stack_sums.hpp"
+#include "libpsreport/model/stack_sums.hpp"
 #include "psprocess/analysis/line_sums.hpp"
 
 namespace pskit::psprocess {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/report.hpp"
+#include "libpsreport/model/report.hpp"
 #include "psprocess/symbols/module_finder.hpp"
 #include "psprocess/symbols/module_namer.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 
 namespace pskit::psprocess {

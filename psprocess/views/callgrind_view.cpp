@@ -5,7 +5,7 @@
 #include <set>
 
 #include "common/escape.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {

@@ -6,7 +6,7 @@
 
 #include "common/escape.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/numbers.hpp"
 #include "psprocess/views/text_table.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"

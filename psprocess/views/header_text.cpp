@@ -4,9 +4,9 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/caveats.hpp"
-#include "libpsreport/counts_text.hpp"
-#include "libpsreport/facts.hpp"
+#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/text/counts_text.hpp"
+#include "libpsreport/text/facts.hpp"
 
 namespace pskit::psprocess {
 namespace {

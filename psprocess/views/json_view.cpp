@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/escape.hpp"
-#include "libpsreport/caveats.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"

@@ -7,7 +7,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 
 namespace pskit::psprocess {
 namespace {

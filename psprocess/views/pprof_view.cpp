@@ -4,7 +4,7 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "common/escape.hpp"
-#include "libpsreport/caveats.hpp"
+#include "libpsreport/model/caveats.hpp"
 #include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {

@@ -9,7 +9,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/rollup.hpp"
 
 namespace pskit::psprocess {

@@ -6,7 +6,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/views/profile_text.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/metrics.hpp"
+#include "libpsreport/metrics/metrics.hpp"
 #include "psprocess/views/style.hpp"
 
 namespace pskit::psprocess {

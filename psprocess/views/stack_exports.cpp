@@ -4,7 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/escape.hpp"
-#include "libpsreport/stack_sums.hpp"
+#include "libpsreport/model/stack_sums.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
 

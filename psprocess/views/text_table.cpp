@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/escape.hpp"
-#include "libpsreport/counts_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 
 namespace pskit::psprocess {
 

@@ -11,8 +11,9 @@ build_sanitized() {
   local flags=(-O0 -g1 -fsanitize="$1" -fno-sanitize-recover=all -pthread -D_GNU_SOURCE) libraries sonames
   echo 'int main(void) { return 0; }' >empty.c
   { ${CC:-cc} "${flags[@]}" empty.c && ./a.out; } || skip "-fsanitize=$1 does not work here"
-  printf '#include "%s"\n' "$source_dir"/libpshwpc/{api,guests,engines/samples}/*.cpp \
-    "$source_dir"/libpshwpc/engines/kernel/{ring,record_decoder}.cpp >whole.cpp
+  printf '#include "%s"\n' "$source_dir"/libpshwpc/*.cpp \
+    "$source_dir"/libpsmeasure/record/{pipeline,processes,sources/regions}/*.cpp \
+    "$source_dir"/libpsmeasure/{system/ring,record/sources/kernel/record_decoder}.cpp >whole.cpp
   # shellcheck disable=SC2016 # make expands them
   read -ra libraries < <(make -s --no-print-directory -C "$build_dir" MAKEFLAGS= libraries --eval \
     'libraries: ; @echo $(ELF_LIBS) $(XML_LIBS) $(FMT_LIBS) $(CPPFLAGS) $(LDFLAGS)')
@@ -20,12 +21,12 @@ build_sanitized() {
   mkdir lib
   ln -s "$build_dir/share" share
   ${CXX:-c++} -std=c++20 "${flags[@]}" -I"$source_dir" "${sonames[@]}" -fPIC -shared -o lib/libpshwpc.so whole.cpp \
-    -Wl,--allow-multiple-definition -Wl,--version-script="$source_dir/libpshwpc/api/exports.map" \
-    "$build_dir"/{libpshwpc/.libs/libcore,libpsreport/.libs/libpsreport,common/.libs/libcommon}.a \
+    -Wl,--allow-multiple-definition -Wl,--version-script="$source_dir/libpshwpc/exports.map" \
+    "$build_dir"/{libpsmeasure/.libs/libpsmeasure,libpsreport/.libs/libpsreport,common/.libs/libcommon}.a \
     "${libraries[@]}"
   flags+=(-I"$source_dir" -I"$source_dir/libpshwpc/include" -Llib -lpshwpc "-Wl,-rpath,$PWD/lib")
   for name in regions stopwatch; do ${CC:-cc} -o $name "$programs/library/$name.c" "${flags[@]}"; done
-  ${CC:-cc} -c "$source_dir/libpshwpc/api/call_hooks.c" "${flags[@]}"
+  ${CC:-cc} -c "$source_dir/libpshwpc/call_hooks.c" "${flags[@]}"
   ${CXX:-c++} -finstrument-functions -o calls "$programs/library/calls.cpp" call_hooks.o "${flags[@]}"
 }
 

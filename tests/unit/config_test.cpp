@@ -1,5 +1,5 @@
-#include "libpshwpc/config/config_reader.hpp"
-#include "libpshwpc/events/weights.hpp"
+#include "libpsmeasure/plan/config/config_reader.hpp"
+#include "libpsmeasure/plan/events/weights.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {

@@ -1,5 +1,5 @@
-#include "libpshwpc/engines/kernel/counter_layout.hpp"
-#include "libpshwpc/engines/kernel/refusals.hpp"
+#include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
+#include "libpsmeasure/system/refusals.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {

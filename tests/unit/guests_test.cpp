@@ -1,6 +1,6 @@
 // Reading a board, with records that no test can make a real thread write: multiplexed, wrapped or
 // damaged ones. And reading a counter's page, with a made-up CPU.
-#include "libpshwpc/guests/guests.hpp"
+#include "libpsmeasure/record/sources/regions/guests.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,8 +8,8 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpshwpc/api/user_page.hpp"
-#include "libpsreport/report_writer.hpp"
+#include "libpshwpc/user_page.hpp"
+#include "libpsreport/xml/report_writer.hpp"
 
 namespace pskit {
 namespace {

@@ -1,8 +1,8 @@
-#include "libpshwpc/plan/planner.hpp"
+#include "libpsmeasure/plan/planner.hpp"
 
 #include <set>
 
-#include "libpshwpc/events/resolver.hpp"
+#include "libpsmeasure/plan/events/resolver.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {

@@ -6,8 +6,8 @@
 #include <random>
 #include <string>
 
-#include "libpsreport/report.hpp"
-#include "libpsreport/stack_sums.hpp"
+#include "libpsreport/model/report.hpp"
+#include "libpsreport/model/stack_sums.hpp"
 
 namespace pskit {
 

@@ -1,8 +1,8 @@
-#include "libpsreport/caveats.hpp"
-#include "libpsreport/formula.hpp"
-#include "libpsreport/metrics.hpp"
-#include "libpsreport/report_reader.hpp"
-#include "libpsreport/report_writer.hpp"
+#include "libpsreport/metrics/formula.hpp"
+#include "libpsreport/metrics/metrics.hpp"
+#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/xml/report_reader.hpp"
+#include "libpsreport/xml/report_writer.hpp"
 #include "tests/unit/random_reports.hpp"
 #include "tests/unit/support.hpp"
 

@@ -1,10 +1,10 @@
 #include <sstream>
 
-#include "libpshwpc/engines/kernel/record_decoder.hpp"
-#include "libpshwpc/engines/samples/ledger.hpp"
-#include "libpshwpc/engines/simulated/callgrind_reader.hpp"
-#include "libpshwpc/engines/simulated/valgrind_limits.hpp"
-#include "libpshwpc/events/weights.hpp"
+#include "libpsmeasure/plan/events/weights.hpp"
+#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
+#include "libpsmeasure/record/sources/simulated/callgrind_reader.hpp"
+#include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {

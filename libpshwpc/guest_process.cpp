@@ -1,0 +1,216 @@
+#include "libpshwpc/guest_process.hpp"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+
+#include "common/environment.hpp"
+#include "libpshwpc/codes.hpp"
+#include "libpshwpc/loaded_code.hpp"
+
+namespace pskit::api {
+namespace {
+
+constinit std::atomic<GuestProcess*> the_process = nullptr;
+
+// From before a fork until after it. A thread that forks from inside the library, as a signal
+// handler can, takes none.
+constinit thread_local bool has_locked_for_fork __attribute__((tls_model("initial-exec"))) = false;
+
+void run_on_process(void (GuestProcess::*step)()) noexcept {
+  if (GuestProcess* process = the_process) {
+    code_of([&] {
+      (process->*step)();
+      return PS_SUCCESS;
+    });
+  }
+}
+
+void before_fork() {
+  if (this_thread.is_busy) return;
+  this_thread.is_busy = true;
+  stop_looking_at_code();
+  Lock::take_for_fork();
+  has_locked_for_fork = true;
+}
+
+void after_fork_in_parent() {
+  if (!std::exchange(has_locked_for_fork, false)) return;
+  resume_looking_at_code();
+  Lock::release_after_fork();
+}
+
+void after_fork_in_child() {
+  if (!has_locked_for_fork) {
+    // The state is unknown, so the child leaves it alone.
+    marking = PS_SUCCESS;
+    return;
+  }
+  const int programs_errno = errno;
+  run_on_process(&GuestProcess::continue_in_child);
+  errno = programs_errno;
+  after_fork_in_parent();
+}
+
+void at_thread_end(void* /*thread*/) {
+  if (this_thread.holds_lock) return;
+  const Lock lock;
+  run_on_process(&GuestProcess::end_thread);
+}
+
+__attribute__((constructor)) void at_load() {
+  ::pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+// After the program's own destructors and exit handlers, which may mark regions.
+__attribute__((destructor)) void at_exit() {
+  if (the_process == nullptr || this_thread.holds_lock) return;
+  const Lock lock;
+  run_on_process(&GuestProcess::end);
+}
+
+bool is_left_out(const Board& board) {
+  const uint64_t only = board.header().only_pid.get();
+  return only != 0 && only != static_cast<uint64_t>(::getpid());
+}
+
+}  // namespace
+
+constinit std::atomic<int> marking = kUndecided;
+
+bool is_turned_off() { return is_measuring_off() || ::getauxval(AT_SECURE) != 0; }
+
+GuestProcess& GuestProcess::get() {
+  if (the_process == nullptr) the_process = new GuestProcess;
+  return *the_process;
+}
+
+GuestProcess::GuestProcess() {
+  const int error = ::pthread_key_create(&thread_key_, at_thread_end);
+  if (error != 0) fail("cannot follow the program's threads: {}", errno_text(error));
+}
+
+GuestThread& GuestProcess::calling_thread() {
+  if (this_thread.thread == nullptr) {
+    if (::pthread_setspecific(thread_key_, this) != 0) throw std::bad_alloc();
+    this_thread.thread = &threads_.emplace_back();
+  }
+  return *this_thread.thread;
+}
+
+unsigned GuestProcess::number_of(GuestThread& thread) {
+  if (!thread.number) thread.number = ::gettid() == ::getpid() ? 0 : ++numbered_threads_;
+  return *thread.number;
+}
+
+void GuestProcess::look_for_psrun() {
+  if (std::exchange(has_looked_for_psrun_, true)) return;
+  Board::Joining joining = Board::join(environment_value(kSessionVariable).value_or(""));
+  psruns_board_ = std::move(joining.board);
+  is_psrun_of_other_release_ = joining.is_of_other_release;
+}
+
+bool GuestProcess::is_simulated() {
+  look_for_psrun();
+  return psruns_board_ && psruns_board_->requests().is_simulated;
+}
+
+int GuestProcess::decide_marking() {
+  if (is_turned_off()) return PS_SUCCESS;
+  look_for_psrun();
+  if (psruns_board_) return is_left_out(*psruns_board_) ? PS_SUCCESS : kRecording;
+  if (is_psrun_of_other_release_) {
+    throw CodedError(PS_ERROR_OTHER_RELEASE, ps_strerror(PS_ERROR_OTHER_RELEASE));
+  }
+  if (!environment_value("PS_HWPC_CONFIG")) return PS_SUCCESS;
+  own_run_ = std::make_unique<OwnRun>(std::make_shared<const Setup>(read_setup()));
+  return kRecording;
+}
+
+int GuestProcess::prepare_record() {
+  if (marking == kUndecided) marking = code_of([&] { return decide_marking(); });
+  if (marking != kRecording) return marking;
+  GuestThread& thread = calling_thread();
+  if (thread.record != nullptr) return kRecording;
+  auto* record = board().allocate<board::Thread>();
+  if (record == nullptr) throw std::bad_alloc();
+  record->pid = ::getpid();
+  record->tid = ::gettid();
+  record->born = monotonic_time();
+  std::atomic<board::Offset>& newest = board().header().newest_thread;
+  for (board::Offset previous = newest; thread.record == nullptr;) {
+    record->previous = previous;
+    if (newest.compare_exchange_weak(previous, board().offset_of(record))) thread.record = record;
+  }
+  if (own_run_) thread.sampler = own_run_->add_sampler();
+  return kRecording;
+}
+
+int GuestProcess::prepare_regions() {
+  const int status = prepare_record();
+  if (status != kRecording) return status;
+  GuestThread& thread = calling_thread();
+  if (!thread.regions) thread.regions.emplace(board(), *thread.record);
+  return kRecording;
+}
+
+int GuestProcess::prepare_calls() {
+  const int status = prepare_record();
+  if (status != kRecording) return status;
+  GuestThread& thread = calling_thread();
+  if (!thread.calls) thread.calls.emplace(board(), *thread.record);
+  // With no psrun, the report's totals come from the threads' own counters.
+  return own_run_ ? prepare_regions() : kRecording;
+}
+
+void GuestProcess::finish_record(GuestThread& thread) {
+  if (thread.record == nullptr) return;
+  if (thread.regions) thread.regions->settle();
+  thread.record->missed_calls.add(std::exchange(this_thread.missed_calls, 0));
+  thread.record->has_finished.set(1);
+  if (Sampler* sampler = std::exchange(thread.sampler, nullptr)) own_run_->remove(*sampler);
+}
+
+void GuestProcess::end_thread() {
+  GuestThread* thread = std::exchange(this_thread.thread, nullptr);
+  if (thread == nullptr) return;
+  finish_record(*thread);
+  threads_.remove_if([&](const GuestThread& other) { return &other == thread; });
+}
+
+void GuestProcess::continue_in_child() {
+  SampleBook::close_all();
+  for (GuestThread& thread : threads_) {
+    if (thread.regions) thread.regions->close_counters();
+    if (thread.stopwatch) thread.stopwatch->close_counters();
+  }
+  parents_threads_.splice(parents_threads_.end(), threads_);
+  numbered_threads_ = 0;
+  GuestThread* parent = std::exchange(this_thread, {nullptr, true, true}).thread;
+  if (marking == kRecording) {
+    marking = code_of([&] {
+      if (own_run_) own_run_ = own_run_->for_child();
+      return is_left_out(board()) ? PS_SUCCESS : kRecording;
+    });
+  }
+  if (parent == nullptr) return;
+
+  // The child goes on from the same place in the program, with nothing measured so far.
+  GuestThread& thread = calling_thread();
+  thread.has_initialized = parent->has_initialized;
+  thread.is_in_simulated_stretch = parent->is_in_simulated_stretch;
+  const auto open = parent->regions ? parent->regions->open_regions() : std::vector<std::string>();
+  if (!open.empty() && prepare_regions() == kRecording) thread.regions->inherit(open);
+  if (parent->calls && prepare_calls() == kRecording) {
+    thread.calls->stack().swap(parent->calls->stack());
+  }
+}
+
+void GuestProcess::end() {
+  if (marking != kRecording) return;
+  if (this_thread.thread != nullptr) finish_record(*this_thread.thread);
+  if (!own_run_) return;
+  marking = PS_SUCCESS;
+  own_run_->write_report();
+}
+
+}  // namespace pskit::api

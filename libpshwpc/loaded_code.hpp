@@ -1,0 +1,19 @@
+// What the dynamic loader knows of the calling process's code.
+#pragma once
+
+#include <cstdint>
+
+#include "libpsmeasure/record/sources/regions/board.hpp"
+
+namespace pskit::api {
+
+// Puts the segment that holds `address` on the board. Null for code of no loaded object, and where
+// there is no room.
+board::Mapping* describe_code_at(uintptr_t address, Board& board) noexcept;
+
+// Around a fork. A child would inherit the loader's lock from a thread that was looking, and wait
+// for it for ever.
+void stop_looking_at_code() noexcept;
+void resume_looking_at_code() noexcept;
+
+}  // namespace pskit::api

@@ -1,0 +1,191 @@
+#include "libpshwpc/own_counters.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <cerrno>
+#include <map>
+
+#include "libpshwpc/valgrind.hpp"
+#include "libpsmeasure/system/perf_event.hpp"
+
+namespace pskit::api {
+namespace {
+
+// A group's reading starts with its size and its two times.
+constexpr size_t kGroupFields = 3;
+
+size_t page_bytes() { return static_cast<size_t>(::sysconf(_SC_PAGESIZE)); }
+
+UniqueFd open_counter(const Encoding& encoding, int leader) {
+  perf_event_attr attr = counting_attr(encoding, leader < 0 ? Start::kWhenEnabled : Start::kNow);
+  attr.read_format |= PERF_FORMAT_GROUP;
+#ifdef __aarch64__
+  // Arm lets user code read only the events that ask for it.
+  constexpr uint64_t kUserAccess = 2;
+  perf_event_attr readable = attr;
+  readable.config1 |= kUserAccess;
+  if (!encoding.is_software()) {
+    if (UniqueFd fd = open_perf_event(readable, 0, -1, leader))
+      return out_of_the_way(std::move(fd));
+  }
+#endif
+  return out_of_the_way(open_perf_event(attr, 0, -1, leader));
+}
+
+uint64_t usage_value(Usage usage, const rusage& used) {
+  timespec time{};
+  switch (usage) {
+    case Usage::kCpuTime:
+    case Usage::kWallTime:
+      ::clock_gettime(usage == Usage::kCpuTime ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+      return static_cast<uint64_t>(time.tv_sec * 1000000000 + time.tv_nsec);
+    case Usage::kUserTime:
+      return static_cast<uint64_t>(used.ru_utime.tv_sec * 1000000000 +
+                                   used.ru_utime.tv_usec * 1000);
+    case Usage::kFaults:
+      return static_cast<uint64_t>(used.ru_minflt + used.ru_majflt);
+    case Usage::kMinorFaults:
+      return static_cast<uint64_t>(used.ru_minflt);
+    case Usage::kMajorFaults:
+      return static_cast<uint64_t>(used.ru_majflt);
+    case Usage::kContextSwitches:
+      break;
+  }
+  return static_cast<uint64_t>(used.ru_nvcsw + used.ru_nivcsw);
+}
+
+}  // namespace
+
+UniqueFd out_of_the_way(UniqueFd fd) {
+  constexpr int kHighDescriptor = 512;
+  if (!fd) return fd;
+  UniqueFd high(::fcntl(fd.get(), F_DUPFD_CLOEXEC, kHighDescriptor));
+  return high ? std::move(high) : std::move(fd);
+}
+
+void OwnCounters::Unmap::operator()(perf_event_mmap_page* page) const {
+  ::munmap(page, page_bytes());
+}
+
+OwnCounters::OwnCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core)
+    : sources_(sources.begin(), sources.end()), buffer_(kGroupFields + sources.size()) {
+  std::vector<size_t> software;
+  std::vector<size_t> hardware;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const board::Source& source = sources[i];
+    if (source.is_usage) {
+      usage_sources_.push_back(i);
+      needs_rusage_ |= source.usage != Usage::kCpuTime && source.usage != Usage::kWallTime;
+    } else {
+      (source.encoding.is_software() ? software : hardware).push_back(i);
+    }
+  }
+  if (!software.empty()) error_ = open_group(software);
+  if (!hardware.empty() && error_ == 0) open_hardware(hardware, has_two_kinds_of_core);
+  if (error_ != 0) close();
+}
+
+// Returns an errno, or 0.
+int OwnCounters::open_group(const std::vector<size_t>& sources) {
+  Group group;
+  // Valgrind does not know the instructions that read a counter.
+  group.has_pages = !sources_[sources.front()].encoding.is_software() && !is_under_valgrind();
+  for (const size_t source : sources) {
+    UniqueFd fd = open_counter(sources_[source].encoding,
+                               group.members.empty() ? -1 : group.members.front().fd.get());
+    if (!fd) return errno;
+    Member& member = group.members.emplace_back(Member{source, std::move(fd), nullptr});
+    if (!group.has_pages) continue;
+    void* page = ::mmap(nullptr, page_bytes(), PROT_READ, MAP_SHARED, member.fd.get(), 0);
+    group.has_pages = page != MAP_FAILED;
+    if (group.has_pages) member.page.reset(static_cast<perf_event_mmap_page*>(page));
+  }
+  if (::ioctl(group.members.front().fd.get(), PERF_EVENT_IOC_ENABLE, 0) != 0) return errno;
+  groups_.push_back(std::move(group));
+  return 0;
+}
+
+void OwnCounters::open_hardware(const std::vector<size_t>& hardware, bool has_two_kinds_of_core) {
+  if (!has_two_kinds_of_core && open_group(hardware) == 0) {
+    if (is_running(groups_.back())) {
+      times_ = Times::kOnlyTheirRatio;
+      return;
+    }
+    // Others hold some of the counters, and so large a group might wait for ever.
+    groups_.pop_back();
+  }
+  std::map<uint32_t, std::vector<size_t>> by_leader;
+  for (const size_t source : hardware) by_leader[sources_[source].leader].push_back(source);
+  for (const auto& [leader, sources] : by_leader) {
+    if (open_group(sources) == 0) continue;
+    for (const size_t source : sources) {
+      const int error = open_group({source});
+      const bool is_missing_on_this_core = error == ENOENT && has_two_kinds_of_core;
+      if (error != 0 && !is_missing_on_this_core) error_ = error;
+    }
+  }
+}
+
+bool OwnCounters::is_running(Group& group) {
+  std::vector<Reading> readings(sources_.size());
+  read_from_kernel(group, readings.data());
+  return readings[group.members.front().source].running > 0;
+}
+
+void OwnCounters::read(Reading* readings) noexcept {
+  for (Group& group : groups_) {
+    if (error_ != 0) break;
+    if (!group.has_pages || !read_pages(group, readings)) read_from_kernel(group, readings);
+  }
+  if (!usage_sources_.empty()) read_usage(readings);
+}
+
+bool OwnCounters::read_pages(Group& group, Reading* readings) const noexcept {
+  const Member& leader = group.members.front();
+  const auto first = read_user_page(*leader.page, times_);
+  if (!first) return false;
+  // Where the page's times stand still, a region must not look as if it had no counter.
+  if (leader.page->cap_user_time == 0) ++group.untimed_reads;
+  for (const Member& member : group.members) {
+    const auto own = &member == &leader ? first : read_user_page(*member.page, Times::kUnwanted);
+    if (!own) return false;
+    readings[member.source] = {own->value, first->enabled + group.untimed_reads,
+                               first->running + group.untimed_reads};
+  }
+  return true;
+}
+
+void OwnCounters::read_from_kernel(Group& group, Reading* readings) noexcept {
+  const size_t bytes = (kGroupFields + group.members.size()) * sizeof(uint64_t);
+  const int programs_errno = errno;
+  // libc's read is a point at which the thread could be cancelled.
+  const long got = ::syscall(SYS_read, group.members.front().fd.get(), buffer_.data(), bytes);
+  if (got != static_cast<long>(bytes) || buffer_[0] != group.members.size()) {
+    // The program has closed our descriptors, and their numbers may be its own by now.
+    error_ = EBADF;
+    errno = programs_errno;
+    for (Group& each : groups_) {
+      for (Member& member : each.members) member.fd.release();
+    }
+    return;
+  }
+  const uint64_t* value = &buffer_[kGroupFields];
+  for (const Member& member : group.members) {
+    readings[member.source] = {*value++, buffer_[1] + group.untimed_reads,
+                               buffer_[2] + group.untimed_reads};
+  }
+}
+
+void OwnCounters::read_usage(Reading* readings) const noexcept {
+  rusage used{};
+  if (needs_rusage_) ::getrusage(RUSAGE_THREAD, &used);
+  for (const size_t source : usage_sources_) {
+    readings[source].value = usage_value(sources_[source].usage, used);
+  }
+}
+
+}  // namespace pskit::api

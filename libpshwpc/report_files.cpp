@@ -1,0 +1,73 @@
+#include "libpshwpc/report_files.hpp"
+
+#include <algorithm>
+
+#include "common/atomic_file.hpp"
+#include "common/environment.hpp"
+#include "libpshwpc/codes.hpp"
+#include "libpshwpc/lock.hpp"
+#include "libpsmeasure/record/output/report_names.hpp"
+#include "libpsmeasure/record/output/reports.hpp"
+#include "libpsmeasure/system/process_info.hpp"
+#include "libpsreport/model/provenance.hpp"
+
+namespace pskit::api {
+
+void add_counts(const Plan& plan, const std::vector<CountOrReason>& by_event, Results& results) {
+  for (size_t i = 0; i < plan.events.size(); ++i) {
+    const Event& event = plan.events[i].route.event;
+    const CountOrReason& outcome = by_event[i];
+    const auto* count = std::get_if<Count>(&outcome);
+    if (plan.mode == Mode::kProfile) {
+      if (count != nullptr) results.profiles[i].total = *count;
+    } else if (count != nullptr) {
+      results.counts.push_back({event, *count, ""});
+    } else {
+      results.unavailable.push_back({event.name, std::get<std::string>(outcome)});
+    }
+  }
+}
+
+std::vector<Report> make_reports(const Setup& setup, Results results, const Stretch& stretch) {
+  Report blank{
+      setup.execution, setup.method, environment_value("PS_HWPC_ANNOTATION").value_or(""), {}};
+  Execution& run = blank.execution;
+  run.pid = ::getpid();
+  run.thread = stretch.thread;
+  run.date = report_date(stretch.started);
+  run.wall_seconds = static_cast<double>(stretch.nanoseconds) / 1e9;
+  run.cpu_seconds = stretch.cpu;
+  return reports_of(std::move(results), std::move(blank), setup.config, setup.plan);
+}
+
+CpuTime cpu_time_of(int who) {
+  rusage usage{};
+  ::getrusage(who, &usage);
+  return usage_from(usage).cpu;
+}
+
+std::string ReportFiles::write(const Setup& setup, const std::string& output,
+                               const std::vector<Report>& reports) {
+  const HarmlessWrites harmless;
+  return failing_with(PS_ERROR_CANNOT_WRITE, [&] {
+    const Execution& run = reports.front().execution;
+    const std::string content = reports_in_format(reports, setup.format, "libpshwpc");
+    const ReportNames names(output, setup.format, run.thread != 0 ? Split::kByThread : Split::kNone,
+                            run.rank);
+    std::string name = names.of_report(run);
+    if (!names.exact()) {
+      // A program may write under one name for ever, so the search goes on from where it was.
+      uses_of_name_ = name == std::exchange(last_name_, name) ? uses_of_name_ + 1 : 1;
+      return create_under_free_name(name, content, std::max(uses_of_name_, 2U));
+    }
+    // Threads and forked children would replace each other's reports.
+    if (!is_special_file(name)) {
+      if (run.thread != 0) name = with_number(name, static_cast<unsigned>(run.thread));
+      if (run.pid != setup.execution.pid) name = with_number(name, static_cast<unsigned>(run.pid));
+    }
+    replace_file(name, content);
+    return name;
+  });
+}
+
+}  // namespace pskit::api

@@ -1,0 +1,136 @@
+#include "libpshwpc/sample_book.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "common/lists.hpp"
+#include "libpshwpc/codes.hpp"
+#include "libpshwpc/lock.hpp"
+#include "libpsmeasure/record/sources/regions/guests.hpp"
+#include "libpsmeasure/system/process_info.hpp"
+
+namespace pskit::api {
+namespace {
+
+// One library can take the addresses of another.
+constexpr uint64_t kMappingLifeNs = 100000000;
+
+struct Drainer {
+  std::vector<SampleBook*> books;  // those that have samplers
+  bool is_running = false;
+};
+
+// Never destroyed: its thread may outlast the program's destructors.
+Drainer& drainer() {
+  static auto* const only = new Drainer;
+  return *only;
+}
+
+// It ends with the last sampler, so that it keeps no process alive.
+void* keep_draining(void* /*unused*/) {
+  const Busy busy;
+  ::pthread_setname_np(::pthread_self(), "libpshwpc");
+  for (;;) {
+    std::this_thread::sleep_for(kLogInterval);
+    const Lock lock;
+    drainer().is_running = !drainer().books.empty();
+    if (!drainer().is_running) return nullptr;
+    code_of([] {
+      for (SampleBook* book : drainer().books) book->drain();
+      return PS_SUCCESS;
+    });
+  }
+}
+
+void start_draining() {
+  if (drainer().is_running) return;
+  // The program's signals must not come to this thread.
+  sigset_t all;
+  sigset_t programs_mask;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &programs_mask);
+  pthread_t thread{};
+  const int error = ::pthread_create(&thread, nullptr, keep_draining, nullptr);
+  ::pthread_sigmask(SIG_SETMASK, &programs_mask, nullptr);
+  if (error != 0) fail("cannot start a thread: {}; check `ulimit -u`", errno_text(error));
+  ::pthread_detach(thread);
+  drainer().is_running = true;
+}
+
+}  // namespace
+
+SampleBook::SampleBook(const Plan& plan, RegionLookup region_at)
+    : plan_(plan), region_at_(std::move(region_at)) {
+  clear();
+}
+
+SampleBook::~SampleBook() { std::erase(drainer().books, this); }
+
+Sampler& SampleBook::add_sampler() {
+  start_draining();
+  add_once(drainer().books, this);
+  return *samplers_.emplace_back(plan_.engine == EngineKind::kTimer
+                                     ? make_timer_sampler(plan_.events.front())
+                                     : make_perf_sampler(plan_.events));
+}
+
+void SampleBook::remove(Sampler& sampler) {
+  sampler.set_running(false);
+  drain();
+  for (const std::string& note : sampler.notes()) add_once(notes_, note);
+  std::erase_if(samplers_, [&](const auto& own) { return own.get() == &sampler; });
+  if (samplers_.empty()) std::erase(drainer().books, this);
+}
+
+void SampleBook::drain() {
+  has_fresh_mappings_ = false;
+  for (const auto& sampler : samplers_) sampler->drain([&](const Record& record) { book(record); });
+}
+
+void SampleBook::clear() {
+  for (const auto& sampler : samplers_) sampler->drain([](const Record& /*record*/) {});
+  ledger_.emplace(Split::kNone, plan_.events.size(), 0);
+  ledger_->add_first_thread(::getpid(), ::getpid());
+  ledger_->use_regions(region_at_);
+  known_code_ = {};
+}
+
+Results SampleBook::results() {
+  drain();
+  Results results = ledger_->results_of(ledger_->open_accounts().at(0), plan_.events);
+  append(results.notes, notes_);
+  for (const auto& sampler : samplers_) {
+    for (const std::string& note : sampler->notes()) add_once(results.notes, note);
+  }
+  return results;
+}
+
+void SampleBook::close_all() {
+  for (SampleBook* book : drainer().books) book->samplers_.clear();
+  drainer() = {};
+}
+
+// A thread's own events would not tell of the code that other threads map.
+void SampleBook::book(const Record& record) {
+  const auto* hit = std::get_if<Hit>(&record.what);
+  if (hit != nullptr && !hit->in_kernel && !has_fresh_mappings_ &&
+      (!known_code_.locate(hit->address) || record.time > mappings_expire_)) {
+    read_mappings();
+  }
+  ledger_->add(record);
+}
+
+void SampleBook::read_mappings() {
+  has_fresh_mappings_ = true;
+  mappings_expire_ = monotonic_time() + kMappingLifeNs;
+  const pid_t pid = ::getpid();
+  // Once the first thread has ended, /proc shows its process with no mappings.
+  for (Mapping& mapping : code_mappings_of(::gettid())) {
+    known_code_.map(mapping.start, mapping.length, {});
+    ledger_->add({0, pid, pid, std::move(mapping)});
+  }
+}
+
+}  // namespace pskit::api

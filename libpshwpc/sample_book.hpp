@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "libpshwpc/sampler.hpp"
+#include "libpsmeasure/record/pipeline/ledger.hpp"
+
+namespace pskit::api {
+
+// The samples of one report, from one or more threads of this process. While any thread is sampled,
+// a thread of the library's own drains the samplers. Used under the library's lock.
+class SampleBook {
+ public:
+  SampleBook(const Plan& plan, RegionLookup region_at);
+  SampleBook(const SampleBook&) = delete;
+  SampleBook& operator=(const SampleBook&) = delete;
+  ~SampleBook();
+
+  // Of the calling thread.
+  Sampler& add_sampler();
+  void remove(Sampler& sampler);
+
+  void drain();
+  void clear();
+  Results results();
+
+  // In a forked child, which has neither the samplers' buffers nor the thread that drains them.
+  static void close_all();
+
+ private:
+  void book(const Record& record);
+  void read_mappings();
+
+  const Plan& plan_;
+  RegionLookup region_at_;
+  std::optional<Ledger> ledger_;
+  std::vector<std::unique_ptr<Sampler>> samplers_;
+  std::vector<std::string> notes_;  // of samplers that are gone
+  AddressSpace known_code_;
+  uint64_t mappings_expire_ = 0;
+  bool has_fresh_mappings_ = false;
+};
+
+}  // namespace pskit::api

@@ -1,0 +1,30 @@
+// Sampling a thread from inside its process.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/records/records.hpp"
+
+namespace pskit::api {
+
+// Made, switched and destroyed by the thread that it samples, and drained by any; all under the
+// library's lock. It starts switched off.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+
+  virtual void set_running(bool is_running) = 0;
+  virtual void drain(const std::function<void(const Record&)>& consume) = 0;
+  // What a report of its samples must say.
+  virtual std::vector<std::string> notes() const = 0;
+};
+
+// These throw, with the cause and the fix.
+std::unique_ptr<Sampler> make_perf_sampler(const std::vector<PlannedEvent>& events);
+std::unique_ptr<Sampler> make_timer_sampler(const PlannedEvent& event);
+
+}  // namespace pskit::api

@@ -1,0 +1,105 @@
+#include "libpshwpc/setup.hpp"
+
+#include <papi.h>
+#include <perfmon/pfmlib.h>
+#include <unistd.h>
+
+#include "common/environment.hpp"
+#include "libpshwpc/codes.hpp"
+#include "libpsmeasure/plan/config/config_reader.hpp"
+#include "libpsmeasure/plan/planner.hpp"
+#include "libpsmeasure/plan/this_machine.hpp"
+#include "libpsmeasure/record/output/execution.hpp"
+#include "libpsmeasure/record/output/reports.hpp"
+#include "libpsmeasure/system/lazy_library.hpp"
+#include "libpsmeasure/system/process_info.hpp"
+#include "libpsreport/model/caveats.hpp"
+
+namespace pskit::api {
+namespace {
+
+// This machine, from inside a program that may have its own use for PAPI.
+class HostMachine : public ThisMachine {
+ public:
+  // PAPI is left as it was found. Its shutdown ends libpfm4 too, which the program may be using.
+  ~HostMachine() override {
+    if (was_papi_started_ || !is_papi_started()) return;
+    LAZY(PAPI, PAPI_shutdown)();
+    LAZY(PFM, pfm_initialize)();
+  }
+
+  // A thread can run only one event set, and that is the program's.
+  std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& /*names*/,
+                                        Domain /*domain*/) override {
+    return Obstacle{"only a PAPI event set can count it, and the library starts none", "use psrun"};
+  }
+
+  // So the plan tells whether psrun would simulate.
+  std::optional<Obstacle> simulator_obstacle() override { return std::nullopt; }
+
+ private:
+  static bool is_papi_started() {
+    return is_loaded(PSKIT_PAPI_SONAME) && LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED;
+  }
+
+  bool was_papi_started_ = is_papi_started();
+};
+
+Config config_of_environment(std::vector<std::string>& notes) {
+  const ConfigSearch search = ConfigSearch::everywhere();
+  Config config =
+      read_config(search.find(environment_value("PS_HWPC_CONFIG").value_or("default")), search);
+  config.domain = environment_setting("PS_HWPC_DOMAIN", parse_domain).value_or(config.domain);
+  const auto threshold = environment_setting("PS_HWPC_THRESHOLD", parse_threshold);
+  if (threshold && config.mode == Mode::kProfile && config.events.size() == 1) {
+    config.events.front().threshold = threshold;
+    config.events.front().origin = "PS_HWPC_THRESHOLD";
+  } else if (threshold) {
+    notes.emplace_back("PS_HWPC_THRESHOLD is unused: it fits only a profile of one event.");
+  }
+  if (std::exchange(config.callgraph, Callgraph::kNone) != Callgraph::kNone) {
+    notes.emplace_back("This profile has no call stacks: only psrun records them.");
+  }
+  return config;
+}
+
+Setup plan_setup() {
+  std::vector<std::string> notes;
+  const Config config = config_of_environment(notes);
+  PlanOptions options;
+  options.fallback =
+      environment_setting("PS_HWPC_FALLBACK", parse_fallback).value_or(Fallback::kAuto);
+  HostMachine machine;
+  Plan plan = make_plan(config, options, machine);
+  plan.notes.insert(plan.notes.end(), notes.begin(), notes.end());
+  const pid_t pid = ::getpid();
+  return {config,
+          plan,
+          ThreadEvents(plan, find_core_pmus()),
+          planned_method(config, plan),
+          describe_execution(executable_of(pid), arguments_of(pid), machine.machine()),
+          environment_value("PS_HWPC_FILE").value_or(""),
+          environment_setting("PS_HWPC_FORMAT", parse_format).value_or(Format::kXml)};
+}
+
+}  // namespace
+
+Setup read_setup() {
+  Setup setup = failing_with(PS_ERROR_CONFIG, plan_setup);
+  if (setup.plan.refusal) throw CodedError(PS_ERROR_CANNOT_MEASURE, *setup.plan.refusal);
+  if (setup.plan.engine == EngineKind::kSimulated) {
+    throw CodedError(
+        PS_ERROR_NEEDS_PSRUN,
+        fmt::format("{} must be simulated, since {}, and simulation needs psrun\n"
+                    "fix: psrun --fallback=simulate {}",
+                    setup.method.config, setup.plan.why_engine, setup.execution.command_line));
+  }
+  Execution& run = setup.execution;
+  if (!run.rank) run.run = new_run_id(run.hostname);
+  if (run.rank.value_or(0) == 0) {
+    for (const std::string& line : method_caveats(setup.method)) tell(line);
+  }
+  return setup;
+}
+
+}  // namespace pskit::api

@@ -1,0 +1,90 @@
+#include "libpshwpc/stopwatch.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "common/error.hpp"
+
+namespace pskit::api {
+namespace {
+
+// Times worked out in user space can step back by a few nanoseconds.
+uint64_t since(uint64_t before, uint64_t now) { return now - std::min(before, now); }
+
+}  // namespace
+
+Stopwatch::Stopwatch(std::shared_ptr<const Setup> setup, unsigned thread)
+    : setup_(std::move(setup)),
+      counters_(setup_->events.sources(), setup_->events.requests().has_two_kinds),
+      before_{std::vector<Reading>(setup_->events.sources().size())},
+      now_(before_),
+      sums_(before_.readings) {
+  if (const int error = counters_.error()) {
+    fail("cannot open this thread's counters: {}{}", errno_text(error), limit_advice(error));
+  }
+  stretch_.thread = thread;
+  stretch_.started = std::time(nullptr);
+  if (setup_->plan.mode == Mode::kProfile) {
+    sampler_ = &samples_.emplace(setup_->plan, nullptr).add_sampler();
+  }
+}
+
+void Stopwatch::start() {
+  is_running_ = true;
+  if (sampler_ != nullptr) sampler_->set_running(true);
+  before_.cpu = cpu_time_of(RUSAGE_THREAD);
+  before_.time = monotonic_time();
+  counters_.read(before_.readings.data());
+}
+
+void Stopwatch::suspend() {
+  add_until_now();
+  if (sampler_ != nullptr) sampler_->set_running(false);
+  is_running_ = false;
+}
+
+void Stopwatch::reset() {
+  if (samples_) samples_->clear();
+  add_until_now();
+  std::ranges::fill(sums_, Reading{});
+  stretch_ = {std::time(nullptr), 0, {}, stretch_.thread};
+}
+
+void Stopwatch::add_until_now() {
+  if (!is_running_) return;
+  counters_.read(now_.readings.data());
+  now_.time = monotonic_time();
+  now_.cpu = cpu_time_of(RUSAGE_THREAD);
+  for (size_t i = 0; i < sums_.size(); ++i) {
+    const Reading& before = before_.readings[i];
+    const Reading& now = now_.readings[i];
+    sums_[i] += {since(before.value, now.value), since(before.enabled, now.enabled),
+                 since(before.running, now.running)};
+  }
+  stretch_.nanoseconds += now_.time - before_.time;
+  stretch_.cpu.user += now_.cpu.user - before_.cpu.user;
+  stretch_.cpu.system += now_.cpu.system - before_.cpu.system;
+  std::swap(before_, now_);
+}
+
+std::vector<CountOrReason> Stopwatch::counts() {
+  add_until_now();
+  std::vector<CountOrReason> counts;
+  for (size_t event = 0; event < setup_->plan.events.size(); ++event) {
+    // Reset, and not started since: in no time, nothing has happened.
+    counts.push_back(stretch_.nanoseconds == 0
+                         ? Count{}
+                         : setup_->events.count(event, sums_, counters_.error()));
+  }
+  return counts;
+}
+
+std::vector<Report> Stopwatch::reports() {
+  const std::vector<CountOrReason> by_event = counts();
+  Results results = samples_ ? samples_->results() : Results{};
+  add_counts(setup_->plan, by_event, results);
+  return make_reports(*setup_, std::move(results), stretch_);
+}
+
+}  // namespace pskit::api

@@ -1,0 +1,110 @@
+#include "libpsmeasure/plan/this_machine.hpp"
+
+#include <sched.h>
+
+#include "common/environment.hpp"
+#include "common/error.hpp"
+#include "libpsmeasure/record/sources/papi/event_set.hpp"
+#include "libpsmeasure/system/machine_info.hpp"
+#include "libpsmeasure/system/perf_event.hpp"
+#include "libpsmeasure/system/refusals.hpp"
+
+namespace pskit {
+namespace {
+
+constexpr uint64_t kProbePeriod = 1000000000;
+constexpr Encoding kCpuTime{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK};
+
+std::optional<Obstacle> try_to_open(const Encoding& encoding, Mode mode) {
+  perf_event_attr attr = counting_attr(encoding, Start::kWhenEnabled);
+  if (mode == Mode::kProfile) attr.sample_period = kProbePeriod;
+  if (open_perf_event(attr, 0, -1)) return std::nullopt;
+  const int error = errno;
+  // That is this process's trouble, and no reason to measure in another way.
+  if (error == EMFILE) fail_to_open(error, attr, 0);
+  return explain_refusal(error, attr, current_permissions());
+}
+
+// Some hypervisors offer counters that never move. Empty where it does not open.
+std::optional<bool> counts_something(const Encoding& encoding) {
+  perf_event_attr attr = counting_attr(encoding, Start::kNow);
+  const UniqueFd fd = open_perf_event(attr, 0, -1);
+  if (!fd) return std::nullopt;
+  ::sched_yield();
+  const Reading reading = read_counter(fd.get());
+  return reading.value > 0 || reading.running == 0;
+}
+
+}  // namespace
+
+ThisMachine::ThisMachine()
+    : machine_(describe_machine()), resolver_(machine_), pmus_(find_core_pmus()) {}
+
+Resolution ThisMachine::resolve(const EventRequest& request, Domain domain) {
+  return resolver_.resolve(request, domain);
+}
+
+std::string ThisMachine::key_of(const std::string& event_name) {
+  return resolver_.table().key_of(event_name);
+}
+
+std::optional<Obstacle> ThisMachine::counters_obstacle() {
+  if (!std::exchange(has_probed_counters_, true)) counters_obstacle_ = probe_counters();
+  return counters_obstacle_;
+}
+
+std::optional<Obstacle> ThisMachine::perf_obstacle() { return try_to_open(kCpuTime, Mode::kCount); }
+
+std::optional<Obstacle> ThisMachine::probe_counters() {
+  if (auto obstacle = perf_obstacle()) return obstacle;
+  bool opened = false;
+  for (const uint64_t event : {PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES}) {
+    for (const Encoding& encoding : encodings_by_core({PERF_TYPE_HARDWARE, event}, pmus_)) {
+      const auto counts = counts_something(encoding);
+      if (counts == true) return std::nullopt;
+      opened = opened || counts.has_value();
+    }
+  }
+  return Obstacle{opened ? "this machine's hardware counters count nothing"
+                         : "this machine has no hardware counters",
+                  "use a physical machine, or a virtual one with its PMU turned on"};
+}
+
+std::optional<Obstacle> ThisMachine::kernel_domain_obstacle() {
+  Encoding everywhere = kCpuTime;
+  everywhere.in_kernel = true;
+  return kernel_obstacle(everywhere, Mode::kCount);
+}
+
+std::optional<Obstacle> ThisMachine::kernel_obstacle(const Encoding& encoding, Mode mode) {
+  if (!encoding.is_software() && counters_obstacle()) return counters_obstacle();
+  if (is_unimplemented(encoding, pmus_)) return Obstacle{"this CPU does not implement the event"};
+  std::optional<Obstacle> obstacle = Obstacle{"no kind of core on this CPU counts it"};
+  for (const Encoding& own : encodings_by_core(encoding, pmus_)) {
+    obstacle = try_to_open(own, mode);
+    if (!obstacle) break;
+  }
+  return obstacle;
+}
+
+std::optional<Obstacle> ThisMachine::papi_obstacle(const std::vector<std::string>& names,
+                                                   Domain domain) {
+  try {
+    PapiEventSets trial(names, domain, ::getpid());
+    if (pmus_.size() > 1 && trial.uses_cpu_counters()) {
+      return Obstacle{"PAPI counts on only one of this CPU's kinds of core", "use --engine kernel"};
+    }
+    trial.start();
+    trial.read();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return Obstacle{error.what(), "leave out --engine papi"};
+  }
+}
+
+std::optional<Obstacle> ThisMachine::simulator_obstacle() {
+  if (find_in_path("valgrind")) return std::nullopt;
+  return Obstacle{"Valgrind is not installed", "install it (apt install valgrind)"};
+}
+
+}  // namespace pskit

@@ -1,0 +1,39 @@
+#include "libpsmeasure/record/output/execution.hpp"
+
+#include <unistd.h>
+
+#include "common/error.hpp"
+#include "common/escape.hpp"
+#include "common/text.hpp"
+#include "libpsmeasure/record/records/records.hpp"
+#include "libpsmeasure/system/launcher.hpp"
+#include "libpsreport/model/provenance.hpp"
+
+namespace pskit {
+
+Execution describe_execution(const std::string& program, std::vector<std::string> arguments,
+                             const Machine& machine) {
+  const Provenance here = current_provenance("");
+  Execution run;
+  run.hostname = here.hostname;
+  run.domainname = here.domainname;
+  run.username = here.username;
+  run.pid = ::getpid();
+  run.command = base_name(program);
+  for (std::string& argument : arguments) argument = shell_quote(argument);
+  run.command_line = join(arguments, " ");
+  run.executable = real_path(program);
+  if (const auto rank = mpi_rank()) {
+    run.rank = rank->rank;
+    run.ranks = rank->ranks;
+    run.run = rank->job.empty() ? fmt::format("{}-{}", run.hostname, ::getppid()) : rank->job;
+  }
+  run.machine = machine;
+  return run;
+}
+
+std::string new_run_id(const std::string& hostname) {
+  return fmt::format("{}-{}-{:x}", hostname, ::getpid(), monotonic_time());
+}
+
+}  // namespace pskit

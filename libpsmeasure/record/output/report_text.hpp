@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libpsreport/model/report.hpp"
+
+namespace pskit {
+
+// PerfSuite's text format, for scripts: after a line that holds "Index" and a rule of '=', each
+// row is "index name count". In a profile, the name is MODULE+ADDRESS.
+std::string reports_to_text(const std::vector<Report>& reports);
+
+}  // namespace pskit

@@ -1,0 +1,63 @@
+#include "libpsmeasure/record/processes/kernel_symbols.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/lists.hpp"
+#include "common/text.hpp"
+
+namespace pskit {
+namespace {
+
+// kallsyms gives no sizes, so a function ends at the next symbol, or after this much.
+constexpr uint64_t kLargestFunction = 1 << 20;
+
+}  // namespace
+
+void KernelSymbols::name_and_rebase(Module& module, std::vector<std::string>& notes) {
+  if (!symbols_) load();
+  if (symbols_->empty()) {
+    for (Sample& sample : module.samples) sample.pc = 0;
+    const std::string note = fmt::format(
+        "Kernel samples have no names: {} hides its addresses (kernel.kptr_restrict is {}). Run as "
+        "root, or "
+        "ask for `sysctl kernel.kptr_restrict=0`.",
+        path_, read_system_file("/proc/sys/kernel/kptr_restrict"));
+    add_once(notes, note);
+    return;
+  }
+  std::set<const Symbol*> used;
+  for (Sample& sample : module.samples) {
+    const auto next = std::ranges::upper_bound(*symbols_, sample.pc, {}, &Symbol::start);
+    if (next != symbols_->begin() && sample.pc - std::prev(next)->start < std::prev(next)->size) {
+      used.insert(&*std::prev(next));
+    }
+    sample.pc = (sample.pc - text_start_) & kAddressMask;
+  }
+  for (const Symbol* symbol : used) {
+    module.symbols.push_back(
+        {(symbol->start - text_start_) & kAddressMask, symbol->size, symbol->name});
+  }
+}
+
+// "ffffffff81000000 T _text", with "\t[module]" after a module's.
+void KernelSymbols::load() {
+  std::vector<Symbol>& symbols = symbols_.emplace();
+  for (const std::string& line : split(read_system_file(path_), '\n')) {
+    const std::vector<std::string> fields = words(line);
+    if (fields.size() < 3 || !contains("tTwW", fields[1])) continue;
+    const uint64_t address = parse_integer<uint64_t>(fields[0], 16).value_or(0);
+    if (address == 0) continue;
+    if (fields[2] == "_stext") text_start_ = address;
+    symbols.push_back({address, kLargestFunction, fields[2]});
+  }
+  std::ranges::stable_sort(symbols, {}, &Symbol::start);
+  for (size_t i = 0; i + 1 < symbols.size(); ++i) {
+    symbols[i].size = std::min(kLargestFunction, symbols[i + 1].start - symbols[i].start);
+  }
+  if (text_start_ == 0 && !symbols.empty()) text_start_ = symbols.front().start;
+}
+
+}  // namespace pskit

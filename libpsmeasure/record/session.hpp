@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "libpsmeasure/plan/config/config.hpp"
+#include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/output/reports.hpp"
+#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/sources/regions/guests.hpp"
+
+namespace pskit {
+
+// The reports of the whole run, or of one task: one with counts, or one for each sampled event.
+struct TaskReports {
+  std::optional<Task> task;
+  std::vector<Report> reports;
+};
+
+// Runs the engines of one plan together, and turns their results into reports.
+class Session {
+ public:
+  // `program` is the executable that the run starts or attaches to.
+  Session(const Config& config, const Plan& plan, Scope scope, const std::string& program);
+
+  void prepare(Launch& launch);
+  void attach(const Target& target);
+  std::vector<int> descriptors() const;
+  std::optional<std::chrono::microseconds> interval() const;
+  void service();
+
+  // `run` describes the whole run; each task's report differs from it where the task does.
+  std::vector<TaskReports> take_ended(const Execution& run);
+  std::vector<TaskReports> collect(const Execution& run, const RunState& state);
+
+ private:
+  TaskReports task_reports(Results results, const Execution& run, bool has_ended);
+
+  const Config& config_;
+  const Plan& plan_;
+  Scope scope_;
+  bool expects_guests_;
+  Guests guests_;
+  std::vector<std::unique_ptr<Engine>> engines_;
+};
+
+}  // namespace pskit

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/records/records.hpp"
+#include "libpsmeasure/system/core_pmus.hpp"
+
+namespace pskit {
+
+// A count, or why there is none.
+using CountOrReason = std::variant<Count, std::string>;
+
+// `readings` are one event's, on different CPUs or kinds of core: together they cover the run.
+Reading combine_cores(const std::vector<Reading>& readings);
+
+// The weighted sum of the terms, each scaled up by the time that it had no counter.
+CountOrReason count_of(const std::vector<Term>& terms, const std::vector<Reading>& readings);
+
+// Which counters a list of events needs. It makes no system call.
+//
+// The terms of one event form a group, which the kernel runs all at once or not at all, so a
+// difference is taken over the same stretch of the run. An event whose terms an earlier group
+// holds shares that group, which leaves each counter more of the time.
+class CounterLayout {
+ public:
+  struct Counter {
+    Encoding encoding;
+    size_t leader;  // the first counter of its group
+  };
+
+  CounterLayout(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus);
+
+  const std::vector<Counter>& counters() const { return counters_; }
+  // `readings` has one for each counter.
+  CountOrReason count(size_t event, const std::vector<Reading>& readings) const;
+
+ private:
+  struct Group {
+    std::vector<Encoding> terms;
+    std::vector<std::vector<size_t>> counters;  // by term, then by kind of core
+  };
+  struct Placement {
+    std::vector<Term> terms;
+    size_t group = 0;
+  };
+
+  size_t group_for(const std::vector<Term>& terms, const std::vector<CorePmu>& pmus);
+
+  std::vector<Counter> counters_;
+  std::vector<Group> groups_;
+  std::vector<Placement> placements_;
+};
+
+}  // namespace pskit

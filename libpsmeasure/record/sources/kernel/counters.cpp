@@ -1,0 +1,88 @@
+#include "libpsmeasure/record/sources/kernel/counters.hpp"
+
+#include <algorithm>
+
+#include "libpsmeasure/system/machine_info.hpp"
+#include "libpsmeasure/system/refusals.hpp"
+
+namespace pskit {
+namespace {
+
+std::vector<int> cpus_for(Scope scope) {
+  return scope.split == Split::kNone ? std::vector{-1} : online_cpus();
+}
+
+// Empty for a kind of core that lacks the event.
+UniqueFd open_counter(perf_event_attr& attr, pid_t tid, int cpu, int leader) {
+  UniqueFd fd;
+  if (leader >= 0) fd = open_perf_event(attr, tid, cpu, leader);
+  // A group with more terms than the CPU has counters is refused; its terms then take turns.
+  if (!fd) fd = open_perf_event(attr, tid, cpu);
+  if (!fd && errno != ENOENT) fail_to_open(errno, attr, tid);
+  return fd;
+}
+
+}  // namespace
+
+size_t Counters::parts_of(const CounterLayout& layout, Scope scope) {
+  return layout.counters().size() * cpus_for(scope).size();
+}
+
+std::vector<Reading> Counters::by_counter(const std::vector<Reading>& parts, size_t counters) {
+  std::vector<std::vector<Reading>> by_cpu(counters);
+  for (size_t i = 0; i < parts.size(); ++i) by_cpu[i % counters].push_back(parts[i]);
+  std::vector<Reading> sums(counters);
+  std::ranges::transform(by_cpu, sums.begin(), combine_cores);
+  return sums;
+}
+
+Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope,
+                   RecordStream& stream, size_t first_index) {
+  const bool is_split = scope.split != Split::kNone;
+  for (const int cpu : cpus_for(scope)) {
+    const size_t first_on_cpu = fds_.size();
+    for (const CounterLayout::Counter& counter : layout.counters()) {
+      perf_event_attr attr = counting_attr(counter.encoding, start);
+      inherit(attr, scope);
+      if (is_split) stamp_records(attr);
+      attr.inherit_stat = is_split;
+      const size_t leader = first_on_cpu + counter.leader;
+      UniqueFd fd = open_counter(attr, tid, cpu, leader < fds_.size() ? fds_[leader].get() : -1);
+      if (fd && is_split) stream.add_counter(fd.get(), tid, cpu, first_index + fds_.size());
+      fds_.push_back(std::move(fd));
+    }
+  }
+  set_aside_.resize(fds_.size());
+}
+
+Counters::Counters(const CounterLayout& layout, pid_t tid, Start start)
+    : set_aside_(layout.counters().size()) {
+  for (const auto& [encoding, leader] : layout.counters()) {
+    perf_event_attr attr = counting_attr(encoding, start);
+    fds_.push_back(open_counter(attr, tid, -1, leader < fds_.size() ? fds_[leader].get() : -1));
+  }
+}
+
+size_t Counters::open_parts() const {
+  return static_cast<size_t>(std::ranges::count(fds_, true, &UniqueFd::operator bool));
+}
+
+void Counters::enable_all() const {
+  for (const UniqueFd& fd : fds_) {
+    if (fd) enable(fd.get());
+  }
+}
+
+std::vector<Reading> Counters::read() const {
+  const auto less = [](uint64_t total, uint64_t part) { return total - std::min(total, part); };
+  std::vector<Reading> readings;
+  for (size_t i = 0; i < fds_.size(); ++i) {
+    const Reading total = read_counter(fds_[i].get());
+    const Reading& part = set_aside_[i];
+    readings.push_back({less(total.value, part.value), less(total.enabled, part.enabled),
+                        less(total.running, part.running)});
+  }
+  return readings;
+}
+
+}  // namespace pskit

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "common/unique_fd.hpp"
+#include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
+#include "libpsmeasure/record/sources/kernel/record_stream.hpp"
+#include "libpsmeasure/system/perf_event.hpp"
+
+namespace pskit {
+
+// A layout's counters, open on one thread and inherited by all that it starts.
+//
+// In a split run, each of those threads sends its final readings through a ring, which the kernel
+// gives only to an event that is bound to a CPU. Each counter then has a part for each CPU.
+class Counters {
+ public:
+  static size_t parts_of(const CounterLayout& layout, Scope scope);
+  // From a reading for each part to one for each counter.
+  static std::vector<Reading> by_counter(const std::vector<Reading>& parts, size_t counters);
+
+  // The parts' final readings come to `stream`, indexed from `first_index`.
+  Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope, RecordStream& stream,
+           size_t first_index);
+  // On this thread alone, with one part for each counter.
+  Counters(const CounterLayout& layout, pid_t tid, Start start);
+
+  size_t open_parts() const;
+  void enable_all() const;
+  // Notes a reading that has been booked elsewhere.
+  void set_aside(size_t part, const Reading& reading) { set_aside_[part] += reading; }
+  // For each part, the sum over all the threads, less what was set aside.
+  std::vector<Reading> read() const;
+
+ private:
+  std::vector<UniqueFd> fds_;  // by CPU, then by counter; empty where a core lacks the event
+  std::vector<Reading> set_aside_;
+};
+
+}  // namespace pskit

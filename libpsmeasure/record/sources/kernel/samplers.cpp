@@ -1,0 +1,78 @@
+#include "libpsmeasure/record/sources/kernel/samplers.hpp"
+
+#include "libpsmeasure/system/machine_info.hpp"
+#include "libpsmeasure/system/refusals.hpp"
+
+namespace pskit {
+namespace {
+
+std::optional<uint64_t> lost_by(const std::vector<UniqueFd>& fds) {
+  uint64_t sum = 0;
+  for (const UniqueFd& fd : fds) {
+    std::optional<uint64_t> lost;
+    read_counter(fd.get(), &lost);
+    if (!lost) return std::nullopt;
+    sum += *lost;
+  }
+  return sum;
+}
+
+}  // namespace
+
+Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus,
+                   pid_t tid, Start start, Scope scope, RecordStream& stream)
+    : events_(events.size()) {
+  for (const int cpu : online_cpus()) {
+    perf_event_attr tracking = tracking_attr(start, scope);
+    stream.add(trackers_.emplace_back(require_perf_event(tracking, tid, cpu)).get(), tid, cpu);
+    for (size_t event = 0; event < events.size(); ++event) {
+      const std::vector<Term>& terms = events[event].route.terms;
+      events_[event].resize(terms.size());
+      for (size_t term = 0; term < terms.size(); ++term) {
+        const uint64_t period = period_of(terms[term], events[event].threshold).value();
+        for (const Encoding& encoding : encodings_by_core(terms[term].encoding, pmus, cpu)) {
+          perf_event_attr attr = sampling_attr(encoding, period, start, scope);
+          record_callers(attr, events[event].callgraph, stream.stack_bytes());
+          UniqueFd fd = open_perf_event(attr, tid, cpu);
+          if (!fd && errno == ENOENT && pmus.size() > 1) continue;  // not on this kind of core
+          if (!fd) fail_to_open(errno, attr, tid);
+          stream.add(fd.get(), tid, cpu, event);
+          events_[event][term].push_back(std::move(fd));
+        }
+      }
+    }
+  }
+}
+
+void Samplers::enable_all() const {
+  for (const UniqueFd& fd : trackers_) enable(fd.get());
+  for (const std::vector<ByCpu>& terms : events_) {
+    for (const ByCpu& term : terms) {
+      for (const UniqueFd& fd : term) enable(fd.get());
+    }
+  }
+}
+
+std::vector<Reading> Samplers::read(size_t event) const {
+  std::vector<Reading> by_term;
+  for (const ByCpu& term : events_[event]) {
+    std::vector<Reading> by_cpu;
+    for (const UniqueFd& fd : term) by_cpu.push_back(read_counter(fd.get()));
+    by_term.push_back(combine_cores(by_cpu));
+  }
+  return by_term;
+}
+
+std::optional<uint64_t> Samplers::lost_samples(size_t event) const {
+  uint64_t sum = 0;
+  for (const ByCpu& term : events_[event]) {
+    const auto lost = lost_by(term);
+    if (!lost) return std::nullopt;
+    sum += *lost;
+  }
+  return sum;
+}
+
+std::optional<uint64_t> Samplers::lost_tracking_records() const { return lost_by(trackers_); }
+
+}  // namespace pskit

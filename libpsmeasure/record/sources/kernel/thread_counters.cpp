@@ -1,0 +1,147 @@
+#include "libpsmeasure/record/sources/kernel/thread_counters.hpp"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpsmeasure/system/machine_info.hpp"
+
+namespace pskit {
+namespace {
+
+// A count is incomplete where the time that it may have missed exceeds one part in this many.
+constexpr uint64_t kTolerableDelay = 20;
+
+// It sends no SIGCHLD, which the caller would take for the program's.
+void run_empty_child() {
+  const long child = ::syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
+  if (child < 0) fail("cannot start a process: {}", errno_text());
+  if (child == 0) ::_exit(0);
+  while (::waitpid(static_cast<pid_t>(child), nullptr, __WALL) < 0 && errno == EINTR) continue;
+}
+
+void add_to(std::vector<Reading>& sums, const std::vector<Reading>& readings) {
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] += readings[i];
+}
+
+bool is_exec(const Record& record) {
+  const auto* naming = std::get_if<Naming>(&record.what);
+  return naming != nullptr && naming->by_exec;
+}
+
+// A round bound, so that the reports of one run share a few notes.
+uint64_t milliseconds_above(uint64_t nanoseconds) {
+  uint64_t bound = 1;
+  while (bound * 1000000 < nanoseconds) bound *= 10;
+  return bound;
+}
+
+}  // namespace
+
+bool kernel_sends_final_readings() {
+  perf_event_attr attr = counting_attr(kNoEvent, Start::kNow);
+  stamp_records(attr);
+  attr.inherit = true;
+  attr.inherit_stat = true;
+  const int cpu = online_cpus().at(0);
+  const UniqueFd event = require_perf_event(attr, 0, cpu);
+  RecordStream stream;
+  stream.add_counter(event.get(), 0, cpu, 0);
+  stream.open();
+  run_empty_child();
+  bool was_sent = false;
+  stream.drain([&](const Record& record) {
+    was_sent = was_sent || std::holds_alternative<FinalReading>(record.what);
+  });
+  return was_sent;
+}
+
+void ThreadCounters::add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t account) {
+  tally_of(account);
+  threads_.emplace(tid, Thread{pid, account, Counters(layout_, tid, start)});
+}
+
+bool ThreadCounters::is_new_thread(const Record& record) const {
+  // A later thread that calls exec goes on under the first one's id.
+  return std::holds_alternative<Birth>(record.what) ||
+         (is_exec(record) && !threads_.contains(record.tid));
+}
+
+void ThreadCounters::add_thread(const Record& record, uint64_t account) {
+  end_thread(record.tid);  // an earlier owner of this id, if its end was not seen
+  if (is_exec(record)) end_other_threads(record);
+  Tally& tally = tally_of(account);
+  try {
+    threads_.emplace(record.tid,
+                     Thread{record.pid, account, Counters(layout_, record.tid, Start::kNow)});
+  } catch (const Error& error) {
+    tally.why_a_thread_is_missing = error.what();
+    return;
+  }
+  const uint64_t delay = monotonic_time() - record.time;
+  tally.longest_delay = std::max(tally.longest_delay, delay);
+  tally.total_delay += delay;
+}
+
+void ThreadCounters::on(const Record& record) {
+  if (std::holds_alternative<ThreadEnd>(record.what)) end_thread(record.tid);
+  if (is_exec(record)) end_other_threads(record);
+}
+
+std::vector<Reading> ThreadCounters::read(uint64_t account) const {
+  const auto tally = tallies_.find(account);
+  if (tally == tallies_.end()) return std::vector<Reading>(layout_.counters().size());
+  std::vector<Reading> sums = tally->second.of_ended_threads;
+  for (const auto& [tid, thread] : threads_) {
+    if (thread.account == account) add_to(sums, thread.counters.read());
+  }
+  return sums;
+}
+
+void ThreadCounters::add_caveats(uint64_t account, Results& results) const {
+  const auto found = tallies_.find(account);
+  if (found == tallies_.end()) return;
+  const Tally& tally = found->second;
+  uint64_t counted_time = 0;
+  for (const Reading& reading : read(account))
+    counted_time = std::max(counted_time, reading.enabled);
+  if (tally.longest_delay > 0) {
+    results.notes.push_back(
+        fmt::format("This kernel does not split inherited counts, so a new thread or process is "
+                    "counted from up to {} ms after its start.",
+                    with_commas(milliseconds_above(tally.longest_delay))));
+  }
+  if (!tally.why_a_thread_is_missing.empty()) {
+    results.incomplete =
+        fmt::format("a thread was not counted ({}).", tally.why_a_thread_is_missing);
+  } else if (tally.total_delay * kTolerableDelay > counted_time) {
+    results.incomplete = "it ran so briefly that much of it may have preceded its counters.";
+  }
+}
+
+ThreadCounters::Tally& ThreadCounters::tally_of(uint64_t account) {
+  Tally& tally = tallies_[account];
+  tally.of_ended_threads.resize(layout_.counters().size());
+  return tally;
+}
+
+void ThreadCounters::end_thread(pid_t tid) {
+  const auto thread = threads_.find(tid);
+  if (thread == threads_.end()) return;
+  if (const auto tally = tallies_.find(thread->second.account); tally != tallies_.end())
+    add_to(tally->second.of_ended_threads, thread->second.counters.read());
+  threads_.erase(thread);
+}
+
+void ThreadCounters::end_other_threads(const Record& record) {
+  std::vector<pid_t> others;
+  for (const auto& [tid, thread] : threads_) {
+    if (thread.pid == record.pid && tid != record.tid) others.push_back(tid);
+  }
+  for (const pid_t tid : others) end_thread(tid);
+}
+
+}  // namespace pskit

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "libpsmeasure/record/sources/kernel/counters.hpp"
+
+namespace pskit {
+
+// Whether the kernel sends a thread's inherited counts as it ends. From Linux 5.13 until a fix in
+// the 6.17 series it does not. Vendors backport such changes, so this tries it.
+bool kernel_sends_final_readings();
+
+// Splits counts by task without those final readings: each thread gets counters of its own as soon
+// as its birth is seen. What it does before that is missed, and its account says so.
+class ThreadCounters {
+ public:
+  explicit ThreadCounters(const CounterLayout& layout) : layout_(layout) {}
+
+  void add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t account);
+  // Whether the record is the first sign of a thread. It then goes to add_thread, else to on.
+  bool is_new_thread(const Record& record) const;
+  void add_thread(const Record& record, uint64_t account);
+  void on(const Record& record);
+
+  std::vector<Reading> read(uint64_t account) const;
+  void add_caveats(uint64_t account, Results& results) const;
+  void forget(uint64_t account) { tallies_.erase(account); }
+
+ private:
+  struct Thread {
+    pid_t pid;
+    uint64_t account;
+    Counters counters;
+  };
+  struct Tally {
+    std::vector<Reading> of_ended_threads;
+    uint64_t longest_delay = 0;
+    uint64_t total_delay = 0;
+    std::string why_a_thread_is_missing;
+  };
+
+  Tally& tally_of(uint64_t account);
+  void end_thread(pid_t tid);
+  void end_other_threads(const Record& record);
+
+  const CounterLayout& layout_;
+  std::map<pid_t, Thread> threads_;
+  std::map<uint64_t, Tally> tallies_;
+};
+
+}  // namespace pskit

@@ -1,0 +1,53 @@
+#include "libpsmeasure/record/sources/papi/papi_engine.hpp"
+
+#include "common/error.hpp"
+#include "libpsmeasure/record/sources/papi/event_set.hpp"
+
+namespace pskit {
+namespace {
+
+class PapiEngine : public Engine {
+ public:
+  PapiEngine(std::vector<PlannedEvent> events, Domain domain)
+      : events_(std::move(events)), domain_(domain) {}
+
+  void attach(const Target& target) override {
+    std::vector<std::string> names;
+    names.reserve(events_.size());
+    for (const PlannedEvent& event : events_) names.push_back(event.route.papi_name);
+    sets_.emplace(names, domain_, target.pid).start();
+  }
+
+  std::vector<Results> collect(const RunState& /*state*/) override {
+    Results results;
+    try {
+      const std::vector<long long> values = sets_->read();
+      for (size_t i = 0; i < events_.size(); ++i) {
+        const Event& event = events_[i].route.event;
+        if (values[i] < 0) {
+          results.unavailable.push_back(
+              {event.name, fmt::format("PAPI gave a negative count, {}", values[i])});
+        } else {
+          results.counts.push_back({event, {static_cast<uint64_t>(values[i])}, ""});
+        }
+      }
+    } catch (const Error& error) {
+      for (const PlannedEvent& event : events_)
+        results.unavailable.push_back({event.route.event.name, error.what()});
+    }
+    return {results};
+  }
+
+ private:
+  std::vector<PlannedEvent> events_;
+  Domain domain_;
+  std::optional<PapiEventSets> sets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_papi_engine(const std::vector<PlannedEvent>& events, Domain domain) {
+  return std::make_unique<PapiEngine>(events, domain);
+}
+
+}  // namespace pskit

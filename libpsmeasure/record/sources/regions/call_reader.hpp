@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libpsmeasure/record/processes/module_table.hpp"
+#include "libpsmeasure/record/sources/regions/board.hpp"
+
+namespace pskit {
+
+// Adds up the call counts of threads, which may be of different processes.
+class CallSums {
+ public:
+  // False where the thread's records are damaged.
+  bool add(const Board& board, const board::Thread& thread);
+  CodeSamples describe(std::vector<std::string>& notes);
+
+ private:
+  bool map_code(const Board& board, const board::Thread& thread, AddressSpace& space);
+
+  ModuleTable modules_;
+  StackSums<CodeLocation> sums_;
+  uint64_t total_ = 0;
+};
+
+}  // namespace pskit

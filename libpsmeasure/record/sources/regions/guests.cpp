@@ -1,0 +1,226 @@
+#include "libpsmeasure/record/sources/regions/guests.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "common/error.hpp"
+#include "common/lists.hpp"
+#include "common/text.hpp"
+#include "libpsmeasure/record/sources/regions/call_reader.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
+
+namespace pskit {
+namespace {
+
+// All that the threads of one report recorded.
+struct Findings {
+  std::vector<ThreadRegions> regions;
+  CodeSamples calls;
+  std::vector<Unavailable> absent;
+  std::vector<std::string> open_regions;
+  std::vector<std::string> notes;
+  uint64_t refused_marks = 0;
+  uint64_t missed_calls = 0;
+  bool has_unfinished_region = false;
+};
+
+void note_gaps(Findings& found, bool is_simulated) {
+  if (!found.open_regions.empty()) {
+    const size_t others = found.open_regions.size() - 1;
+    found.notes.push_back(fmt::format(
+        "The region '{}'{} had not ended{}.", found.open_regions.front(),
+        others > 0 ? fmt::format(" and {} more", others) : "",
+        found.has_unfinished_region && !is_simulated
+            ? ", so its time and counts stop at its thread's last begin or end of a region"
+            : " when its thread did, and is measured up to then"));
+  }
+  if (found.refused_marks > 0) {
+    found.notes.push_back(
+        fmt::format("The library refused {} to begin or end a region; check the codes it returns.",
+                    counted(found.refused_marks, "call")));
+  }
+  if (found.missed_calls > 0) {
+    found.notes.push_back(
+        fmt::format("The call counts miss {}, made while the library was at work or had no room.",
+                    counted(found.missed_calls, "call")));
+  }
+}
+
+void add_findings(const Findings& found, Report& report) {
+  report.regions = found.regions;
+  report.calls = found.calls;
+  const auto* profile = std::get_if<Profile>(&report.data);
+  const auto is_foreign = [&](const std::string& event) {
+    if (profile != nullptr) return event != profile->event.name;
+    return std::ranges::none_of(std::get<Counts>(report.data).events,
+                                [&](const EventCount& own) { return own.event.name == event; });
+  };
+  for (ThreadRegions& thread : report.regions) {
+    for (Region& region : thread.regions) {
+      std::erase_if(region.counts,
+                    [&](const RegionCount& count) { return is_foreign(count.event); });
+    }
+  }
+  for (const auto& [event, reason] : found.absent) {
+    if (is_foreign(event)) continue;
+    report.method.notes.push_back(fmt::format("Some regions lack {}: {}.", event, reason));
+  }
+  append(report.method.notes, found.notes);
+}
+
+}  // namespace
+
+Guests::Guests(const ThreadEvents& events, Board::Sharing sharing, bool dumps_counts)
+    : events_(events) {
+  board::Requests requests = events.requests();
+  requests.dumps_counts = dumps_counts;
+  board_ = Board::create(sharing, requests, events.sources());
+  if (!board_) obstacle_ = errno_text() + limit_advice();
+}
+
+void Guests::find_new_threads() {
+  if (!board_) return;
+  std::vector<const board::Thread*> newest_first;
+  for (board::Offset offset = board_->header().newest_thread;
+       offset != 0 && seen_.insert(offset).second;) {
+    const auto* thread = board_->find<board::Thread>(offset);
+    is_damaged_ = is_damaged_ || thread == nullptr;
+    if (thread == nullptr) break;
+    newest_first.push_back(thread);
+    offset = thread->previous;
+  }
+  for (auto thread = newest_first.rbegin(); thread != newest_first.rend(); ++thread) {
+    threads_[{(*thread)->pid, (*thread)->tid}].push_back(*thread);
+  }
+}
+
+Guests::Threads Guests::threads_of(const std::optional<Task>& task) {
+  find_new_threads();
+  if (!task) return threads_;
+  return {threads_.lower_bound({task->pid, task->tid.value_or(0)}),
+          threads_.upper_bound({task->pid, task->tid.value_or(INT_MAX)})};
+}
+
+std::string Guests::region_at(pid_t pid, pid_t tid, uint64_t time) {
+  if (!has_any()) return "";
+  find_new_threads();
+  const auto found = threads_.find({pid, tid});
+  if (found == threads_.end()) return "";
+  for (auto thread = found->second.rbegin(); thread != found->second.rend(); ++thread) {
+    if ((*thread)->born <= time) return region_in_log(**thread, time);
+  }
+  return "";
+}
+
+std::string Guests::region_in_log(const board::Thread& thread, uint64_t time) {
+  const auto* log = board_->find<board::Change>(thread.log.get(),
+                                                (board::kLogEntries - 1) * sizeof(board::Change));
+  if (log == nullptr) return "";
+  // The thread may be overwriting the oldest entry at this moment.
+  const auto oldest_of = [](uint64_t length) {
+    return length - std::min(length, board::kLogEntries - 1);
+  };
+  uint64_t later = thread.log_length.get();
+  uint64_t earlier = oldest_of(later);
+  while (earlier < later) {
+    const uint64_t middle = earlier + (later - earlier) / 2;
+    if (log[middle % board::kLogEntries].time.get() <= time) {
+      earlier = middle + 1;
+    } else {
+      later = middle;
+    }
+  }
+  const board::Offset node = log[(later - 1) % board::kLogEntries].node.get();
+  const uint64_t oldest = oldest_of(thread.log_length.get());
+  if (later > oldest) return region_of(node);
+  return oldest == 0 ? "" : kForgottenRegion;
+}
+
+std::string Guests::region_of(board::Offset node) {
+  const auto [entry, is_new] = paths_.try_emplace(node);
+  if (is_new && board_) entry->second = path_of_node(*board_, node);
+  return entry->second;
+}
+
+void Guests::add_to(std::vector<Report>& reports, const std::optional<Task>& task, bool has_ended) {
+  if (!board_ || (!has_any() && board_->header().is_full == 0)) return;
+  Findings found;
+  CallSums calls;
+  std::map<pid_t, int64_t> other_threads;  // by process
+  for (const auto& [id, records] : threads_of(task)) {
+    const int64_t number = task && task->tid       ? task->thread
+                           : id.first == id.second ? 0
+                                                   : ++other_threads[id.first];
+    for (const board::Thread* thread : records) {
+      const RegionTree tree(*board_, *thread);
+      if (!calls.add(*board_, *thread) || tree.is_damaged()) is_damaged_ = true;
+      std::vector<Region> regions = tree.regions(events_, simulated_, found.absent);
+      if (!regions.empty()) found.regions.push_back({id.first, number, std::move(regions)});
+      found.refused_marks += thread->refused_marks.get();
+      found.missed_calls += thread->missed_calls.get();
+      if (tree.open_region().empty()) continue;
+      add_once(found.open_regions, tree.open_region());
+      if (!has_ended || thread->has_finished.get() == 0) found.has_unfinished_region = true;
+    }
+  }
+  found.calls = calls.describe(found.notes);
+  note_gaps(found, board_->requests().is_simulated);
+  if (board_->requests().is_simulated && !board_->requests().dumps_counts &&
+      !found.regions.empty()) {
+    found.absent.clear();
+    found.notes.emplace_back(
+        "Regions have only their calls: to simulate them, give psrun the very program that links "
+        "libpshwpc, not a script that starts it.");
+  }
+  if (board_->header().is_full != 0) {
+    found.notes.emplace_back(
+        "The memory for regions and call counts ran out, so some are missing; check `ulimit -v` "
+        "and `ulimit -f`.");
+  }
+  if (is_damaged_) {
+    found.notes.emplace_back(
+        "The program overwrote the library's memory, so regions and call counts may be wrong or "
+        "missing.");
+  }
+  for (Report& report : reports) add_findings(found, report);
+}
+
+void Guests::forget(const Task& task) {
+  for (const auto& [id, records] : threads_of(task)) threads_.erase(id);
+}
+
+std::vector<CountOrReason> Guests::totals() {
+  std::vector<Reading> sums(events_.sources().size());
+  int counter_error = 0;
+  for (const auto& [id, records] : threads_of(std::nullopt)) {
+    for (const board::Thread* thread : records) {
+      const std::vector<Reading> own = RegionTree(*board_, *thread).whole_readings();
+      for (size_t i = 0; i < own.size(); ++i) sums[i] += own[i];
+      const auto error = static_cast<int>(thread->counter_error.get());
+      if (error != 0) counter_error = error;
+    }
+  }
+  std::vector<CountOrReason> totals;
+  for (size_t event = 0; event < events_.events().size(); ++event) {
+    totals.push_back(events_.count(event, sums, counter_error));
+  }
+  return totals;
+}
+
+bool links_library(const std::string& executable) {
+  const auto file = ElfFile::open(executable);
+  return file && std::ranges::any_of(file->needed_libraries(), [](const std::string& name) {
+           return name.starts_with("libpshwpc");
+         });
+}
+
+void share_counters_with_regions(Plan& plan) {
+  if (plan.engine != EngineKind::kPapi) return;
+  for (PlannedEvent& event : plan.events) {
+    if (event.engine != EngineKind::kPapi || event.route.terms.empty()) continue;
+    event.engine = plan.engine = EngineKind::kKernel;
+    plan.why_engine = "the program links libpshwpc, whose regions need turns on the counters too";
+  }
+}
+
+}  // namespace pskit

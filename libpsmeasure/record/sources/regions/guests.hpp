@@ -1,0 +1,76 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/sources/regions/region_reader.hpp"
+
+namespace pskit {
+
+// Stands for a sample's region where the thread's log no longer reaches back to it.
+inline constexpr const char* kForgottenRegion = "(regions changed too fast)";
+
+// How often to book samples, so that a log has seldom wrapped.
+inline constexpr std::chrono::milliseconds kLogInterval{10};
+
+// The threads that use libpshwpc during a run: it reads their board, and puts what they recorded
+// into reports. psrun has one, and so does the library where it runs alone. For one thread at a
+// time.
+class Guests {
+ public:
+  // Where the board cannot be made, there is none, and obstacle() tells why.
+  Guests(const ThreadEvents& events, Board::Sharing sharing, bool dumps_counts = false);
+
+  Board* board() const { return board_.get(); }
+  const std::string& obstacle() const { return obstacle_; }
+  bool has_any() const { return board_ && board_->header().newest_thread != 0; }
+
+  // A RegionLookup.
+  std::string region_at(pid_t pid, pid_t tid, uint64_t time);
+  std::string region_of(board::Offset node);
+  void set_simulated(board::Offset node, std::vector<uint64_t> counts) {
+    simulated_[node] = std::move(counts);
+  }
+
+  // The regions and calls of `task`, or of all threads.
+  void add_to(std::vector<Report>& reports, const std::optional<Task>& task, bool has_ended);
+  // So that a later task with the same id does not get them too.
+  void forget(const Task& task);
+
+  // By event: the counts of all threads, inside regions and outside.
+  std::vector<CountOrReason> totals();
+
+ private:
+  using Id = std::pair<pid_t, pid_t>;  // process and thread
+  // One id has several records after an exec, or where the id was used again; oldest first.
+  using Threads = std::map<Id, std::vector<const board::Thread*>>;
+
+  void find_new_threads();
+  Threads threads_of(const std::optional<Task>& task);
+  std::string region_in_log(const board::Thread& thread, uint64_t time);
+
+  ThreadEvents events_;
+  std::unique_ptr<Board> board_;
+  std::string obstacle_;
+  Threads threads_;
+  std::set<board::Offset> seen_;
+  std::unordered_map<board::Offset, std::string> paths_;
+  SimulatedCounts simulated_;
+  bool is_damaged_ = false;
+};
+
+// Whether the executable itself names libpshwpc, or its library of call counts.
+bool links_library(const std::string& executable);
+
+// PAPI pins its events to the counters, so a thread's own would never get a turn. This gives the
+// plan's events to the kernel engine, with which both take turns.
+void share_counters_with_regions(Plan& plan);
+
+}  // namespace pskit

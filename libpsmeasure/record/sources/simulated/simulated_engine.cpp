@@ -1,0 +1,230 @@
+#include "libpsmeasure/record/sources/simulated/simulated_engine.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "common/environment.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpsmeasure/record/sources/simulated/dump_directory.hpp"
+#include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
+#include "libpsreport/model/stack_sums.hpp"
+
+namespace pskit {
+namespace {
+
+std::vector<std::vector<Term>> terms_of(const std::vector<PlannedEvent>& events) {
+  std::vector<std::vector<Term>> terms;
+  terms.reserve(events.size());
+  for (const PlannedEvent& event : events) terms.push_back(event.route.terms);
+  return terms;
+}
+
+std::string cache_option(std::string_view name, const CacheShape& shape) {
+  return fmt::format("--{}={},{},{}", name, shape.bytes, shape.ways, shape.line_bytes);
+}
+
+class SimulatedEngine : public Engine {
+ public:
+  SimulatedEngine(std::vector<PlannedEvent> events, Mode mode, CacheGeometry caches, Scope scope,
+                  Guests& guests)
+      : events_(std::move(events)),
+        mode_(mode),
+        caches_(std::move(caches)),
+        scope_(scope),
+        guests_(guests),
+        dumps_(terms_of(events_), scope.split != Split::kNone || !scope.includes_children,
+               guests.board() != nullptr && guests.board()->requests().dumps_counts) {}
+
+  void prepare(Launch& launch) override {
+    use_copy_if_needed(launch);
+    std::vector<std::string> command = {"valgrind", "--tool=callgrind", "--command-line-only=yes",
+                                        "--vgdb=no", "--trace-children=yes"};
+    if (simulates_any(events_, {"D", "I1", "IL"})) {
+      command.insert(command.end(),
+                     {"--cache-sim=yes", cache_option("I1", caches_.instruction),
+                      cache_option("D1", caches_.data), cache_option("LL", caches_.last_level)});
+    }
+    if (simulates_any(events_, {"B"})) command.emplace_back("--branch-sim=yes");
+    for (std::string& option : dumps_.valgrind_options()) command.push_back(std::move(option));
+    command.emplace_back("--");
+    launch.arguments.insert(launch.arguments.begin(), command.begin(), command.end());
+    launch.path = find_in_path("valgrind").value_or("valgrind");
+  }
+
+  void attach(const Target& target) override { first_pid_ = target.pid; }
+  std::vector<int> descriptors() const override { return {dumps_.descriptor()}; }
+  void service() override { dumps_.read_closed_dumps(); }
+
+  std::vector<Results> collect(const RunState& state) override {
+    if (!state.has_ended) return {};  // Valgrind holds the counts until then
+    dumps_.read_the_rest();
+    auto& processes = dumps_.processes();
+    if (!processes.contains(first_pid_))
+      fail("Valgrind did not start the program; its own message is above");
+    if (scope_.split == Split::kNone) {
+      return {results_of(scope_.includes_children ? 0 : first_pid_)};
+    }
+    std::vector<Results> all;
+    for (const auto& [pid, process] : processes) {
+      if (!scope_.includes_children && pid != first_pid_) continue;
+      Task& task = all.emplace_back(results_of(pid)).task.emplace();
+      task.key = pid == first_pid_ ? 0 : static_cast<uint64_t>(pid);
+      task.pid = pid;
+      task.name = base_name(process.command.substr(0, process.command.find(' ')));
+      task.has_ended = process.has_ended;
+    }
+    return all;
+  }
+
+ private:
+  void use_copy_if_needed(Launch& launch) {
+    const std::string directory = dumps_.path() + "/copy";
+    ::mkdir(directory.c_str(), 0700);
+    const std::string copy = directory + "/" + base_name(launch.path);
+    if (!copy_without_clang_dwarf(launch.path, copy)) return;
+    copy_ = copy;
+    original_ = real_path(launch.path);
+    launch.arguments.front() = copy;
+    // The copy's $ORIGIN is the wrong directory.
+    std::vector<std::string> search = split(launch.variable("LD_LIBRARY_PATH").value_or(""), ':');
+    for (const std::string& entry : split(ElfFile::open(original_).value().run_path(), ':')) {
+      for (const std::string_view origin : {"$ORIGIN", "${ORIGIN}"}) {
+        if (entry.starts_with(origin))
+          search.push_back(directory_of(original_) + entry.substr(origin.size()));
+      }
+    }
+    if (!search.empty()) launch.set_variable("LD_LIBRARY_PATH", join(search, ":"));
+  }
+
+  // `pid` 0 stands for all processes.
+  Results results_of(pid_t pid) {
+    Results results;
+    describe_gaps(pid, results);
+    const auto found = dumps_.processes().find(pid);
+    const bool has_counts = found != dumps_.processes().end() && found->second.has_dump;
+    for (size_t i = 0; i < events_.size(); ++i) {
+      const Event& event = events_[i].route.event;
+      if (!has_counts) results.unavailable.push_back({event.name, "Valgrind wrote no counts"});
+      if (mode_ == Mode::kProfile) {
+        Profile& profile = results.profiles.emplace_back();
+        profile.event = event;
+        profile.threshold = 1;
+        if (!has_counts) continue;
+        profile.total = Count{found->second.totals.total(i)};
+        for (const auto& [object, addresses] : found->second.totals.by_object(i)) {
+          profile.modules.push_back(module_of(object, addresses));
+        }
+        profile.stacks = stacks_by_region(found->second, i);
+      } else if (has_counts) {
+        results.counts.push_back({event, {found->second.totals.total(i)}, ""});
+      }
+    }
+    if (has_counts) count_regions(found->second);
+    return results;
+  }
+
+  void count_regions(const DumpDirectory::Process& process) {
+    for (const auto& [node, totals] : process.by_region) {
+      std::vector<uint64_t> counts(events_.size());
+      for (size_t i = 0; i < counts.size(); ++i) counts[i] = totals.total(i);
+      guests_.set_simulated(node, std::move(counts));
+    }
+  }
+
+  StackTable<CodeAddress> stacks_by_region(const DumpDirectory::Process& process, size_t event) {
+    const auto& modules = process.totals.by_object(event);
+    StackSums<CodeAddress> sums;
+    for (const auto& [node, totals] : process.by_region) {
+      const std::string region = guests_.region_of(node);
+      if (region.empty()) continue;
+      for (const auto& [object, addresses] : totals.by_object(event)) {
+        const auto module =
+            static_cast<uint32_t>(std::distance(modules.begin(), modules.find(object)));
+        for (const auto& [address, count] : addresses) {
+          sums.add({region, false, {sums.intern({module, address})}, count});
+        }
+      }
+    }
+    return sums.table();
+  }
+
+  void describe_gaps(pid_t pid, Results& results) {
+    uint64_t processes = 0;
+    uint64_t unfinished = 0;
+    for (const auto& [own_pid, process] : dumps_.processes()) {
+      if (own_pid == 0) continue;
+      ++processes;
+      if (pid != 0 && own_pid != pid) continue;
+      if (process.failure) results.incomplete = process.failure;
+      if (!process.has_ended) ++unfinished;
+    }
+    if (!results.incomplete && unfinished + dumps_.overwritten_dumps() > 0) {
+      results.incomplete =
+          "Valgrind writes a process's counts as it exits, so those of a process that was killed "
+          "with SIGKILL, or is still running, are missing.";
+    }
+    if (processes > 1 && !dumps_.saw_fork()) {
+      results.incomplete =
+          "the program forked without libc's fork, or is static and stripped, so each child's "
+          "counts repeat its parent's.";
+    }
+    if (dumps_.saw_fork_or_exec_beside_threads()) {
+      results.notes.emplace_back(
+          "A program with regions and threads called fork or exec. A child's counts may repeat "
+          "those of its parent's other threads, and an exec may lose them.");
+    }
+    if (!copy_.empty()) {
+      results.notes.emplace_back(
+          "Valgrind may abort on clang's DWARF 5, so it ran a copy of the program without that, "
+          "from a temporary directory. Build with -gdwarf-4 to run the original.");
+    }
+  }
+
+  Module module_of(const std::string& object, const CallgrindTotals::ByAddress& addresses) const {
+    Module module;
+    module.path = object == CallgrindTotals::kNoObject ? "[unknown]"
+                  : object == copy_                    ? original_
+                                                       : object;
+    if (const auto file = ElfFile::open(module.path)) {
+      module.build_id = file->build_id();
+      module.stamp = stamp_of(module.path);
+    }
+    for (const auto& [address, count] : addresses) module.samples.push_back({address, count});
+    return module;
+  }
+
+  std::vector<PlannedEvent> events_;
+  Mode mode_;
+  CacheGeometry caches_;
+  Scope scope_;
+  Guests& guests_;
+  DumpDirectory dumps_;
+  pid_t first_pid_ = 0;
+  std::string copy_;
+  std::string original_;
+};
+
+}  // namespace
+
+bool simulates_any(const std::vector<PlannedEvent>& events,
+                   std::initializer_list<std::string_view> prefixes) {
+  for (const PlannedEvent& event : events) {
+    for (const Term& term : event.route.terms) {
+      if (std::ranges::any_of(
+              prefixes, [&](std::string_view prefix) { return term.name.starts_with(prefix); }))
+        return true;
+    }
+  }
+  return false;
+}
+
+std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
+                                              const CacheGeometry& caches, Scope scope,
+                                              Guests& guests) {
+  return std::make_unique<SimulatedEngine>(events, mode, caches, scope, guests);
+}
+
+}  // namespace pskit

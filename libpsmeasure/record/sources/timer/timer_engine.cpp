@@ -1,0 +1,242 @@
+#include "libpsmeasure/record/sources/timer/timer_engine.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/environment.hpp"
+#include "common/error.hpp"
+#include "common/text.hpp"
+#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/sources/timer/channel_reader.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
+#include "libpsmeasure/system/process_info.hpp"
+
+namespace pskit {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kDrainInterval = 20ms;
+// There are far fewer copies of stacks than slots.
+constexpr auto kStackDrainInterval = 5ms;
+
+uint64_t nanoseconds_per_unit(const Event& event) { return event.unit == "us" ? 1000 : 1; }
+
+std::optional<uint64_t> count_in(const ResourceUsage& usage, const Route& route) {
+  const auto in_units = [&](double seconds) {
+    return static_cast<uint64_t>(std::llround(seconds * 1e9)) / nanoseconds_per_unit(route.event);
+  };
+  switch (route.usage.value()) {
+    case Usage::kCpuTime:
+      return in_units(usage.cpu.total());
+    case Usage::kUserTime:
+      return in_units(usage.cpu.user);
+    case Usage::kFaults:
+      return usage.minor_faults + usage.major_faults;
+    case Usage::kMinorFaults:
+      return usage.minor_faults;
+    case Usage::kMajorFaults:
+      return usage.major_faults;
+    case Usage::kContextSwitches:
+      return usage.context_switches;
+    case Usage::kWallTime:
+      break;
+  }
+  return std::nullopt;
+}
+
+class TimerEngine : public Engine {
+ public:
+  TimerEngine(std::vector<PlannedEvent> events, Mode mode, Scope scope)
+      : events_(std::move(events)),
+        is_profile_(mode == Mode::kProfile),
+        scope_(scope),
+        ledger_(scope.split, 1, 0) {}
+
+  void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
+
+  void prepare(Launch& launch) override {
+    if (!is_profile_ && scope_.split == Split::kNone) return;
+    channel_.emplace(period_ns(), samples(Usage::kUserTime), has_stacks());
+    ledger_.look_up_unknown_callers();
+    std::string agent = installed_agent();
+    if (agent.find_first_of(" :") != std::string::npos) {
+      // LD_PRELOAD has no way to quote these.
+      agent_file_.reset(::open(agent.c_str(), O_RDONLY | O_CLOEXEC));
+      agent = fmt::format("/proc/{}/fd/{}", ::getpid(), agent_file_.get());
+    }
+    const auto others = launch.variable("LD_PRELOAD");
+    launch.set_variable("LD_PRELOAD", others && !others->empty() ? *others + ":" + agent : agent);
+    launch.set_variable(PSKIT_CHANNEL_VARIABLE, channel_->address());
+    load_obstacle_ = why_agent_cannot_load(launch.path);
+  }
+
+  void attach(const Target& target) override {
+    if (channel_ && !scope_.includes_children) channel_->restrict_to(target.pid);
+    ledger_.add_first_thread(target.pid, target.pid);
+    first_pid_ = target.pid;
+    waits_sampled_until_ = monotonic_time();
+  }
+
+  std::optional<std::chrono::microseconds> interval() const override {
+    if (!channel_) return std::nullopt;
+    const std::chrono::microseconds period(period_ns() / 1000);
+    const std::chrono::microseconds drain = has_stacks() ? kStackDrainInterval : kDrainInterval;
+    return samples(Usage::kWallTime) ? std::clamp<std::chrono::microseconds>(period, 1ms, drain)
+                                     : drain;
+  }
+
+  void service() override {
+    if (!channel_) return;
+    drain(false);
+    if (samples(Usage::kWallTime)) sample_waiting_threads();
+  }
+
+  std::vector<Results> take_ended() override {
+    std::vector<Results> ended;
+    for (const Account& account : ledger_.take_closed())
+      ended.push_back(results_of(account, account.usage));
+    return ended;
+  }
+
+  std::vector<Results> collect(const RunState& state) override {
+    if (channel_) drain(state.has_ended);
+    std::vector<Results> all;
+    for (const auto& [key, account] : ledger_.open_accounts()) {
+      all.push_back(
+          results_of(account, scope_.split == Split::kNone ? state.usage : account.usage));
+    }
+    return all;
+  }
+
+ private:
+  bool samples(Usage clock) const { return is_profile_ && events_.front().route.usage == clock; }
+
+  bool has_stacks() const { return is_profile_ && events_.front().callgraph != Callgraph::kNone; }
+
+  uint64_t period_ns() const {
+    if (!is_profile_) return 0;
+    const uint64_t unit = nanoseconds_per_unit(events_.front().route.event);
+    return std::min<uint64_t>(events_.front().threshold, INT64_MAX / unit) * unit;
+  }
+
+  void drain(bool is_last) {
+    // Looked at first: whatever a dead process wrote is then already in the queue.
+    std::vector<pid_t> gone = ledger_.live_processes();
+    std::erase_if(gone, is_alive);
+    channel_->drain(is_last, [&](const Record& record) {
+      has_heard_from_program_ = has_heard_from_program_ || record.pid == first_pid_;
+      ledger_.add(record);
+    });
+    for (const pid_t pid : gone) ledger_.add({monotonic_time(), pid, pid, ProcessEnd{}});
+  }
+
+  void sample_waiting_threads() {
+    const uint64_t now = monotonic_time();
+    const uint64_t periods = (now - waits_sampled_until_) / period_ns();
+    if (periods == 0) return;
+    waits_sampled_until_ += periods * period_ns();
+    for (const pid_t pid : ledger_.live_processes()) {
+      for (const pid_t tid : ledger_.live_threads(pid)) {
+        const auto registers = waiting_registers(pid, tid);
+        if (!registers) continue;
+        // Always afresh: the agent announces only the code that it has seen running.
+        for (Mapping& mapping : code_mappings_of(pid)) {
+          if (registers->pc - mapping.start < mapping.length)
+            ledger_.add({now, pid, tid, std::move(mapping)});
+        }
+        std::shared_ptr<Snapshot> snapshot;
+        if (has_stacks()) {
+          snapshot = std::make_shared<Snapshot>();
+          snapshot->registers = registers;
+          snapshot->stack = memory_of(pid, snapshot->stack_start(), kStackSnapshotBytes);
+        }
+        ledger_.add({now, pid, tid, Hit{0, registers->pc, false, periods, snapshot}});
+      }
+    }
+  }
+
+  Results results_of(const Account& account, const std::optional<ResourceUsage>& usage) {
+    Results results =
+        ledger_.results_of(account, is_profile_ ? events_ : std::vector<PlannedEvent>());
+    for (const PlannedEvent& event : events_) {
+      const auto count = usage ? count_in(*usage, event.route) : std::nullopt;
+      if (is_profile_) {
+        if (count) results.profiles.front().total = Count{*count};
+      } else if (count) {
+        results.counts.push_back({event.route.event, {*count}, ""});
+      } else {
+        results.unavailable.push_back(
+            {event.route.event.name, "getrusage gives it only when a task exits by itself"});
+      }
+    }
+    if (channel_) results.incomplete = why_incomplete();
+    if (is_profile_) describe_sampling(account, results);
+    return results;
+  }
+
+  std::optional<std::string> why_incomplete() const {
+    if (load_obstacle_)
+      return fmt::format("the program {}, so the timer engine's agent could not be loaded into it.",
+                         *load_obstacle_);
+    if (!has_heard_from_program_)
+      return "the timer engine's agent has not started in the program; it needs /proc, and the "
+             "program's own libc to be glibc.";
+    if (channel_->signal_was_taken())
+      return "a process installed its own handler for SIGURG, the timer engine's signal, and was "
+             "not sampled from then on.";
+    if (const auto error = channel_->timer_error()) {
+      return fmt::format("some threads got no timer, and were not sampled: {}{}.",
+                         errno_text(*error), error == EAGAIN ? "; raise `ulimit -i`" : "");
+    }
+    return std::nullopt;
+  }
+
+  void describe_sampling(const Account& account, Results& results) const {
+    if (samples(Usage::kWallTime)) {
+      results.notes.emplace_back(
+          "Each thread is sampled while it runs and while it waits, but not while it queues for a "
+          "CPU.");
+    } else if (!samples(Usage::kUserTime)) {
+      results.notes.emplace_back(
+          "System time is included, and is credited to the code that entered the kernel.");
+    }
+    const uint64_t total = results.profiles.front().total_samples();
+    if (total > account.interrupts + account.interrupts / 2) {
+      results.notes.push_back(
+          fmt::format("CPU timers fire only at the kernel's tick, so these {} rest on {}, each "
+                      "weighted by the periods that it covers.",
+                      counted(total, "sample"), counted(account.interrupts, "interrupt")));
+    }
+  }
+
+  std::vector<PlannedEvent> events_;
+  bool is_profile_;
+  Scope scope_;
+  Ledger ledger_;
+  std::optional<ChannelReader> channel_;
+  UniqueFd agent_file_;
+  std::optional<std::string> load_obstacle_;
+  pid_t first_pid_ = 0;
+  bool has_heard_from_program_ = false;
+  uint64_t waits_sampled_until_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_timer_engine(const std::vector<PlannedEvent>& events, Mode mode,
+                                          Scope scope) {
+  return std::make_unique<TimerEngine>(events, mode, scope);
+}
+
+std::optional<std::string> why_agent_cannot_load(const std::string& executable) {
+  if (gains_privileges(executable)) return "is setuid, setgid or has capabilities";
+  const auto file = ElfFile::open(executable);
+  if (file && !file->is_dynamic()) return "is statically linked";
+  if (file && !file->is_64_bit()) return "is 32-bit";
+  return std::nullopt;
+}
+
+}  // namespace pskit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "libpsmeasure/record/records/snapshot.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
+
+struct Dwarf;
+struct Dwarf_CFI_s;
+
+namespace pskit {
+
+// How to get from the registers at one address to those of its caller.
+struct FrameRules {
+  struct Operation {
+    uint8_t code;
+    uint64_t first;
+    uint64_t second;
+  };
+  using Expression = std::vector<Operation>;
+
+  Expression frame_address;
+  std::vector<std::pair<size_t, Expression>> saved;  // any other register keeps its value
+  size_t return_register = 0;
+  bool is_outermost = false;
+  bool is_signal_frame = false;
+
+  // Empty where the snapshot does not reach far enough.
+  std::optional<Registers> caller_of(const Registers& callee, const Snapshot& snapshot) const;
+};
+
+// One binary's unwind tables, as libdw reads them. Rules are kept, since callers repeat.
+class UnwindTable {
+ public:
+  explicit UnwindTable(ElfFile file);
+
+  // Null where the tables say nothing.
+  const FrameRules* rules_at(uint64_t file_offset);
+
+ private:
+  std::optional<FrameRules> read_rules(uint64_t address);
+
+  ElfFile file_;
+  std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> eh_frame_;
+  std::optional<std::unique_ptr<Dwarf, int (*)(Dwarf*)>> dwarf_;  // for .debug_frame, once needed
+  std::unordered_map<uint64_t, std::optional<FrameRules>> rules_;
+};
+
+}  // namespace pskit

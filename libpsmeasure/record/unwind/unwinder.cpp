@@ -1,0 +1,82 @@
+#include "libpsmeasure/record/unwind/unwinder.hpp"
+
+namespace pskit {
+namespace {
+
+// kernel.perf_event_max_stack, unless it has been changed.
+constexpr size_t kKernelChainLimit = 127;
+
+// Code with no tables, such as a JIT compiler's, usually keeps frame pointers.
+std::optional<Registers> follow_frame_pointer(const Registers& callee, const Snapshot& snapshot) {
+  const auto frame = callee.values[kFramePointer];
+  const auto return_address = frame ? snapshot.word_at(*frame + 8) : std::nullopt;
+  if (!return_address || *return_address == 0 || frame < callee.values[kStackPointer])
+    return std::nullopt;
+  Registers caller{*return_address};
+  caller.values[kFramePointer] = snapshot.word_at(*frame);
+  caller.values[kStackPointer] = *frame + 16;
+  return caller;
+}
+
+}  // namespace
+
+Backtrace Unwinder::unwind(const Snapshot& snapshot, const AddressSpace& space) {
+  if (!snapshot.registers) return {};
+  return snapshot.frame_pointer_chain.empty() ? by_tables(snapshot, space)
+                                              : by_frame_pointers(snapshot, space);
+}
+
+Backtrace Unwinder::by_tables(const Snapshot& snapshot, const AddressSpace& space) {
+  Backtrace trace;
+  Registers registers = *snapshot.registers;
+  for (bool was_interrupted = true; trace.frames.size() < kMaxStackDepth;) {
+    const auto location = space.locate(registers.pc - (was_interrupted ? 0 : 1));
+    trace.met_unmapped_code = !location;
+    if (!location) break;
+    trace.frames.push_back(*location);
+    const FrameRules* rules = rules_at(*location);
+    const auto caller = rules != nullptr ? rules->caller_of(registers, snapshot)
+                                         : follow_frame_pointer(registers, snapshot);
+    trace.is_truncated = !(rules != nullptr && rules->is_outermost) && !(caller && caller->pc == 0);
+    if (!trace.is_truncated || !caller) break;
+    // Only a function that has called nothing can share its caller's stack pointer.
+    if (!was_interrupted && caller->values[kStackPointer] <= registers.values[kStackPointer]) break;
+    was_interrupted = rules != nullptr && rules->is_signal_frame;
+    registers = *caller;
+  }
+  return trace;
+}
+
+Backtrace Unwinder::by_frame_pointers(const Snapshot& snapshot, const AddressSpace& space) {
+  std::vector<uint64_t> chain = snapshot.frame_pointer_chain;
+  // Compilers give a leaf no frame even when told to keep them, and the chain then skips its
+  // caller.
+  const Registers& leaf = *snapshot.registers;
+  const auto leaf_location = space.locate(leaf.pc);
+  const FrameRules* rules = leaf_location ? rules_at(*leaf_location) : nullptr;
+  const auto caller =
+      rules != nullptr && !rules->is_outermost ? rules->caller_of(leaf, snapshot) : std::nullopt;
+  if (caller && caller->values[kFramePointer] == leaf.values[kFramePointer])
+    chain.insert(chain.begin() + 1, caller->pc);
+
+  Backtrace trace;
+  for (const uint64_t address : chain) {
+    const auto location = space.locate(address - (trace.frames.empty() ? 0 : 1));
+    if (!location) return trace;
+    trace.frames.push_back(*location);
+  }
+  trace.is_truncated =
+      chain.size() < 2 ||
+      snapshot.frame_pointer_chain.size() + snapshot.kernel_chain.size() >= kKernelChainLimit;
+  return trace;
+}
+
+const FrameRules* Unwinder::rules_at(CodeLocation location) {
+  const auto [entry, is_new] = tables_.try_emplace(location.module);
+  if (is_new) {
+    if (auto file = modules_.open(location.module)) entry->second.emplace(std::move(*file));
+  }
+  return entry->second ? entry->second->rules_at(location.offset) : nullptr;
+}
+
+}  // namespace pskit

@@ -1,0 +1,173 @@
+#include "libpsmeasure/system/elf_file.hpp"
+
+#include <gelf.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+
+#include "common/files.hpp"
+#include "common/text.hpp"
+
+namespace pskit {
+namespace {
+
+struct NamedSection {
+  Elf_Scn* section;
+  GElf_Shdr header;
+  std::string_view name;
+};
+
+std::vector<NamedSection> sections_of(Elf* elf) {
+  std::vector<NamedSection> found;
+  size_t names = 0;
+  if (elf_getshdrstrndx(elf, &names) != 0) return found;
+  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
+       section = elf_nextscn(elf, section)) {
+    GElf_Shdr header{};
+    if (gelf_getshdr(section, &header) == nullptr) continue;
+    if (const char* name = elf_strptr(elf, names, header.sh_name))
+      found.push_back({section, header, name});
+  }
+  return found;
+}
+
+std::string_view bytes_of(const Elf_Data* data) {
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {static_cast<const char*>(data->d_buf), data->d_size};
+}
+
+}  // namespace
+
+std::optional<ElfFile> ElfFile::open(const std::string& path) {
+  elf_version(EV_CURRENT);
+  UniqueFd fd = open_regular_file(path);
+  if (!fd) return std::nullopt;
+  Elf* elf = elf_begin(fd.get(), ELF_C_READ, nullptr);
+  ElfFile file(std::move(fd), elf);
+  if (elf_kind(elf) != ELF_K_ELF) return std::nullopt;
+  return file;
+}
+
+std::optional<ElfFile> ElfFile::open_vdso() {
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(::getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return std::nullopt;
+  // The section headers come last. libelf wants memory that it may write to.
+  const auto* start = reinterpret_cast<const char*>(header);
+  std::vector<char> image(start,
+                          start + header->e_shoff + size_t{header->e_shnum} * header->e_shentsize);
+  elf_version(EV_CURRENT);
+  ElfFile file({}, elf_memory(image.data(), image.size()));
+  file.image_ = std::move(image);
+  return file;
+}
+
+ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end) {
+  GElf_Phdr header{};
+  for (int i = 0; gelf_getphdr(elf, i, &header) != nullptr; ++i) {
+    segments_.push_back(
+        {header.p_type, header.p_offset, header.p_filesz, header.p_vaddr, header.p_align});
+  }
+}
+
+std::vector<Symbol> ElfFile::exported_functions() const {
+  std::vector<Symbol> found;
+  for (const NamedSection& table : sections_of(elf_.get())) {
+    if (table.header.sh_type != SHT_DYNSYM) continue;
+    GElf_Sym symbol{};
+    for (int i = 0; gelf_getsym(elf_getdata(table.section, nullptr), i, &symbol) != nullptr; ++i) {
+      const char* name = elf_strptr(elf_.get(), table.header.sh_link, symbol.st_name);
+      if (name != nullptr && symbol.st_size > 0)
+        found.push_back({symbol.st_value, symbol.st_size, name});
+    }
+  }
+  return found;
+}
+
+uint64_t ElfFile::section_address(std::string_view name) const {
+  const std::vector<NamedSection> sections = sections_of(elf_.get());
+  const auto found = std::ranges::find(sections, name, &NamedSection::name);
+  return found != sections.end() ? found->header.sh_addr : 0;
+}
+
+std::string ElfFile::build_id() const {
+  for (const Segment& segment : segments_) {
+    if (segment.type != PT_NOTE) continue;
+    Elf_Data* notes =
+        elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.offset), segment.size,
+                             segment.alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+    GElf_Nhdr note{};
+    size_t name = 0;
+    size_t content = 0;
+    for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name, &content)) != 0;) {
+      if (note.n_type == NT_GNU_BUILD_ID && bytes_of(notes).substr(name, 3) == ELF_NOTE_GNU) {
+        return to_hex(bytes_of(notes).substr(content, note.n_descsz));
+      }
+    }
+  }
+  return "";
+}
+
+std::optional<uint64_t> ElfFile::link_address(uint64_t file_offset) const {
+  for (const Segment& segment : segments_) {
+    if (segment.type == PT_LOAD && file_offset - segment.offset < segment.size) {
+      return file_offset - segment.offset + segment.address;
+    }
+  }
+  return std::nullopt;
+}
+
+bool ElfFile::is_dynamic() const {
+  return std::ranges::count(segments_, PT_INTERP, &Segment::type) > 0;
+}
+
+bool ElfFile::is_64_bit() const { return gelf_getclass(elf_.get()) == ELFCLASS64; }
+
+std::vector<std::string> ElfFile::dynamic_strings(int64_t tag) const {
+  std::vector<std::string> found;
+  for (const NamedSection& dynamic : sections_of(elf_.get())) {
+    if (dynamic.header.sh_type != SHT_DYNAMIC) continue;
+    Elf_Data* entries = elf_getdata(dynamic.section, nullptr);
+    GElf_Dyn entry{};
+    for (int i = 0; gelf_getdyn(entries, i, &entry) != nullptr; ++i) {
+      if (entry.d_tag != tag) continue;
+      if (const char* text = elf_strptr(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val))
+        found.emplace_back(text);
+    }
+  }
+  return found;
+}
+
+std::string ElfFile::run_path() const {
+  for (const int64_t tag : {DT_RUNPATH, DT_RPATH}) {
+    if (const auto paths = dynamic_strings(tag); !paths.empty()) return paths.front();
+  }
+  return "";
+}
+
+std::vector<std::string> ElfFile::needed_libraries() const { return dynamic_strings(DT_NEEDED); }
+
+std::vector<ElfFile::Section> ElfFile::sections() const {
+  std::vector<Section> found;
+  size_t names = 0;
+  GElf_Shdr names_header{};
+  if (elf_getshdrstrndx(elf_.get(), &names) != 0 ||
+      gelf_getshdr(elf_getscn(elf_.get(), names), &names_header) == nullptr) {
+    return found;
+  }
+  for (const NamedSection& section : sections_of(elf_.get())) {
+    found.push_back({std::string(section.name), names_header.sh_offset + section.header.sh_name});
+  }
+  return found;
+}
+
+std::string_view ElfFile::section_content(std::string_view name) const {
+  for (const NamedSection& section : sections_of(elf_.get())) {
+    if (section.name != name) continue;
+    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && elf_compress(section.section, 0, 0) < 0)
+      break;
+    return bytes_of(elf_getdata(section.section, nullptr));
+  }
+  return {};
+}
+
+}  // namespace pskit

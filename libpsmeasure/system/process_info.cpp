@@ -1,0 +1,208 @@
+#include "libpsmeasure/system/process_info.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+
+#include <algorithm>
+
+#include "common/files.hpp"
+#include "common/text.hpp"
+
+namespace pskit {
+namespace {
+
+std::vector<pid_t> numbered_entries(const std::string& directory) {
+  std::vector<pid_t> numbers;
+  for (const std::string& name : list_directory(directory)) {
+    if (const auto number = parse_integer<pid_t>(name)) numbers.push_back(*number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+// Numbered as proc(5) numbers them.
+class StatFields {
+ public:
+  explicit StatFields(const std::string& directory) {
+    const std::string text = read_system_file(directory + "/stat");
+    if (const size_t name_end = text.rfind(')'); name_end != std::string::npos) {
+      fields_ = words(text.substr(name_end + 1));
+    }
+  }
+  explicit StatFields(pid_t pid) : StatFields(fmt::format("/proc/{}", pid)) {}
+
+  char state() const { return fields_.empty() ? 'X' : fields_[0][0]; }
+  uint64_t number(size_t field) const {
+    return field - 3 < fields_.size() ? parse_integer<uint64_t>(fields_[field - 3]).value_or(0) : 0;
+  }
+
+ private:
+  std::vector<std::string> fields_;
+};
+
+// "55d0c0a00000-55d0c0a21000 r-xp 00002000 fe:01 1234    /usr/bin/a name"
+std::optional<Mapping> parse_code_mapping(const std::string& line) {
+  const std::vector<std::string> fields = words(line);
+  if (fields.size() < 5 || !contains(fields[1], "x")) return std::nullopt;
+  const std::vector<std::string> range = split(fields[0], '-');
+  const auto start = parse_integer<uint64_t>(range.front(), 16);
+  const auto end = parse_integer<uint64_t>(range.back(), 16);
+  const auto offset = parse_integer<uint64_t>(fields[2], 16);
+  if (!start || !end || !offset) return std::nullopt;
+  const size_t path = line.find_first_of("/[");
+  return Mapping{*start, *end - *start, *offset, path == std::string::npos ? "" : line.substr(path),
+                 ""};
+}
+
+double seconds(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+}  // namespace
+
+std::vector<pid_t> threads_of(pid_t pid) {
+  return numbered_entries(fmt::format("/proc/{}/task", pid));
+}
+
+std::vector<pid_t> children_of(pid_t pid) {
+  std::vector<pid_t> children;
+  if (!exists("/proc/thread-self/children")) {  // an option of the kernel's build
+    children = numbered_entries("/proc");
+    std::erase_if(children, [&](pid_t other) {
+      return StatFields(other).number(4) != static_cast<uint64_t>(pid);
+    });
+    return children;
+  }
+  for (const pid_t tid : threads_of(pid)) {
+    for (const std::string& child :
+         words(read_system_file(fmt::format("/proc/{}/task/{}/children", pid, tid)))) {
+      children.push_back(parse_integer<pid_t>(child).value_or(0));
+    }
+  }
+  return children;
+}
+
+std::vector<pid_t> trees_of(std::vector<pid_t> roots) {
+  for (size_t i = 0; i < roots.size(); ++i) {
+    for (const pid_t child : children_of(roots[i])) roots.push_back(child);
+  }
+  return roots;
+}
+
+bool is_alive(pid_t pid) {
+  // The first thread shows as a zombie while the others run on.
+  const StatFields stat(pid);
+  return stat.state() != 'X' && (stat.state() != 'Z' || stat.number(20) > 1);
+}
+
+std::optional<int64_t> start_time_of(pid_t pid) {
+  const StatFields stat(pid);
+  timespec since_boot{};
+  if (stat.state() == 'X' || ::clock_gettime(CLOCK_BOOTTIME, &since_boot) != 0) return std::nullopt;
+  return std::time(nullptr) - since_boot.tv_sec - 1 +
+         static_cast<int64_t>(stat.number(22)) / ::sysconf(_SC_CLK_TCK);
+}
+
+std::string name_of_task(pid_t pid, pid_t tid) {
+  return read_system_file(fmt::format("/proc/{}/task/{}/comm", pid, tid));
+}
+
+std::string executable_of(pid_t pid) {
+  const std::string link = fmt::format("/proc/{}/exe", pid);
+  const std::string path = real_path(link);
+  return path == link ? "" : path;
+}
+
+std::vector<std::string> arguments_of(pid_t pid) {
+  std::vector<std::string> arguments =
+      split(read_system_file(fmt::format("/proc/{}/cmdline", pid)), '\0');
+  if (!arguments.empty() && arguments.back().empty()) arguments.pop_back();
+  return arguments;
+}
+
+std::vector<Mapping> code_mappings_of(pid_t pid) {
+  std::vector<Mapping> mappings;
+  for (const std::string& line : split(read_system_file(fmt::format("/proc/{}/maps", pid)), '\n')) {
+    if (auto mapping = parse_code_mapping(line)) mappings.push_back(std::move(*mapping));
+  }
+  return mappings;
+}
+
+std::string status_field(pid_t pid, std::string_view name) {
+  for (const std::string& line :
+       split(read_system_file(fmt::format("/proc/{}/status", pid)), '\n')) {
+    if (line.starts_with(fmt::format("{}:", name)))
+      return std::string(trim(line.substr(name.size() + 1)));
+  }
+  return "";
+}
+
+std::optional<ResourceUsage> usage_of(pid_t pid, bool with_children) {
+  const StatFields stat(pid);
+  if (stat.state() == 'X') return std::nullopt;
+  const auto sum = [&](size_t own, size_t children) {
+    return stat.number(own) + (with_children ? stat.number(children) : 0);
+  };
+  const auto ticks_per_second = static_cast<double>(::sysconf(_SC_CLK_TCK));
+  return ResourceUsage{{static_cast<double>(sum(14, 16)) / ticks_per_second,
+                        static_cast<double>(sum(15, 17)) / ticks_per_second},
+                       sum(10, 11),
+                       sum(12, 13),
+                       std::nullopt};
+}
+
+ResourceUsage usage_of_trees(const std::vector<pid_t>& roots) {
+  ResourceUsage sum;
+  for (const pid_t pid : trees_of(roots)) sum += usage_of(pid, true).value_or(ResourceUsage{});
+  return sum;
+}
+
+ResourceUsage usage_from(const rusage& usage) {
+  return {{seconds(usage.ru_utime), seconds(usage.ru_stime)},
+          static_cast<uint64_t>(usage.ru_minflt),
+          static_cast<uint64_t>(usage.ru_majflt),
+          static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
+}
+
+std::optional<Registers> waiting_registers(pid_t pid, pid_t tid) {
+  const std::string directory = fmt::format("/proc/{}/task/{}", pid, tid);
+  const std::vector<std::string> call = words(read_system_file(directory + "/syscall"));
+  if (call.empty()) {
+    const char state = StatFields(directory).state();
+    return state == 'S' || state == 'D' ? std::optional(Registers{}) : std::nullopt;
+  }
+  // It is "running", or ends in the stack pointer and the pc, which is 0x0 once the thread has
+  // ended.
+  if (call.size() < 3 || call.back() == "0x0") return std::nullopt;
+  const auto number = [](const std::string& word) {
+    return parse_integer<uint64_t>(word.substr(word.find('x') + 1), 16);
+  };
+  Registers registers{number(call.back()).value_or(0)};
+  registers.values[kStackPointer] = number(call[call.size() - 2]);
+  return registers;
+}
+
+std::string memory_of(pid_t pid, uint64_t address, size_t size) {
+  const UniqueFd fd(::open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(size, '\0');
+  bytes.resize(static_cast<size_t>(
+      std::max<ssize_t>(::pread(fd.get(), bytes.data(), size, static_cast<off_t>(address)), 0)));
+  return bytes;
+}
+
+bool gains_privileges(const std::string& path) {
+  struct stat file {};
+  struct statvfs mount {};
+  if (::stat(path.c_str(), &file) != 0) return false;
+  const bool changes_user = (file.st_mode & S_ISUID) != 0 && file.st_uid != ::geteuid();
+  const bool changes_group = (file.st_mode & S_ISGID) != 0 && file.st_gid != ::getegid();
+  const bool adds_capabilities =
+      ::geteuid() != 0 && ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
+  return (changes_user || changes_group || adds_capabilities) &&
+         !(::statvfs(path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOSUID) != 0);
+}
+
+}  // namespace pskit

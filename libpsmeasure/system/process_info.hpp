@@ -1,0 +1,48 @@
+// What /proc says about another process. Each function copes with its having ended.
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/records/records.hpp"
+
+namespace pskit {
+
+std::vector<pid_t> threads_of(pid_t pid);
+std::vector<pid_t> children_of(pid_t pid);
+// The processes, and all their descendants.
+std::vector<pid_t> trees_of(std::vector<pid_t> roots);
+// A zombie is not alive.
+bool is_alive(pid_t pid);
+// In seconds since 1970, rounded down.
+std::optional<int64_t> start_time_of(pid_t pid);
+std::string name_of_task(pid_t pid, pid_t tid);
+std::string executable_of(pid_t pid);
+std::vector<std::string> arguments_of(pid_t pid);
+std::vector<Mapping> code_mappings_of(pid_t pid);
+// A line of /proc/PID/status, such as "VmPeak"; empty where there is none.
+std::string status_field(pid_t pid, std::string_view name);
+
+// Times are in steps of 10 ms. The children are those that the process has waited for.
+std::optional<ResourceUsage> usage_of(pid_t pid, bool with_children);
+// Of these processes and all their descendants, living or waited for.
+ResourceUsage usage_of_trees(const std::vector<pid_t>& roots);
+ResourceUsage usage_from(const rusage& usage);
+
+// Where a thread waits, with only its stack pointer known; empty if it runs. The pc is 0 where the
+// kernel will not tell.
+std::optional<Registers> waiting_registers(pid_t pid, pid_t tid);
+// Up to `size` bytes of another process's memory.
+std::string memory_of(pid_t pid, uint64_t address, size_t size);
+
+// Whether executing the file would change user, group or capabilities. The kernel then detaches
+// counters, and the loader ignores LD_PRELOAD.
+bool gains_privileges(const std::string& path);
+
+}  // namespace pskit

@@ -1,0 +1,25 @@
+// Turns perf_event_open's errno into its real cause.
+#pragma once
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include <optional>
+
+#include "libpsmeasure/plan/capabilities.hpp"
+
+namespace pskit {
+
+struct Permissions {
+  std::optional<int> paranoid;  // empty where the kernel has no perf events
+  bool has_seccomp_filter = false;
+};
+
+Permissions current_permissions();
+
+Obstacle explain_refusal(int error, const perf_event_attr& attr, const Permissions& permissions);
+
+// For a failure on the measured thread, after the same event opened on psrun itself.
+[[noreturn]] void fail_to_open(int error, const perf_event_attr& attr, pid_t tid);
+
+}  // namespace pskit

@@ -1,0 +1,85 @@
+#include "libpsreport/text/counts_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/escape.hpp"
+#include "common/text.hpp"
+
+namespace pskit {
+namespace {
+
+constexpr size_t kWidth = 92;
+
+// "label ......... value", ending at the right margin where it fits.
+std::string dotted(const std::string& label, const std::string& value) {
+  const auto starts_character = [](char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
+  };
+  const size_t used =
+      static_cast<size_t>(std::ranges::count_if(label, starts_character)) + value.size() + 2;
+  return fmt::format("{} {} {}", label, std::string(std::max(kWidth, used + 2) - used, '.'), value);
+}
+
+}  // namespace
+
+std::string heading(const std::string& title) {
+  return fmt::format("{}\n{}\n", title, std::string(kWidth, '='));
+}
+
+std::string description_of(const Event& event, const EventTable& table) {
+  const PresetInfo* preset = event.description.empty() ? table.find(event.name) : nullptr;
+  return preset != nullptr ? preset->description : event.description;
+}
+
+std::string remark_on(const Count& count, const Method& method) {
+  if (method.is_simulated()) return "  (simulated)";
+  if (!count.is_estimate()) return "";
+  return fmt::format("  (estimate; measured {:.1f}% of the time)", 100 * count.measured_fraction);
+}
+
+std::string label_of(const Metric& metric) {
+  return metric.description.empty() ? metric.name
+                                    : fmt::format("{} [{}]", metric.description, metric.name);
+}
+
+std::string events_text(const Report& report, const EventTable& table) {
+  constexpr size_t kLongestDescription = 120;
+  const auto& counts = std::get<Counts>(report.data);
+  std::string text = heading(
+      fmt::format("{:<{}}Counter Value", "Index Event              Description", kWidth - 13));
+  const auto row = [&](const std::string& index, const Event& event, const std::string& value) {
+    return dotted(
+        fmt::format("{:>5} {:<18} {}", index, printable(event.name),
+                    printable(description_of(event, table).substr(0, kLongestDescription))),
+        value);
+  };
+  size_t index = 0;
+  for (const EventCount& entry : counts.events) {
+    text += row(std::to_string(++index), entry.event, with_commas(entry.count.value)) +
+            remark_on(entry.count, report.method) +
+            (entry.engine == "timer" ? "  (from getrusage)\n" : "\n");
+  }
+  for (const Unavailable& missing : report.method.unavailable) {
+    Event event;
+    event.name = missing.event;
+    text += row("-", event, "unavailable") + "\n";
+  }
+  return text;
+}
+
+std::string metrics_text(const std::vector<MetricValue>& metrics) {
+  if (metrics.empty()) return "";
+  std::string text = heading("Statistics");
+  for (const MetricValue& entry : metrics) {
+    text += dotted(printable(label_of(entry.metric)),
+                   entry.value ? fmt::format("{:.3f}", *entry.value) : "unavailable");
+    text += !entry.value        ? fmt::format("  ({})\n", printable(entry.obstacle))
+            : entry.is_estimate ? "  (estimate)\n"
+                                : "\n";
+  }
+  return text;
+}
+
+}  // namespace pskit

@@ -1,0 +1,33 @@
+#include "libpsreport/text/facts.hpp"
+
+#include <fmt/core.h>
+
+#include "common/escape.hpp"
+#include "common/text.hpp"
+#include "libpsreport/text/counts_text.hpp"
+
+namespace pskit {
+
+Facts machine_facts(const Machine& machine) {
+  if (machine.cpu_count == 0) return {};
+  Facts facts = {
+      {"CPU", fmt::format("{} x {} ({})", machine.cpu_count, machine.brand, machine.cpuid)},
+      {"Clock", machine.mhz ? fmt::format("{:.0f} MHz", *machine.mhz) : "unknown"},
+      {"Memory", fmt::format("{:.0f} MB, in pages of {} KB", machine.memory_mb, machine.page_kb)}};
+  for (const Cache& cache : machine.caches) {
+    facts.push_back({fmt::format("L{} {}", cache.level, cache.type),
+                     fmt::format("{} KB, {}-way, {}-byte lines", with_commas(cache.size_kb),
+                                 cache.ways, cache.line_bytes)});
+  }
+  return facts;
+}
+
+std::string facts_text(const std::string& title, const Facts& facts) {
+  std::string text;
+  for (const auto& [label, value] : facts) {
+    if (!value.empty()) text += fmt::format("{:<15}: {}\n", printable(label), printable(value));
+  }
+  return text.empty() ? text : heading(title) + text;
+}
+
+}  // namespace pskit
