@@ -1,6 +1,7 @@
 #include "libpshwpc/sample_book.hpp"
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include <algorithm>
 #include <thread>
@@ -20,6 +21,7 @@ constexpr uint64_t kMappingLifeNs = 100000000;
 struct Drainer {
   std::vector<SampleBook*> books;  // those that have samplers
   bool is_running = false;
+  sem_t has_started{};
 };
 
 // Never destroyed: its thread may outlast the program's destructors.
@@ -32,6 +34,7 @@ Drainer& drainer() {
 void* keep_draining(void* /*unused*/) {
   const Busy busy;
   ::pthread_setname_np(::pthread_self(), "libpshwpc");
+  ::sem_post(&drainer().has_started);
   for (;;) {
     std::this_thread::sleep_for(kLogInterval);
     const Lock lock;
@@ -51,11 +54,16 @@ void start_draining() {
   sigset_t programs_mask;
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &programs_mask);
+  ::sem_init(&drainer().has_started, 0, 0);
   pthread_t thread{};
   const int error = ::pthread_create(&thread, nullptr, keep_draining, nullptr);
   ::pthread_sigmask(SIG_SETMASK, &programs_mask, nullptr);
   if (error != 0) fail("cannot start a thread: {}; check `ulimit -u`", errno_text(error));
   ::pthread_detach(thread);
+  // A starting thread allocates, and a fork meanwhile can leave a sanitizer's malloc locked in the
+  // child. From now on it allocates only under the library's lock, which a fork takes.
+  while (::sem_wait(&drainer().has_started) != 0 && errno == EINTR) {
+  }
   drainer().is_running = true;
 }
 

@@ -86,6 +86,8 @@ static void closing(void) {
 }
 
 static void* keep_marking(void* unused) {
+  fault_in_region("busy", 0);
+  pthread_barrier_wait(&together);
   for (;;) {
     ps_hwpc_region_begin("busy");
     ps_hwpc_region_end("busy");
@@ -97,7 +99,11 @@ static void* keep_marking(void* unused) {
 /* Threads are cancelled, copied by fork, and left running at the exit, all while they mark. */
 static void unruly(void) {
   pthread_t others[2];
+  pthread_barrier_init(&together, NULL, 3);
   for (int i = 0; i < 2; ++i) pthread_create(&others[i], NULL, keep_marking, NULL);
+  /* A thread allocates until its first mark is made. Unlike libc's, a sanitizer's malloc may stay
+   * locked in a child that is forked meanwhile. */
+  pthread_barrier_wait(&together);
   for (int i = 0; i < 10; ++i) {
     if (fork() == 0) {
       fault_in_region("child", 10);

@@ -94,20 +94,18 @@ static long descriptors(void) {
   return count;
 }
 
-/* TAU's cycle. Prints by how much the descriptors and the heap grew after it settled. */
+/* TAU's cycle, long enough to take a sample. Prints the descriptors and the heap every 50 times. */
 static void cycle(void) {
-  long first_descriptors = 0;
-  size_t first_heap = 0;
   OK(ps_hwpc_init());
-  for (int i = 0; i < 300; ++i) {
-    if (i == 50) first_descriptors = descriptors(), first_heap = mallinfo2().uordblks;
+  for (int i = 1; i <= 300; ++i) {
     OK(ps_hwpc_start());
-    take_faults(i == 299 ? 1000 : 10);
+    take_faults(i == 300 ? 1000 : 10);
+    measured(2);
     OK(ps_hwpc_suspend());
-    OK(ps_hwpc_xml_write(i == 299 ? "last.xml" : "cycle"));
+    OK(ps_hwpc_xml_write(i == 300 ? "last.xml" : "cycle"));
     OK(ps_hwpc_reset());
+    if (i % 50 == 0) printf("%ld %zu\n", descriptors(), mallinfo2().uordblks);
   }
-  printf("%ld %ld\n", descriptors() - first_descriptors, (long)(mallinfo2().uordblks - first_heap));
 }
 
 static void misuse(void) {
