@@ -1,7 +1,5 @@
 # Each test speaks TAP, so the harness counts cases, not files.
-TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
-LOG_DRIVER = $(TAP_DRIVER)
-SH_LOG_DRIVER = $(TAP_DRIVER)
+SH_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)';
 
@@ -25,6 +23,7 @@ END_TO_END_TESTS = \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \
   tests/e2e/released.sh \
+  tests/e2e/runner_itself.sh \
   tests/e2e/simulated.sh \
   tests/e2e/teams.sh \
   tests/e2e/transparency.sh
@@ -43,7 +42,7 @@ TESTS = $(END_TO_END_TESTS)
 if HAVE_GTEST
 # In bin/, it finds share/ as the tools do.
 check_PROGRAMS = bin/unit_test
-TESTS += bin/unit_test
+TESTS += tests/unit/run.sh
 endif
 endif
 

@@ -156,7 +156,7 @@ test_system_time_that_was_not_sampled_is_stated() {
 }
 
 test_kernel_samples_get_names_or_a_reason() {
-  works_here "kernel domain" || skip "the kernel domain is refused here"
+  need_kernel_domain
   compile system_time
   profile -d all ./system_time
   expect_between "$(cell text Module 2 '\[kernel\]')" 80 100

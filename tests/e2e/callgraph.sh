@@ -95,7 +95,7 @@ test_waiting_has_stacks_too() {
 }
 
 test_kernel_frames_sit_on_the_programs() {
-  works_here "kernel domain" || skip "the kernel domain is refused here"
+  need_kernel_domain
   compile system_time
   profile -g -d all ./system_time
   psprocess --callgraph report.xml >text

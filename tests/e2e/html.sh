@@ -4,14 +4,15 @@
 . "$(dirname "$0")/lib.sh"
 
 export WEB_DIR=$build_dir/web
-CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
-export CHROMIUM
+needed_from_build+=(web/node_modules/playwright-core)
 
 need_browser() {
   need_command node
-  [ -n "$CHROMIUM" ] || skip "chromium is not installed, and CHROMIUM names no other browser"
+  need_command "${CHROMIUM:-chromium}"
+  CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
+  export CHROMIUM
   [ -d "$WEB_DIR/node_modules/playwright-core" ] ||
-    skip "playwright-core is not installed; run: tests/html/install $build_dir"
+    skip "playwright-core is not installed; run: tests/html/install BUILD-DIR"
 }
 
 in_browser() { node "$tests_dir/html/checks.mjs" "$@"; }

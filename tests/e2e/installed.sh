@@ -3,6 +3,7 @@
 # shellcheck source=tests/e2e/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+needed_from_build+=(staged)
 prefix=$(dirname "$(find "$build_dir/staged" -name bin -type d | head -n 1)")
 
 test_the_main_job_runs() {

@@ -1,24 +1,23 @@
 # shellcheck shell=bash
 # A test file sources this, defines functions called test_*, and ends with run_tests. Each function
 # runs in an empty directory of its own, and fails at its first failing command. One called
-# test_each_engine_* runs twice, with $engine set to kernel and to timer.
+# test_each_engine_* runs twice, with $engine set to kernel and to timer. Root runs them as an
+# ordinary user, unless they call need_root: see runner.sh.
 #
 # To run some tests by hand:  BUILD_DIR=build tests/e2e/FILE.sh [PART-OF-NAME]
 
 tests_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+source_dir=${tests_dir%/*}
 programs=$tests_dir/programs
 build_dir=$(cd "${BUILD_DIR:-$tests_dir/../build}" && pwd)
 export PATH=$build_dir/bin:$PATH LC_ALL=C
 engine=
+# shellcheck source=tests/e2e/runner.sh
+. "$tests_dir/e2e/runner.sh"
 
 fail() {
   printf '%s\n' "$*" >&2
   exit 1
-}
-
-skip() {
-  printf '%s\n' "$*" >&2
-  exit 77
 }
 
 # Leaves the command's output in the files out and err, and its exit status in $status.
@@ -57,10 +56,19 @@ wait_until() {
   fail "never happened: $*"
 }
 
-need_command() { command -v "$1" >/dev/null || skip "$1 is not installed"; }
+# Root may have it in a folder that others cannot enter.
+need_command() {
+  ! command -v "$1" >/dev/null || return 0
+  [ -z "${STARTED_BY_ROOT:-}" ] || need_root "an ordinary user has no $1"
+  skip "$1 is not installed"
+}
 
 works_here() { [ "$(psinv -x | xpath - "//*[@name='$1']/@works")" = yes ]; }
 need_perf() { works_here kernel || skip "perf_event_open is refused here"; }
+need_kernel_domain() {
+  works_here "kernel domain" || need_root "the kernel domain is refused to an ordinary user"
+  works_here "kernel domain" || skip "the kernel domain is refused here"
+}
 
 # compile NAME [FLAG]...: builds tests/programs/NAME.c or NAME.cpp as ./NAME.
 compile() {
@@ -102,50 +110,4 @@ share_of() { cell "$1" Function 2 "$2"; }
 profile() {
   psrun ${engine:+--engine "$engine"} -c profile -o report.xml "$@" >out 2>err
   psprocess report.xml >text
-}
-
-run_one() {
-  local name=${1#test_} scratch result
-  name="${name#each_engine_}${2:+ ($2)}"
-  engine=$2
-  scratch=$(mktemp -d)
-  local -x XDG_CONFIG_HOME=$scratch/config TMPDIR=$scratch
-  mkdir "$scratch/work"
-  chmod 755 "$scratch"
-  (
-    set -eE -o pipefail
-    trap 'echo "line $LINENO: $BASH_COMMAND" >&2; [ ! -f err ] || cat err >&2' ERR
-    cd "$scratch/work"
-    unset "${!PS_HWPC@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}" PBS_JOBID LSB_JOBID FLUX_JOB_ID
-    [ "$engine" != kernel ] || need_perf
-    "$1"
-  ) >"$scratch/log" 2>&1 </dev/null
-  result=$?
-  number=$((number + 1))
-  case $result in
-    0) echo "ok $number - ${name//_/ }" ;;
-    77) echo "ok $number - ${name//_/ } # SKIP $(tail -n 1 "$scratch/log")" ;;
-    *)
-      echo "not ok $number - ${name//_/ }"
-      sed 's/^/#   /' "$scratch/log"
-      failures=$((failures + 1))
-      ;;
-  esac
-  rm -rf "$scratch"
-}
-
-# Speaks TAP, which Automake's harness reads.
-run_tests() {
-  local number=0 failures=0 test
-  for test in $(compgen -A function test_); do
-    [[ $test == *"${1:-}"* ]] || continue
-    if [[ $test == test_each_engine_* ]]; then
-      run_one "$test" kernel
-      run_one "$test" timer
-    else
-      run_one "$test" ""
-    fi
-  done
-  echo "1..$number"
-  [ $failures = 0 ]
 }

@@ -3,6 +3,7 @@
 # shellcheck source=tests/e2e/library_lib.sh
 . "$(dirname "$0")/library_lib.sh"
 
+needed_from_build+=('libpshwpc/.libs/*.so*')
 examples=$tests_dir/../examples
 
 test_each_engine_only_started_stretches_count() {
@@ -50,10 +51,12 @@ test_each_engine_the_cycle_of_tau_leaks_nothing() {
   config page-faults
   for PS_HWPC_CONFIG in profile ./config; do
     rm -f cycle.*
-    alone ./stopwatch cycle >out
-    read -r descriptors bytes <out
-    expect_equal "$descriptors $(count_files 'cycle.*')" '0 299'
-    expect_between "$bytes" -100000 7000
+    # What malloc caches for a thread has been freed, but counts as in use.
+    GLIBC_TUNABLES=glibc.malloc.tcache_count=0 alone ./stopwatch cycle >out
+    expect_equal "$(cut -d' ' -f1 out | uniq | wc -l) $(count_files 'cycle.*')" '1 299'
+    # A leak adds 1,600 bytes or more to each 50 cycles. What is made once, for the first sample in
+    # some library, adds to just one such stretch: so this takes the median.
+    expect_between "$(awk 'NR > 1 { print $2 - last } { last = $2 }' out | sort -n | sed -n 3p)" -100000 800
   done
   expect_near "$(count_of last.xml page-faults)" 1000
 }

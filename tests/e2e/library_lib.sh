@@ -4,6 +4,7 @@
 # shellcheck source=tests/e2e/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
+needed_from_build+=(staged)
 export PKG_CONFIG_SYSROOT_DIR=$build_dir/staged
 PKG_CONFIG_LIBDIR=$(find "$PKG_CONFIG_SYSROOT_DIR" -name pkgconfig)
 export PKG_CONFIG_LIBDIR

@@ -3,7 +3,7 @@
 # shellcheck source=tests/e2e/library_lib.sh
 . "$(dirname "$0")/library_lib.sh"
 
-source_dir=$tests_dir/..
+needed_from_build+=(config.log '*/.libs/*.a')
 
 # Rebuilds all that threads share, or that runs outside the library's lock, as one file for speed.
 # The rest, which reads configs and writes XML, comes from the build.
@@ -14,9 +14,7 @@ build_sanitized() {
   printf '#include "%s"\n' "$source_dir"/libpshwpc/*.cpp \
     "$source_dir"/libpsmeasure/record/{pipeline,processes,sources/regions}/*.cpp \
     "$source_dir"/libpsmeasure/{system/ring,record/sources/kernel/record_decoder}.cpp >whole.cpp
-  # shellcheck disable=SC2016 # make expands them
-  read -ra libraries < <(make -s --no-print-directory -C "$build_dir" MAKEFLAGS= libraries --eval \
-    'libraries: ; @echo $(ELF_LIBS) $(XML_LIBS) $(FMT_LIBS) $(CPPFLAGS) $(LDFLAGS)')
+  read -ra libraries < <(sed -nE "s/^((ELF|XML|FMT)_LIBS|CPPFLAGS|LDFLAGS)='(.*)'/\3/p" "$build_dir/config.log" | xargs)
   mapfile -t sonames < <(sed -n 's/^#define \(PSKIT_.*_SONAME\) /-D\1=/p' "$build_dir/config.log")
   mkdir lib
   ln -s "$build_dir/share" share

@@ -9,24 +9,16 @@ denied() {
   ./deny_perf "$@"
 }
 
-# Another user may not be able to reach the build, so the tools run from a moved copy.
-unprivileged() {
-  if [ "$(id -u)" != 0 ]; then
-    "$@"
-    return
-  fi
-  need_command setpriv
-  if [ ! -d 'moved prefix' ]; then
-    mkdir 'moved prefix'
-    cp -rL "$build_dir"/{bin,lib,share} 'moved prefix'
-    chmod -R a+rwX .
-  fi
-  PATH="$PWD/moved prefix/bin:$PATH" setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
-}
-
 need_paranoid_2() {
   [ "$(cat /proc/sys/kernel/perf_event_paranoid)" = 2 ] || skip "perf_event_paranoid is not 2"
   need_perf
+}
+
+# as_user UID COMMAND...: for root.
+as_user() {
+  setpriv --reuid="$1" --regid="$1" --clear-groups psrun --version >/dev/null || skip "only root can run psrun here"
+  chown "$1" .
+  setpriv --reuid="$1" --regid="$1" --clear-groups "${@:2}"
 }
 
 test_the_timer_takes_over_under_seccomp() {
@@ -55,39 +47,43 @@ test_psinv_gives_the_reason_and_the_fix() {
   expect_equal "$(xpath out.xml //cpucount)" "$(getconf _NPROCESSORS_ONLN)"
 }
 
-test_each_engine_an_unprivileged_user() {
-  [ "$engine" = timer ] || need_paranoid_2
-  compile spin
-  unprivileged psrun --engine "$engine" -c profile -o out.xml ./spin 200
-  unprivileged psprocess out.xml >text
-  expect_between "$(samples_in text spin)" 170 215
+test_each_engine_an_ordinary_user_gets_call_stacks() {
+  ! is_root || skip "there is no ordinary user here"
+  compile callers -fno-omit-frame-pointer
+  for kind in dwarf fp; do
+    profile --callgraph=$kind ./callers parents
+    expect_equal "$(attribute report.xml engine)" "$engine"
+    psprocess --format folded report.xml >stacks
+    expect_between "$(awk '{ all += $NF } /main;/ { under += $NF } END { print 100 * under / all }' stacks)" 90 100
+  done
 }
 
 test_context_switches_do_not_read_0_for_a_user() {
   compile sleeper
-  unprivileged psrun -e context-switches -o out.xml ./sleeper
+  psrun -e context-switches -o out.xml ./sleeper
   expect_between "$(count_of out.xml context-switches)" 30 1000
 }
 
 test_a_refused_kernel_domain_is_announced() {
   need_paranoid_2
-  unprivileged psrun -d all -c profile -o out.xml true 2>err
+  ! works_here "kernel domain" || skip "this user may measure the kernel"
+  psrun -d all -c profile -o out.xml true 2>err
   expect_in err 'domain all: replaced by domain user: kernel.perf_event_paranoid is 2'
   expect_equal "$(xpath out.xml //@domain)" user
-  expect_refusal 125 'perf_event_paranoid=1' unprivileged psrun -d kernel -c profile touch ran
+  expect_refusal 125 'perf_event_paranoid=1' psrun -d kernel -c profile touch ran
 }
 
 test_each_engine_a_setuid_program_is_reported_not_measured() {
-  [ "$(id -u)" = 0 ] || skip "only root can make a program of another user"
+  need_root "only root can make a program of another user"
   [ "$engine" = timer ] || need_paranoid_2
   compile spin
-  unprivileged true
+  as_user 65534 true
   chown 65533 spin
   chmod 4755 spin
   [[ $(findmnt -no OPTIONS -T .) != *nosuid* ]] || skip "this file system ignores setuid"
-  unprivileged psrun --engine "$engine" -c profile -o out.xml ./spin 50 2>err
+  as_user 65534 psrun --engine "$engine" -c profile -o out.xml ./spin 50 2>err
   expect_match err 'INCOMPLETE: .*setuid'
-  expect_refusal 125 setuid unprivileged psrun --engine "$engine" --fallback=none -c profile ./spin 50
+  expect_refusal 125 setuid as_user 65534 psrun --engine "$engine" --fallback=none -c profile ./spin 50
 }
 
 test_the_timer_owns_up_to_a_static_program() {
@@ -113,11 +109,14 @@ test_the_agent_needs_libc_alone() {
     awk '/NEEDED/ && !/ld-linux|libdl|libpthread|san\.so/ { print $NF }')" '[libc.so.6]'
 }
 
+# All that is left is perf_event_mlock_kb, which a user's processes share with each other.
 test_little_locked_memory_gives_smaller_buffers() {
+  need_root "it takes a user who runs nothing else"
   need_paranoid_2
   compile spin
+  as_user $((60000 + $$ % 5000)) true
   ulimit -l 0
-  unprivileged psrun --fallback=none -c profile -o out.xml ./spin 200
+  as_user $((60000 + $$ % 5000)) psrun --fallback=none -c profile -o out.xml ./spin 200
   expect_equal "$(attribute out.xml engine)" kernel
   expect_between "$(xpath out.xml //totalsamples)" 170 215
 }
