@@ -75,7 +75,7 @@ static void in_forked_child(void) {
   adopt_channel_after_fork();
   forget_timers_after_fork();
   forget_mappings();
-  send_values(kSlotBirth, forking_thread, 2);
+  send_values(kSlotThreadStart, forking_thread, 2);
   start_thread_timer();
   errno = saved_errno;
 }
@@ -108,7 +108,7 @@ struct ThreadStart {
 static void* run_thread(void* data) {
   const struct ThreadStart start = *(struct ThreadStart*)data;
   free(data);
-  send_values(kSlotBirth, start.parent, 2);
+  send_values(kSlotThreadStart, start.parent, 2);
   pthread_setspecific(thread_end_key, &thread_end_key);
   unblock_signal_behind_program(start.blocks_signal);
   start_thread_timer();

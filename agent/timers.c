@@ -49,7 +49,7 @@ static void take_sample(int signal_number, siginfo_t* info, void* context) {
   const uint64_t values[] = {interrupted_address(context), 1 + (uint64_t)info->si_overrun,
                              capture_stack(channel, context)};
   announce_mapping_of(values[0]);
-  if (!send_values(kSlotHit, values, 3)) {
+  if (!send_values(kSlotSample, values, 3)) {
     __atomic_fetch_add(&channel->lost_samples, values[1], __ATOMIC_RELAXED);
     if (values[2] != 0)
       __atomic_store_n(&stack_copy(channel, values[2] - 1)->is_taken, 0, __ATOMIC_RELEASE);

@@ -11,17 +11,17 @@ namespace {
 constexpr size_t kFirstSlots = 64;
 
 // The pair's slot, or the free one in which it belongs.
-board::CallSlot& slot_for(std::span<board::CallSlot> slots, uintptr_t caller, uintptr_t callee) {
+layout::CallSlot& slot_for(std::span<layout::CallSlot> slots, uintptr_t caller, uintptr_t callee) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   for (uint64_t place = (caller * 31 + callee) * kGoldenRatio >> 32U;; ++place) {
-    board::CallSlot& slot = slots[place & (slots.size() - 1)];
+    layout::CallSlot& slot = slots[place & (slots.size() - 1)];
     const uint64_t held = slot.callee.get();
     if (held == 0 || (held == callee && slot.caller.get() == caller)) return slot;
   }
 }
 
-void fill(std::span<board::CallSlot> slots, uintptr_t caller, uintptr_t callee, uint64_t calls) {
-  board::CallSlot& slot = slot_for(slots, caller, callee);
+void fill(std::span<layout::CallSlot> slots, uintptr_t caller, uintptr_t callee, uint64_t calls) {
+  layout::CallSlot& slot = slot_for(slots, caller, callee);
   slot.caller.set(caller);
   slot.calls.set(calls);
   slot.callee.set(callee);
@@ -32,7 +32,7 @@ void fill(std::span<board::CallSlot> slots, uintptr_t caller, uintptr_t callee, 
 void CallRecorder::enter(const Frame& frame) noexcept {
   const uintptr_t caller = stack_.enter(frame);
   if (!slots_.empty()) {
-    board::CallSlot& slot = slot_for(slots_, caller, frame.function);
+    layout::CallSlot& slot = slot_for(slots_, caller, frame.function);
     if (slot.callee.get() != 0) return slot.calls.add(1);
   }
   const int programs_errno = errno;
@@ -53,30 +53,30 @@ bool CallRecorder::add_pair(uintptr_t caller, uintptr_t callee) noexcept {
 // The old table stays whole, for a reader that is in the middle of it.
 bool CallRecorder::grow() noexcept {
   const size_t count = std::max(kFirstSlots, 2 * slots_.size());
-  if (count > board::kMaxCallSlots) return false;
-  auto* table = board_.allocate<board::CallTable>(count * sizeof(board::CallSlot));
+  if (count > layout::kMaxCallSlots) return false;
+  auto* table = memory_.allocate<layout::CallTable>(count * sizeof(layout::CallSlot));
   if (table == nullptr) return false;
   table->slots = count;
-  const std::span larger(board::after<board::CallSlot>(table), count);
-  for (const board::CallSlot& slot : slots_) {
+  const std::span larger(layout::after<layout::CallSlot>(table), count);
+  for (const layout::CallSlot& slot : slots_) {
     if (slot.callee.get() != 0)
       fill(larger, slot.caller.get(), slot.callee.get(), slot.calls.get());
   }
   slots_ = larger;
-  thread_.calls.set(board_.offset_of(table));
+  thread_.calls.set(memory_.offset_of(table));
   return true;
 }
 
 void CallRecorder::describe_code(uintptr_t address) noexcept {
-  const board::Offset newest = thread_.newest_mapping.get();
-  for (const auto* known = board_.find<board::Mapping>(newest); known != nullptr;
-       known = board_.find<board::Mapping>(known->previous)) {
+  const layout::Offset newest = thread_.newest_mapping.get();
+  for (const auto* known = memory_.find<layout::Mapping>(newest); known != nullptr;
+       known = memory_.find<layout::Mapping>(known->previous)) {
     if (address - known->start < known->length) return;
   }
-  board::Mapping* mapping = describe_code_at(address, board_);
+  layout::Mapping* mapping = describe_code_at(address, memory_);
   if (mapping == nullptr) return;
   mapping->previous = newest;
-  thread_.newest_mapping.set(board_.offset_of(mapping));
+  thread_.newest_mapping.set(memory_.offset_of(mapping));
 }
 
 }  // namespace pskit::api

@@ -18,8 +18,8 @@ constinit std::atomic<int> lookers = 0;
 
 struct Search {
   uintptr_t address;
-  Board& board;
-  board::Mapping* found = nullptr;
+  RegionMemory& memory;
+  layout::Mapping* found = nullptr;
 };
 
 std::span<const Elf64_Phdr> segments_of(const dl_phdr_info& object) {
@@ -27,7 +27,7 @@ std::span<const Elf64_Phdr> segments_of(const dl_phdr_info& object) {
 }
 
 // From memory, since the file may be rebuilt before the report is written.
-void copy_build_id(const dl_phdr_info& object, board::Mapping& mapping) {
+void copy_build_id(const dl_phdr_info& object, layout::Mapping& mapping) {
   for (const Elf64_Phdr& segment : segments_of(object)) {
     if (segment.p_type != PT_NOTE) continue;
     const auto* notes = reinterpret_cast<const char*>(object.dlpi_addr + segment.p_vaddr);
@@ -62,10 +62,10 @@ int look_in(dl_phdr_info* object, size_t /*size*/, void* data) {
       path = object->dlpi_name;
     }
     const size_t path_bytes = std::strlen(path);
-    search.found = search.board.allocate<board::Mapping>(path_bytes);
+    search.found = search.memory.allocate<layout::Mapping>(path_bytes);
     if (search.found == nullptr) return 1;
     *search.found = {0, start, segment.p_memsz, segment.p_offset, path_bytes, 0, {}};
-    std::copy_n(path, path_bytes, board::after<char>(search.found));
+    std::copy_n(path, path_bytes, layout::after<char>(search.found));
     copy_build_id(*object, *search.found);
     return 1;
   }
@@ -74,8 +74,8 @@ int look_in(dl_phdr_info* object, size_t /*size*/, void* data) {
 
 }  // namespace
 
-board::Mapping* describe_code_at(uintptr_t address, Board& board) noexcept {
-  Search search{address, board};
+layout::Mapping* describe_code_at(uintptr_t address, RegionMemory& memory) noexcept {
+  Search search{address, memory};
   for (int others = 0; !lookers.compare_exchange_weak(others, others + 1);) {
     if (others == kForking) ::sched_yield();
     others = std::max(others, 0);

@@ -3,13 +3,13 @@
 
 #include <cstdint>
 
-#include "libpsmeasure/record/sources/regions/board.hpp"
+#include "libpsmeasure/record/sources/regions/region_memory.hpp"
 
 namespace pskit::api {
 
-// Puts the segment that holds `address` on the board. Null for code of no loaded object, and where
-// there is no room.
-board::Mapping* describe_code_at(uintptr_t address, Board& board) noexcept;
+// Puts the segment that holds `address` on the region memory. Null for code of no loaded object,
+// and where there is no room.
+layout::Mapping* describe_code_at(uintptr_t address, RegionMemory& memory) noexcept;
 
 // Around a fork. A child would inherit the loader's lock from a thread that was looking, and wait
 // for it for ever.

@@ -7,11 +7,11 @@
 
 namespace pskit::api {
 
-struct GuestThread;
+struct ClientThread;
 
 // Plain data, so that it can be used at any point in a thread's life, and in a signal handler.
 struct ThreadSlot {
-  GuestThread* thread = nullptr;
+  ClientThread* thread = nullptr;
   bool is_busy = false;
   bool holds_lock = false;
   uint64_t missed_calls = 0;

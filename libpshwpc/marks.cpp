@@ -2,8 +2,8 @@
 #include "libpshwpc/marks.hpp"
 
 #include "libpshwpc/call_hooks.h"
+#include "libpshwpc/client_process.hpp"
 #include "libpshwpc/codes.hpp"
-#include "libpshwpc/guest_process.hpp"
 
 namespace pskit::api {
 namespace {
@@ -11,9 +11,9 @@ namespace {
 // What to return at once, or else a negative number.
 int idle_code() { return marking.load(std::memory_order_relaxed); }
 
-[[gnu::cold, gnu::noinline]] int prepare(int (GuestProcess::*recorder)()) noexcept {
+[[gnu::cold, gnu::noinline]] int prepare(int (ClientProcess::*recorder)()) noexcept {
   const Lock lock;
-  return code_of([&] { return (GuestProcess::get().*recorder)(); });
+  return code_of([&] { return (ClientProcess::get().*recorder)(); });
 }
 
 template <typename Mark>
@@ -21,7 +21,7 @@ int mark_region(const Mark& mark) noexcept {
   if (const int code = idle_code(); code >= 0) return code;
   if (this_thread.is_busy) return PS_ERROR_BUSY;
   if (this_thread.thread == nullptr || !this_thread.thread->regions) {
-    if (const int code = prepare(&GuestProcess::prepare_regions); code != kRecording) return code;
+    if (const int code = prepare(&ClientProcess::prepare_regions); code != kRecording) return code;
   }
   const Busy busy;
   return code_of([&] { return mark(*this_thread.thread->regions); });
@@ -35,7 +35,7 @@ uintptr_t address(void* pointer) { return reinterpret_cast<uintptr_t>(pointer); 
     return;
   }
   if (this_thread.thread == nullptr || !this_thread.thread->calls) {
-    if (prepare(&GuestProcess::prepare_calls) != kRecording) return;
+    if (prepare(&ClientProcess::prepare_calls) != kRecording) return;
   }
   const Busy busy;
   this_thread.thread->calls->enter(frame);
@@ -84,7 +84,7 @@ void ps_hwpc_private_enter(void* function, void* return_address, void* stack_poi
 }
 
 void ps_hwpc_private_leave(void* function, void* return_address) {
-  api::GuestThread* thread = api::this_thread.thread;
+  api::ClientThread* thread = api::this_thread.thread;
   if (thread == nullptr || api::this_thread.is_busy || !thread->calls) return;
   const api::Busy busy;
   thread->calls->stack().leave(api::address(function), api::address(return_address));

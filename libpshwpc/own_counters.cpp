@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <map>
 
-#include "libpshwpc/valgrind.hpp"
+#include "libpsmeasure/record/sources/simulated/client_requests.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
 
 namespace pskit::api {
@@ -71,17 +71,17 @@ void OwnCounters::Unmap::operator()(perf_event_mmap_page* page) const {
   ::munmap(page, page_bytes());
 }
 
-OwnCounters::OwnCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core)
-    : sources_(sources.begin(), sources.end()), buffer_(kGroupFields + sources.size()) {
+OwnCounters::OwnCounters(std::span<const layout::Counter> counters, bool has_two_kinds_of_core)
+    : counters_(counters.begin(), counters.end()), buffer_(kGroupFields + counters.size()) {
   std::vector<size_t> software;
   std::vector<size_t> hardware;
-  for (size_t i = 0; i < sources.size(); ++i) {
-    const board::Source& source = sources[i];
-    if (source.is_usage) {
-      usage_sources_.push_back(i);
-      needs_rusage_ |= source.usage != Usage::kCpuTime && source.usage != Usage::kWallTime;
+  for (size_t i = 0; i < counters.size(); ++i) {
+    const layout::Counter& counter = counters[i];
+    if (counter.is_usage) {
+      usage_counters_.push_back(i);
+      needs_rusage_ |= counter.usage != Usage::kCpuTime && counter.usage != Usage::kWallTime;
     } else {
-      (source.encoding.is_software() ? software : hardware).push_back(i);
+      (counter.encoding.is_software() ? software : hardware).push_back(i);
     }
   }
   if (!software.empty()) error_ = open_group(software);
@@ -90,15 +90,15 @@ OwnCounters::OwnCounters(std::span<const board::Source> sources, bool has_two_ki
 }
 
 // Returns an errno, or 0.
-int OwnCounters::open_group(const std::vector<size_t>& sources) {
-  Group group;
-  // Valgrind does not know the instructions that read a counter.
-  group.has_pages = !sources_[sources.front()].encoding.is_software() && !is_under_valgrind();
-  for (const size_t source : sources) {
-    UniqueFd fd = open_counter(sources_[source].encoding,
+int OwnCounters::open_group(const std::vector<size_t>& counters) {
+  CounterGroup group;
+  // The simulator does not know the instructions that read a counter.
+  group.has_pages = !counters_[counters.front()].encoding.is_software() && !is_being_simulated();
+  for (const size_t counter : counters) {
+    UniqueFd fd = open_counter(counters_[counter].encoding,
                                group.members.empty() ? -1 : group.members.front().fd.get());
     if (!fd) return errno;
-    Member& member = group.members.emplace_back(Member{source, std::move(fd), nullptr});
+    Member& member = group.members.emplace_back(Member{counter, std::move(fd), nullptr});
     if (!group.has_pages) continue;
     void* page = ::mmap(nullptr, page_bytes(), PROT_READ, MAP_SHARED, member.fd.get(), 0);
     group.has_pages = page != MAP_FAILED;
@@ -119,32 +119,32 @@ void OwnCounters::open_hardware(const std::vector<size_t>& hardware, bool has_tw
     groups_.pop_back();
   }
   std::map<uint32_t, std::vector<size_t>> by_leader;
-  for (const size_t source : hardware) by_leader[sources_[source].leader].push_back(source);
-  for (const auto& [leader, sources] : by_leader) {
-    if (open_group(sources) == 0) continue;
-    for (const size_t source : sources) {
-      const int error = open_group({source});
+  for (const size_t counter : hardware) by_leader[counters_[counter].leader].push_back(counter);
+  for (const auto& [leader, counters] : by_leader) {
+    if (open_group(counters) == 0) continue;
+    for (const size_t counter : counters) {
+      const int error = open_group({counter});
       const bool is_missing_on_this_core = error == ENOENT && has_two_kinds_of_core;
       if (error != 0 && !is_missing_on_this_core) error_ = error;
     }
   }
 }
 
-bool OwnCounters::is_running(Group& group) {
-  std::vector<Reading> readings(sources_.size());
+bool OwnCounters::is_running(CounterGroup& group) {
+  std::vector<Reading> readings(counters_.size());
   read_from_kernel(group, readings.data());
-  return readings[group.members.front().source].running > 0;
+  return readings[group.members.front().counter].running > 0;
 }
 
 void OwnCounters::read(Reading* readings) noexcept {
-  for (Group& group : groups_) {
+  for (CounterGroup& group : groups_) {
     if (error_ != 0) break;
     if (!group.has_pages || !read_pages(group, readings)) read_from_kernel(group, readings);
   }
-  if (!usage_sources_.empty()) read_usage(readings);
+  if (!usage_counters_.empty()) read_usage(readings);
 }
 
-bool OwnCounters::read_pages(Group& group, Reading* readings) const noexcept {
+bool OwnCounters::read_pages(CounterGroup& group, Reading* readings) const noexcept {
   const Member& leader = group.members.front();
   const auto first = read_user_page(*leader.page, times_);
   if (!first) return false;
@@ -153,13 +153,13 @@ bool OwnCounters::read_pages(Group& group, Reading* readings) const noexcept {
   for (const Member& member : group.members) {
     const auto own = &member == &leader ? first : read_user_page(*member.page, Times::kUnwanted);
     if (!own) return false;
-    readings[member.source] = {own->value, first->enabled + group.untimed_reads,
-                               first->running + group.untimed_reads};
+    readings[member.counter] = {own->value, first->enabled + group.untimed_reads,
+                                first->running + group.untimed_reads};
   }
   return true;
 }
 
-void OwnCounters::read_from_kernel(Group& group, Reading* readings) noexcept {
+void OwnCounters::read_from_kernel(CounterGroup& group, Reading* readings) noexcept {
   const size_t bytes = (kGroupFields + group.members.size()) * sizeof(uint64_t);
   const int programs_errno = errno;
   // libc's read is a point at which the thread could be cancelled.
@@ -168,23 +168,23 @@ void OwnCounters::read_from_kernel(Group& group, Reading* readings) noexcept {
     // The program has closed our descriptors, and their numbers may be its own by now.
     error_ = EBADF;
     errno = programs_errno;
-    for (Group& each : groups_) {
+    for (CounterGroup& each : groups_) {
       for (Member& member : each.members) member.fd.release();
     }
     return;
   }
   const uint64_t* value = &buffer_[kGroupFields];
   for (const Member& member : group.members) {
-    readings[member.source] = {*value++, buffer_[1] + group.untimed_reads,
-                               buffer_[2] + group.untimed_reads};
+    readings[member.counter] = {*value++, buffer_[1] + group.untimed_reads,
+                                buffer_[2] + group.untimed_reads};
   }
 }
 
 void OwnCounters::read_usage(Reading* readings) const noexcept {
   rusage used{};
   if (needs_rusage_) ::getrusage(RUSAGE_THREAD, &used);
-  for (const size_t source : usage_sources_) {
-    readings[source].value = usage_value(sources_[source].usage, used);
+  for (const size_t counter : usage_counters_) {
+    readings[counter].value = usage_value(counters_[counter].usage, used);
   }
 }
 

@@ -13,16 +13,16 @@ namespace pskit::api {
 // Moves a descriptor above those that a program expects to get, or closes without a look.
 UniqueFd out_of_the_way(UniqueFd fd);
 
-// Sources, open on the calling thread, and read only by it. Software events are one group, and so
+// Counters, open on the calling thread, and read only by it. Software events are one group, and so
 // are hardware events where they fit the counters, so each kind costs at most one system call.
 class OwnCounters {
  public:
-  OwnCounters(std::span<const board::Source> sources, bool has_two_kinds_of_core);
+  OwnCounters(std::span<const layout::Counter> counters, bool has_two_kinds_of_core);
 
   // The errno with which perf events failed, or 0. Their readings then mean nothing.
   int error() const { return error_; }
 
-  // One for each source. It takes no lock, allocates nothing, and leaves errno alone.
+  // One for each counter. It takes no lock, allocates nothing, and leaves errno alone.
   void read(Reading* readings) noexcept;
 
   // In a forked child, where the events would go on counting the parent.
@@ -33,26 +33,26 @@ class OwnCounters {
     void operator()(perf_event_mmap_page* page) const;
   };
   struct Member {
-    size_t source;
+    size_t counter;
     UniqueFd fd;
     std::unique_ptr<perf_event_mmap_page, Unmap> page;
   };
-  struct Group {
+  struct CounterGroup {
     std::vector<Member> members;
     bool has_pages = false;
     uint64_t untimed_reads = 0;
   };
 
-  int open_group(const std::vector<size_t>& sources);
+  int open_group(const std::vector<size_t>& counters);
   void open_hardware(const std::vector<size_t>& hardware, bool has_two_kinds_of_core);
-  bool is_running(Group& group);
-  bool read_pages(Group& group, Reading* readings) const noexcept;
-  void read_from_kernel(Group& group, Reading* readings) noexcept;
+  bool is_running(CounterGroup& group);
+  bool read_pages(CounterGroup& group, Reading* readings) const noexcept;
+  void read_from_kernel(CounterGroup& group, Reading* readings) noexcept;
   void read_usage(Reading* readings) const noexcept;
 
-  std::vector<board::Source> sources_;
-  std::vector<Group> groups_;
-  std::vector<size_t> usage_sources_;
+  std::vector<layout::Counter> counters_;
+  std::vector<CounterGroup> groups_;
+  std::vector<size_t> usage_counters_;
   std::vector<uint64_t> buffer_;
   bool needs_rusage_ = false;
   Times times_ = Times::kExact;

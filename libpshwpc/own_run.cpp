@@ -28,17 +28,17 @@ OwnRun::OwnRun(const std::shared_ptr<const Setup>& setup)
 OwnRun::OwnRun(std::shared_ptr<const Setup> setup, std::string output)
     : setup_(std::move(setup)),
       output_(std::move(output)),
-      guests_(setup_->events, Board::Sharing::kPrivate),
+      clients_(setup_->events, RegionMemory::Sharing::kPrivate),
       started_(std::time(nullptr)),
       start_time_(monotonic_time()),
       start_cpu_(cpu_time_of(RUSAGE_SELF)) {
-  if (guests_.board() == nullptr) {
+  if (clients_.memory() == nullptr) {
     throw CodedError(PS_ERROR_NO_MEMORY,
-                     "cannot reserve memory for regions: " + guests_.obstacle());
+                     "cannot reserve memory for regions: " + clients_.obstacle());
   }
   if (setup_->plan.mode == Mode::kCount) return;
   samples_.emplace(setup_->plan, [this](pid_t pid, pid_t tid, uint64_t time) {
-    return guests_.region_at(pid, tid, time);
+    return clients_.region_at(pid, tid, time);
   });
 }
 
@@ -59,19 +59,19 @@ Sampler* OwnRun::add_sampler() {
 }
 
 void OwnRun::write_report() {
-  if (!guests_.has_any()) return;
+  if (!clients_.has_any()) return;
   const CpuTime cpu = cpu_time_of(RUSAGE_SELF);
-  const Stretch stretch{started_,
-                        monotonic_time() - start_time_,
-                        {cpu.user - start_cpu_.user, cpu.system - start_cpu_.system}};
+  const MeasuredSpan span{started_,
+                          monotonic_time() - start_time_,
+                          {cpu.user - start_cpu_.user, cpu.system - start_cpu_.system}};
   Results results = samples_ ? samples_->results() : Results{};
-  add_counts(setup_->plan, guests_.totals(), results);
+  add_counts(setup_->plan, clients_.totals(), results);
   results.incomplete = incomplete_;
   results.notes.emplace_back(
       "Without psrun, a thread is measured only from its first region or counted call. If it is "
       "still running at the exit, its counts stop at its last begin or end of a region.");
-  std::vector<Report> reports = make_reports(*setup_, std::move(results), stretch);
-  guests_.add_to(reports, std::nullopt, true);
+  std::vector<Report> reports = make_reports(*setup_, std::move(results), span);
+  clients_.add_to(reports, std::nullopt, true);
   const std::string path = ReportFiles().write(*setup_, output_, reports);
   if (setup_->execution.rank.value_or(0) != 0) return;
   tell("wrote " + path +

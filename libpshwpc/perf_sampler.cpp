@@ -6,8 +6,8 @@
 #include "libpshwpc/own_counters.hpp"
 #include "libpshwpc/sampler.hpp"
 #include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
+#include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
 #include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
-#include "libpsmeasure/system/perf_event.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 #include "libpsmeasure/system/ring.hpp"
 

@@ -2,37 +2,37 @@
 #include <algorithm>
 #include <climits>
 
+#include "libpshwpc/client_process.hpp"
 #include "libpshwpc/codes.hpp"
-#include "libpshwpc/guest_process.hpp"
 #include "libpshwpc/marks.hpp"
 
 namespace pskit::api {
 namespace {
 
-// Valgrind's counts go only to psrun, so there a started stretch is a region of this name.
+// Simulated counts go only to psrun, so there a started stretch is a region of this name.
 constexpr std::string_view kSimulatedStretch = "ps_hwpc_start";
 
 template <typename Action>
 int with_process(const Action& action) noexcept {
   if (this_thread.is_busy) return PS_ERROR_BUSY;
   const Lock lock;
-  return code_of([&] { return action(GuestProcess::get()); });
+  return code_of([&] { return action(ClientProcess::get()); });
 }
 
 int not_initialized() { return is_turned_off() ? PS_SUCCESS : PS_ERROR_NOT_INITIALIZED; }
 
 template <typename Action>
 int with_stopwatch(int code_if_none, const Action& action) noexcept {
-  return with_process([&](GuestProcess& process) {
-    GuestThread* thread = this_thread.thread;
+  return with_process([&](ClientProcess& process) {
+    ClientThread* thread = this_thread.thread;
     if (thread != nullptr && thread->stopwatch) return action(*thread->stopwatch);
     if (!process.initialization) return not_initialized();
     return process.initialization->setup ? code_if_none : PS_SUCCESS;
   });
 }
 
-GuestProcess::Initialization read_initialization(GuestProcess& process) {
-  GuestProcess::Initialization made;
+ClientProcess::Initialization read_initialization(ClientProcess& process) {
+  ClientProcess::Initialization made;
   if (!is_turned_off() && !process.is_simulated()) {
     made.setup = std::make_shared<const Setup>(read_setup());
     for (const PlannedEvent& event : made.setup->plan.events) {
@@ -46,7 +46,7 @@ GuestProcess::Initialization read_initialization(GuestProcess& process) {
 
 template <typename Action>
 int with_initialization(const Action& action) noexcept {
-  return with_process([&](GuestProcess& process) {
+  return with_process([&](ClientProcess& process) {
     if (!process.initialization && is_turned_off())
       process.initialization = read_initialization(process);
     return process.initialization ? action(*process.initialization) : PS_ERROR_NOT_INITIALIZED;
@@ -90,7 +90,7 @@ int read_each(Value* values, const Convert& convert) {
 extern "C" {
 
 int ps_hwpc_init() {
-  return with_process([](GuestProcess& process) {
+  return with_process([](ClientProcess& process) {
     if (!process.initialization) process.initialization = read_initialization(process);
     process.calling_thread().has_initialized = true;
     return PS_SUCCESS;
@@ -100,8 +100,8 @@ int ps_hwpc_init() {
 int ps_hwpc_start() {
   if (is_in_simulated_stretch()) return PS_ERROR_ALREADY_STARTED;
   bool is_simulated = false;
-  const int code = with_process([&](GuestProcess& process) {
-    GuestThread& thread = process.calling_thread();
+  const int code = with_process([&](ClientProcess& process) {
+    ClientThread& thread = process.calling_thread();
     if (!thread.stopwatch) {
       if (!process.initialization) return not_initialized();
       if (!process.initialization->setup) {
@@ -163,12 +163,12 @@ int ps_hwpc_stop(const char* prefix) {
 }
 
 int ps_hwpc_shutdown() {
-  return with_process([](GuestProcess& process) {
-    GuestThread& thread = process.calling_thread();
+  return with_process([](ClientProcess& process) {
+    ClientThread& thread = process.calling_thread();
     if (!process.initialization) return not_initialized();
     thread.stopwatch.reset();
     thread.has_initialized = false;
-    const auto needs_it = [](const GuestThread& any) {
+    const auto needs_it = [](const ClientThread& any) {
       return any.has_initialized || any.stopwatch;
     };
     if (std::ranges::none_of(process.threads(), needs_it)) process.initialization.reset();
@@ -178,7 +178,7 @@ int ps_hwpc_shutdown() {
 
 int ps_hwpc_numevents(int* count) {
   if (count == nullptr) return PS_ERROR_NULL_POINTER;
-  return with_initialization([&](const GuestProcess::Initialization& initialization) {
+  return with_initialization([&](const ClientProcess::Initialization& initialization) {
     *count = static_cast<int>(initialization.names.size());
     return PS_SUCCESS;
   });
@@ -186,7 +186,7 @@ int ps_hwpc_numevents(int* count) {
 
 int ps_hwpc_eventnames(char*** names) {
   if (names == nullptr) return PS_ERROR_NULL_POINTER;
-  return with_initialization([&](GuestProcess::Initialization& initialization) {
+  return with_initialization([&](ClientProcess::Initialization& initialization) {
     *names = initialization.name_pointers.data();
     return PS_SUCCESS;
   });

@@ -7,22 +7,22 @@
 #include <vector>
 
 #include "libpshwpc/own_counters.hpp"
-#include "libpsmeasure/record/sources/regions/board.hpp"
+#include "libpsmeasure/record/sources/regions/region_memory.hpp"
 
 namespace pskit::api {
 
 // One thread's regions, used only by it. At each begin and end, all since the last one is added to
-// the region that the thread was in, so the board never holds half of a measurement.
+// the region that the thread was in, so the region memory never holds half of a measurement.
 class RegionRecorder {
  public:
-  // Throws std::bad_alloc where the board is full.
-  RegionRecorder(Board& board, board::Thread& thread);
+  // Throws std::bad_alloc where the region memory is full.
+  RegionRecorder(RegionMemory& memory, layout::Thread& thread);
 
   // These return a code. Only a region's first entry allocates, and so can throw.
   int begin(std::string_view name);
   int end(std::string_view name) noexcept;
 
-  // Brings the board up to date.
+  // Brings the region memory up to date.
   void settle() noexcept { move_to(current_); }
 
   // Outermost first.
@@ -33,7 +33,7 @@ class RegionRecorder {
 
  private:
   struct Entry {
-    board::Node* node = nullptr;
+    layout::Node* node = nullptr;
     Entry* parent = nullptr;
     size_t depth = 0;
     std::string name;
@@ -44,16 +44,16 @@ class RegionRecorder {
   Entry* child_named(std::string_view name);
   Entry* add_entry(Entry* parent, std::string_view name);
   void move_to(Entry* next) noexcept;
-  void add_to(board::Node& node, uint64_t time) noexcept;
-  void dump_counts(board::Offset next) noexcept;
+  void add_to(layout::Node& node, uint64_t time) noexcept;
+  void dump_counts(layout::Offset next) noexcept;
   int refuse(int code) noexcept;
 
-  Board& board_;
-  board::Thread& thread_;
+  RegionMemory& memory_;
+  layout::Thread& thread_;
   OwnCounters counters_;
   std::deque<Entry> entries_;
   Entry* current_ = nullptr;
-  board::Change* log_ = nullptr;
+  layout::Change* log_ = nullptr;
   std::vector<Reading> before_;
   std::vector<Reading> now_;
   uint64_t time_before_ = 0;

@@ -28,15 +28,15 @@ void add_counts(const Plan& plan, const std::vector<CountOrReason>& by_event, Re
   }
 }
 
-std::vector<Report> make_reports(const Setup& setup, Results results, const Stretch& stretch) {
+std::vector<Report> make_reports(const Setup& setup, Results results, const MeasuredSpan& span) {
   Report blank{
       setup.execution, setup.method, environment_value("PS_HWPC_ANNOTATION").value_or(""), {}};
   Execution& run = blank.execution;
   run.pid = ::getpid();
-  run.thread = stretch.thread;
-  run.date = report_date(stretch.started);
-  run.wall_seconds = static_cast<double>(stretch.nanoseconds) / 1e9;
-  run.cpu_seconds = stretch.cpu;
+  run.thread = span.thread;
+  run.date = report_date(span.started);
+  run.wall_seconds = static_cast<double>(span.nanoseconds) / 1e9;
+  run.cpu_seconds = span.cpu;
   return reports_of(std::move(results), std::move(blank), setup.config, setup.plan);
 }
 

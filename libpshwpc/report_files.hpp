@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "libpshwpc/setup.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
 
 namespace pskit::api {
 
@@ -14,13 +14,13 @@ namespace pskit::api {
 void add_counts(const Plan& plan, const std::vector<CountOrReason>& by_event, Results& results);
 
 // Of the calling process.
-struct Stretch {
+struct MeasuredSpan {
   std::time_t started = 0;
   uint64_t nanoseconds = 0;
   CpuTime cpu;
   unsigned thread = 0;
 };
-std::vector<Report> make_reports(const Setup& setup, Results results, const Stretch& stretch);
+std::vector<Report> make_reports(const Setup& setup, Results results, const MeasuredSpan& span);
 
 // RUSAGE_SELF or RUSAGE_THREAD.
 CpuTime cpu_time_of(int who);

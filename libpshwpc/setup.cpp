@@ -8,9 +8,9 @@
 #include "libpshwpc/codes.hpp"
 #include "libpsmeasure/plan/config/config_reader.hpp"
 #include "libpsmeasure/plan/planner.hpp"
-#include "libpsmeasure/plan/this_machine.hpp"
 #include "libpsmeasure/record/output/execution.hpp"
 #include "libpsmeasure/record/output/reports.hpp"
+#include "libpsmeasure/record/this_machine.hpp"
 #include "libpsmeasure/system/lazy_library.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 #include "libpsreport/model/caveats.hpp"
@@ -35,43 +35,42 @@ class HostMachine : public ThisMachine {
   }
 
   // So the plan tells whether psrun would simulate.
-  std::optional<Obstacle> simulator_obstacle() override { return std::nullopt; }
+  const Simulator& simulator() override {
+    simulator_ = ThisMachine::simulator();
+    simulator_.obstacle.reset();
+    return simulator_;
+  }
 
  private:
   static bool is_papi_started() {
     return is_loaded(PSKIT_PAPI_SONAME) && LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED;
   }
 
+  Simulator simulator_;
   bool was_papi_started_ = is_papi_started();
 };
 
-Config config_of_environment(std::vector<std::string>& notes) {
+Config config_of_environment() {
   const ConfigSearch search = ConfigSearch::everywhere();
   Config config =
       read_config(search.find(environment_value("PS_HWPC_CONFIG").value_or("default")), search);
   config.domain = environment_setting("PS_HWPC_DOMAIN", parse_domain).value_or(config.domain);
-  const auto threshold = environment_setting("PS_HWPC_THRESHOLD", parse_threshold);
-  if (threshold && config.mode == Mode::kProfile && config.events.size() == 1) {
-    config.events.front().threshold = threshold;
-    config.events.front().origin = "PS_HWPC_THRESHOLD";
-  } else if (threshold) {
-    notes.emplace_back("PS_HWPC_THRESHOLD is unused: it fits only a profile of one event.");
+  if (const auto threshold = environment_setting("PS_HWPC_THRESHOLD", parse_threshold)) {
+    set_threshold(config, *threshold, "PS_HWPC_THRESHOLD");
   }
   if (std::exchange(config.callgraph, Callgraph::kNone) != Callgraph::kNone) {
-    notes.emplace_back("This profile has no call stacks: only psrun records them.");
+    config.notes.emplace_back("This profile has no call stacks: only psrun records them.");
   }
   return config;
 }
 
 Setup plan_setup() {
-  std::vector<std::string> notes;
-  const Config config = config_of_environment(notes);
+  const Config config = config_of_environment();
   PlanOptions options;
   options.fallback =
       environment_setting("PS_HWPC_FALLBACK", parse_fallback).value_or(Fallback::kAuto);
   HostMachine machine;
-  Plan plan = make_plan(config, options, machine);
-  plan.notes.insert(plan.notes.end(), notes.begin(), notes.end());
+  const Plan plan = make_plan(config, options, {}, machine);
   const pid_t pid = ::getpid();
   return {config,
           plan,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/clock.hpp"
 #include "common/error.hpp"
 
 namespace pskit::api {
@@ -16,15 +17,15 @@ uint64_t since(uint64_t before, uint64_t now) { return now - std::min(before, no
 
 Stopwatch::Stopwatch(std::shared_ptr<const Setup> setup, unsigned thread)
     : setup_(std::move(setup)),
-      counters_(setup_->events.sources(), setup_->events.requests().has_two_kinds),
-      before_{std::vector<Reading>(setup_->events.sources().size())},
+      counters_(setup_->events.counters(), setup_->events.requests().has_two_kinds),
+      before_{std::vector<Reading>(setup_->events.counters().size())},
       now_(before_),
       sums_(before_.readings) {
   if (const int error = counters_.error()) {
     fail("cannot open this thread's counters: {}{}", errno_text(error), limit_advice(error));
   }
-  stretch_.thread = thread;
-  stretch_.started = std::time(nullptr);
+  span_.thread = thread;
+  span_.started = std::time(nullptr);
   if (setup_->plan.mode == Mode::kProfile) {
     sampler_ = &samples_.emplace(setup_->plan, nullptr).add_sampler();
   }
@@ -48,7 +49,7 @@ void Stopwatch::reset() {
   if (samples_) samples_->clear();
   add_until_now();
   std::ranges::fill(sums_, Reading{});
-  stretch_ = {std::time(nullptr), 0, {}, stretch_.thread};
+  span_ = {std::time(nullptr), 0, {}, span_.thread};
 }
 
 void Stopwatch::add_until_now() {
@@ -62,9 +63,9 @@ void Stopwatch::add_until_now() {
     sums_[i] += {since(before.value, now.value), since(before.enabled, now.enabled),
                  since(before.running, now.running)};
   }
-  stretch_.nanoseconds += now_.time - before_.time;
-  stretch_.cpu.user += now_.cpu.user - before_.cpu.user;
-  stretch_.cpu.system += now_.cpu.system - before_.cpu.system;
+  span_.nanoseconds += now_.time - before_.time;
+  span_.cpu.user += now_.cpu.user - before_.cpu.user;
+  span_.cpu.system += now_.cpu.system - before_.cpu.system;
   std::swap(before_, now_);
 }
 
@@ -73,9 +74,8 @@ std::vector<CountOrReason> Stopwatch::counts() {
   std::vector<CountOrReason> counts;
   for (size_t event = 0; event < setup_->plan.events.size(); ++event) {
     // Reset, and not started since: in no time, nothing has happened.
-    counts.push_back(stretch_.nanoseconds == 0
-                         ? Count{}
-                         : setup_->events.count(event, sums_, counters_.error()));
+    counts.push_back(
+        span_.nanoseconds == 0 ? Count{} : setup_->events.count(event, sums_, counters_.error()));
   }
   return counts;
 }
@@ -84,7 +84,7 @@ std::vector<Report> Stopwatch::reports() {
   const std::vector<CountOrReason> by_event = counts();
   Results results = samples_ ? samples_->results() : Results{};
   add_counts(setup_->plan, by_event, results);
-  return make_reports(*setup_, std::move(results), stretch_);
+  return make_reports(*setup_, std::move(results), span_);
 }
 
 }  // namespace pskit::api

@@ -5,7 +5,7 @@
 
 #include "libpshwpc/own_counters.hpp"
 #include "libpshwpc/report_files.hpp"
-#include "libpshwpc/sample_book.hpp"
+#include "libpshwpc/self_profiler.hpp"
 
 namespace pskit::api {
 
@@ -38,13 +38,13 @@ class Stopwatch {
 
   std::shared_ptr<const Setup> setup_;
   OwnCounters counters_;
-  std::optional<SampleBook> samples_;
+  std::optional<SelfProfiler> samples_;
   Sampler* sampler_ = nullptr;
   bool is_running_ = false;
   Moment before_;
   Moment now_;
   std::vector<Reading> sums_;
-  Stretch stretch_;
+  MeasuredSpan span_;
 };
 
 }  // namespace pskit::api

@@ -123,7 +123,7 @@ class TimerSampler : public Sampler {
   void drain(const std::function<void(const Record&)>& consume) override {
     for (const uint64_t written = queue_.written; queue_.read < written; ++queue_.read) {
       const Queue::Tick& tick = queue_.ticks[queue_.read % queue_.ticks.size()];
-      consume({tick.time, pid_, tid_, Hit{0, tick.address, false, tick.periods}});
+      consume({tick.time, pid_, tid_, SampleRecord{0, tick.address, false, tick.periods}});
     }
     if (const uint64_t lost = queue_.lost.exchange(0)) {
       consume({monotonic_time(), pid_, tid_, Loss{lost}});

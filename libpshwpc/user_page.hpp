@@ -6,7 +6,7 @@
 #include <atomic>
 #include <optional>
 
-#include "libpsmeasure/record/records/records.hpp"
+#include "libpsmeasure/system/perf_event.hpp"
 
 namespace pskit::api {
 

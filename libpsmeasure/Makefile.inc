@@ -8,7 +8,7 @@ nodist_libpsmeasure_libpsmeasure_la_SOURCES = \
   unity/libpsmeasure-record-output.cpp \
   unity/libpsmeasure-record-pipeline.cpp \
   unity/libpsmeasure-record-processes.cpp \
-  unity/libpsmeasure-record-records.cpp \
+  unity/libpsmeasure-record-sources.cpp \
   unity/libpsmeasure-record-sources-kernel.cpp \
   unity/libpsmeasure-record-sources-papi.cpp \
   unity/libpsmeasure-record-sources-regions.cpp \

@@ -12,7 +12,7 @@
 #include "libpsmeasure/plan/events/perf_names.hpp"
 #include "libpsmeasure/plan/events/pfm_library.hpp"
 #include "libpsmeasure/plan/planner.hpp"
-#include "libpsmeasure/plan/this_machine.hpp"
+#include "libpsmeasure/record/this_machine.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit::psinv {
@@ -87,7 +87,7 @@ Plan trial(const std::string& name, Mode mode, ThisMachine& machine) {
   PlanOptions options;
   options.fallback = Fallback::kNone;
   const auto threshold = mode == Mode::kProfile ? std::optional(kTrialThreshold) : std::nullopt;
-  return make_plan(config_from_events({name}, threshold, "psinv"), options, machine);
+  return make_plan(config_from_events({name}, threshold, "psinv"), options, {}, machine);
 }
 
 EventState state_of(const std::string& name, ThisMachine& machine) {
@@ -136,7 +136,7 @@ Inventory take_inventory(bool lists_all) {
       {{"papi", "counts hardware events through PAPI", papi_engine_obstacle(machine)},
        {"kernel", "counts and samples through perf_event_open", machine.perf_obstacle()},
        {"timer", "samples time with no permission at all", agent_obstacle()},
-       {"simulated", "simulates instructions, caches and branches", machine.simulator_obstacle()}},
+       {"simulated", "simulates instructions, caches and branches", machine.simulator().obstacle}},
       {},
       lists_all ? pfm::event_names() : std::vector<std::string>()};
   for (const std::string& name : event_names(lists_all)) {

@@ -30,7 +30,7 @@ std::string abilities_text(const std::string& title, const std::vector<Ability>&
 std::string events_text(const Inventory& inventory) {
   constexpr std::string_view kRow = "{:<26} {:<7} {:<7} {:<9} {}\n";
   std::string text =
-      heading("Events") + fmt::format(kRow, "Name", "Engine", "Sample", "Simulate", "Description");
+      heading("Events") + fmt::format(kRow, "Name", "Source", "Sample", "Simulate", "Description");
   std::vector<Unavailable> missing;
   for (const EventState& event : inventory.events) {
     text +=

@@ -46,7 +46,9 @@ int execute(const Launch& launch, const Inheritance& inheritance) {
 }
 
 Child::Child(const Launch& launch, const Inheritance& inheritance, bool includes_children)
-    : path_(launch.path), includes_children_(includes_children), strangers_(own_children()) {
+    : path_(launch.path),
+      includes_children_(includes_children),
+      inherited_children_(own_children()) {
   // Orphans then come to psrun, which learns their CPU time, and whether they outlive the program.
   if (includes_children) ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::array<int, 2> ends{};
@@ -101,7 +103,7 @@ void Child::reap(pid_t pid) {
   rusage usage{};
   ::wait4(pid, &status, 0, &usage);
   if (pid == pid_) status_ = status;
-  if (std::erase(strangers_, pid) > 0) return;
+  if (std::erase(inherited_children_, pid) > 0) return;
   reaped_ += usage_from(usage);
   peak_resident_kb_ = std::max(peak_resident_kb_, static_cast<uint64_t>(usage.ru_maxrss));
 }
@@ -109,12 +111,14 @@ void Child::reap(pid_t pid) {
 // A shell watches psrun, not the program. So after Ctrl-Z psrun stops when, and if, the program
 // does.
 void Child::follow_into_stop() {
-  if (stop_signal_ != 0 && peek(P_PID, pid_, WSTOPPED) > 0) suffer(std::exchange(stop_signal_, 0));
+  if (stop_signal_ != 0 && peek(P_PID, pid_, WSTOPPED) > 0)
+    take_default_action(std::exchange(stop_signal_, 0));
 }
 
 std::vector<pid_t> Child::survivors() const {
   std::vector<pid_t> children = includes_children_ ? own_children() : std::vector<pid_t>();
-  std::erase_if(children, [&](pid_t pid) { return std::ranges::count(strangers_, pid) > 0; });
+  std::erase_if(children,
+                [&](pid_t pid) { return std::ranges::count(inherited_children_, pid) > 0; });
   return children;
 }
 

@@ -33,7 +33,7 @@ class Child : public Subject {
 
   std::string path_;
   bool includes_children_;
-  std::vector<pid_t> strangers_;  // psrun's children from before this run
+  std::vector<pid_t> inherited_children_;  // psrun's children from before this run
   pid_t pid_ = 0;
   UniqueFd gate_;
   std::optional<int> status_;

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "common/text.hpp"
-#include "libpsmeasure/plan/this_machine.hpp"
 #include "libpsmeasure/record/output/execution.hpp"
+#include "libpsmeasure/record/this_machine.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 #include "psrun/child.hpp"
 #include "psrun/measurement.hpp"
@@ -52,14 +52,14 @@ Ending run_job(const Options& options, Inheritance& inheritance) {
   const ReportNames names(options.output, options.format, options.scope.split, run.rank);
   ReportStore store(options, names);
   Notices notices(options, run);
-  const Measurement::Surroundings surroundings{options, inheritance.signals(), store, notices};
+  const Measurement::Context context{options, inheritance.signals(), store, notices};
   store.check(run, {config.path, program});
   notices.before_run(planned_method(config, plan));
 
   Ending ending;
   for (unsigned made = 0; made < options.repeat; ++made) {
     if (!run.rank) run.run = new_run_id(run.hostname);
-    Session session(config, plan, options.scope, program);
+    Session session(config, plan);
     std::unique_ptr<Subject> subject;
     if (options.pid) {
       subject = std::make_unique<RunningProcess>(*options.pid, options.duration_seconds);
@@ -68,7 +68,7 @@ Ending run_job(const Options& options, Inheritance& inheritance) {
       session.prepare(launch);
       subject = std::make_unique<Child>(launch, inheritance, options.scope.includes_children);
     }
-    Measurement measurement(surroundings, session, *subject, run);
+    Measurement measurement(context, session, *subject, run);
     note_outcome(measurement.run(), ending);
     if (ending.signal || measurement.was_told_to_end()) break;
     if (made + 1 < options.repeat) store.checkpoint({});

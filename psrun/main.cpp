@@ -1,6 +1,6 @@
 #include "common/console.hpp"
 #include "libpsmeasure/plan/events/versions.hpp"
-#include "libpsmeasure/plan/this_machine.hpp"
+#include "libpsmeasure/record/this_machine.hpp"
 #include "psrun/child.hpp"
 #include "psrun/job.hpp"
 #include "psrun/plan_text.hpp"
@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
   using namespace pskit::psrun;
   try {
     const Ending ending = dispatch({argv + 1, argv + argc});
-    if (ending.signal) suffer(*ending.signal);
+    if (ending.signal) take_default_action(*ending.signal);
     // The first process of a container cannot be killed by its own signal.
     return ending.signal ? 128 + *ending.signal : ending.status;
   } catch (const CannotExecute& error) {

@@ -20,12 +20,11 @@ constexpr int kRestPerWrite = 50;
 
 }  // namespace
 
-Measurement::Measurement(const Surroundings& surroundings, Session& session, Subject& subject,
-                         Execution run)
-    : surroundings_(surroundings), session_(session), subject_(subject), run_(std::move(run)) {}
+Measurement::Measurement(const Context& context, Session& session, Subject& subject, Execution run)
+    : context_(context), session_(session), subject_(subject), run_(std::move(run)) {}
 
 Progress Measurement::run() {
-  const Options& options = surroundings_.options;
+  const Options& options = context_.options;
   run_.pid = subject_.target().pid;
   session_.attach(subject_.target());
   descriptors_ = session_.descriptors();
@@ -46,7 +45,7 @@ Progress Measurement::run() {
   store(session_.take_ended(whole));
   store(session_.collect(whole, {true, progress.usage}));
   if (resources_) {
-    surroundings_.store.add_resources(whole, resources_->to_xml(whole, progress));
+    context_.store.add_resources(whole, resources_->to_xml(whole, progress));
   }
   return progress;
 }
@@ -59,7 +58,7 @@ void Measurement::wait() {
   const int64_t nanoseconds = std::max<int64_t>(std::chrono::nanoseconds(timeout).count(), 0);
   const timespec limit{nanoseconds / 1000000000, nanoseconds % 1000000000};
 
-  std::vector<pollfd> watched = {{surroundings_.signals.descriptor(), POLLIN, 0}};
+  std::vector<pollfd> watched = {{context_.signals.descriptor(), POLLIN, 0}};
   for (const int fd : descriptors_) watched.push_back({fd, POLLIN, 0});
   ::ppoll(watched.data(), watched.size(), &limit, nullptr);
   for (const pollfd& entry : watched) {
@@ -70,9 +69,9 @@ void Measurement::wait() {
 }
 
 void Measurement::take_signals() {
-  while (const auto signal = surroundings_.signals.next()) {
+  while (const auto signal = context_.signals.next()) {
     const auto number = static_cast<int>(signal->ssi_signo);
-    if (std::ranges::count(surroundings_.options.snapshot_signals, number) > 0) {
+    if (std::ranges::count(context_.options.snapshot_signals, number) > 0) {
       next_checkpoint_ = Clock::now();
       // Asking for a report must not kill the program, unless that is what the signal is for.
       if (!is_request_to_end(number)) continue;
@@ -84,38 +83,38 @@ void Measurement::take_signals() {
 
 void Measurement::do_what_is_due() {
   session_.service();
-  if (surroundings_.options.scope.split != Split::kNone) store(session_.take_ended(run_));
-  if (surroundings_.store.has_unwritten()) {
+  if (context_.options.scope.split != Split::kNone) store(session_.take_ended(run_));
+  if (context_.store.has_unwritten()) {
     next_checkpoint_ = std::min(next_checkpoint_, earliest_checkpoint_);
   }
   if (Clock::now() >= next_checkpoint_) checkpoint();
   if (resources_ && Clock::now() >= next_resource_sample_) {
     resources_->sample();
     next_resource_sample_ =
-        Clock::now() + std::chrono::seconds(surroundings_.options.resource_seconds.value_or(1));
+        Clock::now() + std::chrono::seconds(context_.options.resource_seconds.value_or(1));
   }
 }
 
 void Measurement::checkpoint() {
   const Clock::time_point start = Clock::now();
   next_checkpoint_ = start + kCheckpointPeriod;
-  if (surroundings_.options.resources_only) return;
+  if (context_.options.resources_only) return;
   Progress progress = subject_.progress();
   progress.incomplete = "this is a checkpoint, written while the program was running.";
-  surroundings_.store.checkpoint(
+  context_.store.checkpoint(
       annotated(session_.collect(execution(progress), {false, progress.usage})));
   earliest_checkpoint_ = start + (Clock::now() - start) * kRestPerWrite;
 }
 
 void Measurement::store(std::vector<TaskReports> ended) {
-  if (surroundings_.options.resources_only) return;
-  surroundings_.notices.remember(ended);
-  surroundings_.store.add(annotated(std::move(ended)));
+  if (context_.options.resources_only) return;
+  context_.notices.remember(ended);
+  context_.store.add(annotated(std::move(ended)));
 }
 
 std::vector<TaskReports> Measurement::annotated(std::vector<TaskReports> tasks) const {
   for (TaskReports& task : tasks) {
-    for (Report& report : task.reports) report.annotation = surroundings_.options.annotation;
+    for (Report& report : task.reports) report.annotation = context_.options.annotation;
   }
   return tasks;
 }

@@ -14,7 +14,7 @@ namespace pskit::psrun {
 // One run, from the subject's start to its reports. It is psrun's only loop, on its only thread.
 class Measurement {
  public:
-  struct Surroundings {
+  struct Context {
     const Options& options;
     SignalQueue& signals;
     ReportStore& store;
@@ -22,7 +22,7 @@ class Measurement {
   };
 
   // `run` is what is known before the start.
-  Measurement(const Surroundings& surroundings, Session& session, Subject& subject, Execution run);
+  Measurement(const Context& context, Session& session, Subject& subject, Execution run);
 
   Progress run();
   bool was_told_to_end() const { return was_told_to_end_; }
@@ -38,7 +38,7 @@ class Measurement {
   std::vector<TaskReports> annotated(std::vector<TaskReports> tasks) const;
   Execution execution(const Progress& progress) const;
 
-  Surroundings surroundings_;
+  Context context_;
   Session& session_;
   Subject& subject_;
   Execution run_;

@@ -9,7 +9,7 @@
 
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/output/format.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/sources/source.hpp"
 
 namespace pskit::psrun {
 

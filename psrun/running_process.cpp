@@ -13,7 +13,7 @@ void RunningProcess::start() {
 void RunningProcess::on_signal(const signalfd_siginfo& signal) {
   const auto number = static_cast<int>(signal.ssi_signo);
   is_told_to_end_ = is_told_to_end_ || is_request_to_end(number);
-  if (is_stop_signal(number)) suffer(number);
+  if (is_stop_signal(number)) take_default_action(number);
 }
 
 std::optional<std::chrono::microseconds> RunningProcess::interval() const {

@@ -71,7 +71,7 @@ bool is_request_to_end(int number) {
   return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT;
 }
 
-void suffer(int number) {
+void take_default_action(int number) {
   // The core file is the program's. A stop must leave psrun dumpable, or its agents lose it.
   if (!is_stop_signal(number) && number != SIGSTOP) ::prctl(PR_SET_DUMPABLE, 0);
   sigset_t only;

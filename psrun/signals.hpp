@@ -37,6 +37,6 @@ bool is_stop_signal(int number);
 bool is_request_to_end(int number);
 
 // Lets the signal take its default action on psrun, with no core file.
-void suffer(int number);
+void take_default_action(int number);
 
 }  // namespace pskit::psrun

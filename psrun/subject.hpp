@@ -6,7 +6,7 @@
 #include <chrono>
 #include <optional>
 
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/sources/source.hpp"
 
 namespace pskit::psrun {
 

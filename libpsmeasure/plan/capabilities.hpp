@@ -6,14 +6,9 @@
 
 #include "libpsmeasure/plan/config/config.hpp"
 #include "libpsmeasure/plan/events/route.hpp"
+#include "libpsmeasure/plan/simulator.hpp"
 
 namespace pskit {
-
-// Why something cannot be done, and what would change that.
-struct Obstacle {
-  std::string reason;
-  std::string fix{};
-};
 
 // All that the planner may ask about a machine. It asks only what the config makes it need, so a
 // run that counts page faults never starts PAPI. Tests answer from tables.
@@ -35,7 +30,11 @@ class Capabilities {
   // Counting these events, all at once, in another process.
   virtual std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& names,
                                                 Domain domain) = 0;
-  virtual std::optional<Obstacle> simulator_obstacle() = 0;
+
+  virtual const Simulator& simulator() = 0;
+  // The instruction set, such as "AVX-512", that this executable was built for and the simulator
+  // lacks. It reads all of the debug information, so it is asked only where it decides something.
+  virtual std::optional<std::string> unsimulated_instructions(const std::string& executable) = 0;
 };
 
 }  // namespace pskit

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/plan/wanted.hpp"
+#include "libpsmeasure/plan/requested_event.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
 
 namespace pskit {
@@ -25,16 +26,24 @@ std::optional<Obstacle> sampling_obstacle(const Route& route, uint64_t threshold
   return std::nullopt;
 }
 
+// Why the run cannot be shared out among engines, nor given to PAPI.
+std::optional<std::string> why_one_engine(const Plan& plan) {
+  if (const auto flag = split_flag(plan.scope)) return *flag + " divides the run";
+  if (!plan.scope.includes_children) return "--no-inherit leaves children out";
+  if (plan.program.gains_privileges) return "the program gains privileges";
+  return std::nullopt;
+}
+
 class MeasurementPlanner {
  public:
-  MeasurementPlanner(const std::vector<Wanted>& wanted, const PlanOptions& options,
+  MeasurementPlanner(const std::vector<RequestedEvent>& requested, const PlanOptions& options,
                      Capabilities& capabilities, Plan& plan)
-      : wanted_(wanted), options_(options), capabilities_(capabilities), plan_(plan) {
+      : requested_(requested), options_(options), capabilities_(capabilities), plan_(plan) {
     fix_engine_where_there_is_no_choice();
   }
 
   // Returns why the event cannot be measured as asked.
-  std::optional<Obstacle> add(const Wanted& event) {
+  std::optional<Obstacle> add(const RequestedEvent& event) {
     const Resolution& resolution = event.resolution;
     std::optional<Obstacle> first;
     for (const Route& route : resolution.routes) {
@@ -53,34 +62,40 @@ class MeasurementPlanner {
 
   void choose_engine() {
     if (!only_engine_) choose_counting_engine();
+    if (!options_.engine && plan_.program.links_library) share_counters_with_regions();
   }
 
  private:
   void fix_engine_where_there_is_no_choice() {
-    const auto samples_wall_clock = [](const Wanted& event) {
+    const auto samples_wall_clock = [](const RequestedEvent& event) {
       return event.name() == "ITIMER_REAL";
     };
+    const auto needs_one_engine = why_one_engine(plan_);
+    if (options_.engine == EngineKind::kPapi && needs_one_engine) {
+      fail("the papi engine gives one sum for a whole process tree, but {}; leave out --engine",
+           *needs_one_engine);
+    }
     if (options_.engine) {
       settle(*options_.engine, "--engine asks for it");
     } else if (options_.is_attaching) {
       settle(EngineKind::kKernel, "only it can attach to a running process");
-    } else if (wanted_.empty()) {
+    } else if (requested_.empty()) {
       settle(EngineKind::kTimer, "only times are recorded");
-    } else if (plan_.mode == Mode::kCount && !options_.needs_one_engine) {
+    } else if (plan_.mode == Mode::kCount && !needs_one_engine) {
       return;
     } else if (const auto obstacle = capabilities_.perf_obstacle()) {
       settle(EngineKind::kTimer, obstacle->reason);
-    } else if (std::ranges::any_of(wanted_, samples_wall_clock)) {
+    } else if (std::ranges::any_of(requested_, samples_wall_clock)) {
       settle(EngineKind::kTimer, "only it samples wall-clock time");
     } else {
       settle(EngineKind::kKernel, plan_.mode == Mode::kProfile
                                       ? "it samples from outside the program"
-                                      : *options_.needs_one_engine);
+                                      : *needs_one_engine);
     }
     only_engine_ = plan_.engine;
   }
 
-  bool substitute(const Wanted& event, const Obstacle& obstacle) {
+  bool substitute(const RequestedEvent& event, const Obstacle& obstacle) {
     for (const Route& route : event.resolution.routes) {
       if (!route.is_substitute || !try_substitute(event, route, event.threshold)) continue;
       plan_.substitutions.push_back({event.name(), route.event.name, obstacle.reason});
@@ -90,7 +105,7 @@ class MeasurementPlanner {
            substitute_cpu_time(event, obstacle);
   }
 
-  bool substitute_cpu_time(const Wanted& cycles, const Obstacle& obstacle) {
+  bool substitute_cpu_time(const RequestedEvent& cycles, const Obstacle& obstacle) {
     const auto& mhz = capabilities_.machine().mhz;
     const double equivalent =
         static_cast<double>(cycles.threshold) * 1000 / mhz.value_or(kAssumedMhz);
@@ -112,14 +127,15 @@ class MeasurementPlanner {
     return false;
   }
 
-  bool try_substitute(const Wanted& event, const Route& route, uint64_t threshold) {
+  bool try_substitute(const RequestedEvent& event, const Route& route, uint64_t threshold) {
     const auto same = [&](const std::string& name) { return name == route.event.name; };
-    const bool is_listed = std::ranges::any_of(wanted_, same, &Wanted::name) ||
+    const bool is_listed = std::ranges::any_of(requested_, same, &RequestedEvent::name) ||
                            std::ranges::any_of(plan_.substitutions, same, &Substitution::used);
     return !is_listed && !try_route(event, route, threshold);
   }
 
-  std::optional<Obstacle> try_route(const Wanted& event, const Route& route, uint64_t threshold) {
+  std::optional<Obstacle> try_route(const RequestedEvent& event, const Route& route,
+                                    uint64_t threshold) {
     const EngineKind engine = only_engine_.value_or(route.usage           ? EngineKind::kTimer
                                                     : route.terms.empty() ? EngineKind::kPapi
                                                                           : EngineKind::kKernel);
@@ -195,6 +211,17 @@ class MeasurementPlanner {
     }
   }
 
+  // PAPI pins its events to the counters, so a thread's own would never get a turn. With the kernel
+  // engine, both take turns.
+  void share_counters_with_regions() {
+    for (PlannedEvent& event : plan_.events) {
+      if (event.engine != EngineKind::kPapi || event.route.terms.empty()) continue;
+      event.engine = EngineKind::kKernel;
+      settle(EngineKind::kKernel,
+             "the program links libpshwpc, whose regions need turns on the counters too");
+    }
+  }
+
   std::vector<std::string> papi_names() const {
     std::vector<std::string> names;
     for (const PlannedEvent& event : plan_.events) {
@@ -208,7 +235,7 @@ class MeasurementPlanner {
     plan_.why_engine = why;
   }
 
-  const std::vector<Wanted>& wanted_;
+  const std::vector<RequestedEvent>& requested_;
   const PlanOptions& options_;
   Capabilities& capabilities_;
   Plan& plan_;
@@ -217,10 +244,15 @@ class MeasurementPlanner {
 
 }  // namespace
 
-void plan_measurement(std::vector<Wanted>& wanted, const PlanOptions& options,
+std::optional<std::string> split_flag(Scope scope) {
+  if (scope.split == Split::kNone) return std::nullopt;
+  return scope.split == Split::kByProcess ? "-f" : "-p";
+}
+
+void plan_measurement(std::vector<RequestedEvent>& requested, const PlanOptions& options,
                       Capabilities& capabilities, Plan& plan) {
-  MeasurementPlanner planner(wanted, options, capabilities, plan);
-  for (Wanted& event : wanted) event.obstacle = planner.add(event);
+  MeasurementPlanner planner(requested, options, capabilities, plan);
+  for (RequestedEvent& event : requested) event.obstacle = planner.add(event);
   planner.choose_engine();
   if (plan.engine == EngineKind::kTimer && !options.engine && !plan.events.empty() &&
       capabilities.perf_obstacle()) {

@@ -8,17 +8,38 @@
 
 #include "libpsmeasure/plan/config/config.hpp"
 #include "libpsmeasure/plan/events/route.hpp"
-#include "libpsmeasure/record/sources/simulated/cache_geometry.hpp"
+#include "libpsmeasure/plan/simulator.hpp"
 
 namespace pskit {
 
 enum class EngineKind { kPapi, kKernel, kTimer, kSimulated };
 enum class Fallback { kAuto, kNone, kSimulate };
 
+// How finely to divide the run into reports.
+enum class Split { kNone, kByProcess, kByThread };
+
+struct Scope {
+  Split split = Split::kNone;
+  bool includes_children = true;
+};
+
 std::string_view name_of(EngineKind engine);
 // These throw, naming the choices.
 EngineKind parse_engine(std::string_view text);
 Fallback parse_fallback(std::string_view text);
+
+// What is known of the program before it runs.
+struct ProgramFacts {
+  std::string path{};
+  bool gains_privileges = false;
+  bool is_static = false;
+  bool is_32_bit = false;
+  bool links_library =
+      false;  // the executable itself names libpshwpc, or its library of call counts
+
+  // Why the timer's agent cannot be loaded into it: "is statically linked".
+  std::optional<std::string> preload_obstacle() const;
+};
 
 struct PlannedEvent {
   std::string requested;
@@ -27,6 +48,10 @@ struct PlannedEvent {
   uint64_t threshold = 0;  // in a profile
   Callgraph callgraph = Callgraph::kNone;
 };
+
+// Whether the events use a counter whose name starts in one of these ways.
+bool uses_any_counter(const std::vector<PlannedEvent>& events,
+                      const std::vector<std::string>& prefixes);
 
 // A route that was tried, and turned down.
 struct Rejection {
@@ -38,6 +63,8 @@ struct Rejection {
 struct Plan {
   Mode mode = Mode::kCount;
   Domain domain = Domain::kUser;
+  Scope scope;
+  ProgramFacts program;
   EngineKind engine = EngineKind::kKernel;  // a count may take single events from another
   std::string why_engine;
   std::vector<PlannedEvent> events;
@@ -45,6 +72,7 @@ struct Plan {
   std::vector<Unavailable> unavailable;
   std::vector<std::string> notes;
   std::vector<Rejection> rejections;
+  std::string simulator;  // its name, where it is the engine
   CacheGeometry simulated_caches;
   std::optional<std::string> refusal;  // why not to run, and what would work; several lines
 };

@@ -4,9 +4,10 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "common/lists.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/plan/wanted.hpp"
+#include "libpsmeasure/plan/requested_event.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
 #include "libpsreport/metrics/formula.hpp"
 #include "libpsreport/model/caveats.hpp"
@@ -67,21 +68,61 @@ void plan_call_stacks(Callgraph kind, Plan& plan) {
   for (PlannedEvent& event : plan.events) event.callgraph = kind;
 }
 
+void note_limits_of_simulation(const PlanOptions& options, Plan& plan) {
+  if (options.reports_resources) {
+    plan.refusal = fmt::format(
+        "a resource report of a simulated run would describe {}; leave one out", plan.simulator);
+  }
+  if (plan.program.gains_privileges) {
+    plan.refusal = plan.simulator + " cannot run a setuid or setgid program";
+  }
+  if (plan.scope.split == Split::kByThread) {
+    plan.notes.emplace_back("A simulated run has one report for each process, not each thread.");
+  }
+  if (options.reports_on_signal) {
+    plan.notes.push_back(
+        fmt::format("-S writes nothing: {} holds the counts until the end.", plan.simulator));
+  }
+}
+
+// An engine can work on this machine, and still be blind to this program.
+void note_blindness(const PlanOptions& options, Plan& plan) {
+  const bool needs_agent = plan.engine == EngineKind::kTimer &&
+                           (plan.mode == Mode::kProfile || plan.scope.split != Split::kNone);
+  const bool loses_counters =
+      plan.engine == EngineKind::kKernel && !options.is_attaching && plan.program.gains_privileges;
+  const auto obstacle = plan.program.preload_obstacle();
+  if (!obstacle || !(needs_agent || loses_counters)) return;
+  const std::string cause =
+      fmt::format("{} {}, so the {} engine cannot see into it", base_name(plan.program.path),
+                  *obstacle, name_of(plan.engine));
+  if (options.fallback == Fallback::kNone) {
+    plan.refusal = cause + "\nfix: measure a plain, dynamically linked copy";
+  } else {
+    plan.notes.push_back(cause + "; measure a plain, dynamically linked copy.");
+  }
+}
+
+// Chooses between measuring, simulating and refusing.
 class Planner {
  public:
-  Planner(const Config& config, const PlanOptions& options, Capabilities& capabilities)
-      : config_(config), options_(options), capabilities_(capabilities) {}
+  Planner(const Config& config, const PlanOptions& options, const ProgramFacts& program,
+          Capabilities& capabilities)
+      : config_(config), options_(options), capabilities_(capabilities) {
+    plan_.mode = config.mode;
+    plan_.domain = config.domain;
+    plan_.scope = options.scope;
+    plan_.program = program;
+  }
 
   Plan run() {
-    plan_.mode = config_.mode;
-    plan_.domain = config_.domain;
     narrow_domain_if_refused();
     resolve_events();
     check_metrics(config_, capabilities_);
     if (options_.engine == EngineKind::kSimulated) return forced_simulation();
-    plan_measurement(wanted_, options_, capabilities_, plan_);
+    plan_measurement(requested_, options_, capabilities_, plan_);
     const bool is_exact = std::ranges::none_of(
-        wanted_, [](const Wanted& event) { return event.obstacle.has_value(); });
+        requested_, [](const RequestedEvent& event) { return event.obstacle.has_value(); });
     if (is_exact) return plan_;
     if (wants_simulation()) return simulation_or_refusal();
     if (plan_.events.empty() || options_.fallback == Fallback::kNone) refuse();
@@ -89,6 +130,8 @@ class Planner {
   }
 
  private:
+  const Simulator& simulator() { return capabilities_.simulator(); }
+
   void narrow_domain_if_refused() {
     if (plan_.domain != Domain::kAll || options_.fallback == Fallback::kNone) return;
     if (options_.engine == EngineKind::kTimer || capabilities_.perf_obstacle()) return;
@@ -104,9 +147,10 @@ class Planner {
 
   void resolve_events() {
     for (const EventRequest& request : config_.events) {
-      Wanted event{capabilities_.resolve(request, plan_.domain), request.threshold.value_or(0)};
+      RequestedEvent event{capabilities_.resolve(request, plan_.domain),
+                           request.threshold.value_or(0)};
       if (config_.mode == Mode::kProfile) check_threshold(request, event.resolution.event);
-      wanted_.push_back(std::move(event));
+      requested_.push_back(std::move(event));
     }
   }
 
@@ -114,8 +158,8 @@ class Planner {
     Plan plan = plan_;
     plan.substitutions.clear();
     if (config_.domain != Domain::kUser)
-      use_user_domain("Valgrind does not simulate the kernel", plan);
-    plan_simulation(wanted_, capabilities_.machine(), plan);
+      use_user_domain(simulator().name + " does not simulate the kernel", plan);
+    plan_simulation(requested_, simulator(), plan);
     return plan;
   }
 
@@ -123,7 +167,7 @@ class Planner {
   bool simulation_helps() {
     if (options_.engine || options_.is_attaching || config_.domain == Domain::kKernel) return false;
     const Plan simulated = simulation();
-    return std::ranges::any_of(wanted_, [&](const Wanted& event) {
+    return std::ranges::any_of(requested_, [&](const RequestedEvent& event) {
       return event.obstacle &&
              std::ranges::count(simulated.events, event.name(), &PlannedEvent::requested) > 0;
     });
@@ -134,23 +178,33 @@ class Planner {
            capabilities_.counters_obstacle();
   }
 
-  std::optional<std::string> veto() const {
-    return options_.simulation_veto ? options_.simulation_veto() : std::nullopt;
+  // Why `auto` must not choose to simulate this run.
+  std::optional<std::string> veto() {
+    if (options_.launcher) return options_.launcher;
+    if (const auto flag = split_flag(options_.scope)) return "with " + *flag;
+    if (options_.reports_on_signal) return "with -S";
+    if (config_.callgraph != Callgraph::kNone) return "with -g";
+    if (options_.reports_resources) return "with --resource";
+    if (const auto lacking = capabilities_.unsimulated_instructions(plan_.program.path)) {
+      return fmt::format("for a program built for {}, which {} cannot run", *lacking,
+                         simulator().name);
+    }
+    return std::nullopt;
   }
 
   bool wants_simulation() {
     if (options_.fallback == Fallback::kSimulate) return simulation_helps();
     return options_.fallback == Fallback::kAuto && is_case_for_auto_simulation() &&
-           !capabilities_.simulator_obstacle() && !veto();
+           !simulator().obstacle && !veto();
   }
 
   Plan simulation_or_refusal() {
-    if (capabilities_.simulator_obstacle()) {
+    if (simulator().obstacle) {
       refuse();
       return plan_;
     }
     Plan plan = simulation();
-    for (const Wanted& event : wanted_) {
+    for (const RequestedEvent& event : requested_) {
       if (!event.obstacle ||
           std::ranges::count(plan.events, event.name(), &PlannedEvent::requested) == 0)
         continue;
@@ -164,13 +218,13 @@ class Planner {
     Plan plan = simulation();
     plan.why_engine = "--engine asks for it";
     const bool is_exact = plan.unavailable.empty() && plan.substitutions.empty();
-    if (const auto obstacle = capabilities_.simulator_obstacle()) {
+    if (const auto obstacle = simulator().obstacle) {
       plan.refusal = fmt::format("cannot simulate: {}\nfix: {}", obstacle->reason, obstacle->fix);
     } else if (config_.domain == Domain::kKernel ||
                (!is_exact && options_.fallback == Fallback::kNone) || plan.events.empty()) {
       std::vector<std::string> lines = describe_unavailable(plan.unavailable);
       if (config_.domain != Domain::kUser)
-        lines.emplace_back("Valgrind simulates only the user domain");
+        lines.push_back(simulator().name + " simulates only the user domain");
       lines.emplace_back(
           "fix: ask only for instruction, cache and branch events, or leave out --engine");
       plan.refusal = "cannot simulate this config:\n" + join(lines, "\n");
@@ -193,13 +247,13 @@ class Planner {
     if (options_.fallback == Fallback::kNone) {
       PlanOptions lenient = options_;
       lenient.fallback = Fallback::kAuto;
-      const Plan other = make_plan(config_, lenient, capabilities_);
+      const Plan other = make_plan(config_, lenient, plan_.program, capabilities_);
       if (!other.refusal && other.engine != EngineKind::kSimulated) {
         found.emplace_back(
             "--fallback=auto measures what it can, and says what it left out or replaced");
       }
     }
-    for (const Wanted& event : wanted_) {
+    for (const RequestedEvent& event : requested_) {
       if (!event.obstacle || event.obstacle->fix.empty()) continue;
       if (std::ranges::count(found, event.obstacle->fix) == 0) found.push_back(event.obstacle->fix);
     }
@@ -208,30 +262,35 @@ class Planner {
   }
 
   std::string simulation_fix() {
-    if (const auto obstacle = capabilities_.simulator_obstacle()) {
+    if (const auto obstacle = simulator().obstacle) {
       return fmt::format("--fallback=simulate could simulate this, but {}; {}", obstacle->reason,
                          obstacle->fix);
     }
     std::vector<std::string> names;
     for (const PlannedEvent& event : simulation().events) names.push_back(event.requested);
     const auto why_not_chosen = veto();
-    return fmt::format("--fallback=simulate simulates {} with Valgrind, up to 100 times slower{}",
-                       abridged_list(names),
+    return fmt::format("--fallback=simulate simulates {} with {}, up to 100 times slower{}",
+                       abridged_list(names), simulator().name,
                        why_not_chosen ? " (never chosen by itself " + *why_not_chosen + ")" : "");
   }
 
   const Config& config_;
   const PlanOptions& options_;
   Capabilities& capabilities_;
-  std::vector<Wanted> wanted_;
+  std::vector<RequestedEvent> requested_;
   Plan plan_;
 };
 
 }  // namespace
 
-Plan make_plan(const Config& config, const PlanOptions& options, Capabilities& capabilities) {
-  Plan plan = Planner(config, options, capabilities).run();
+Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFacts& program,
+               Capabilities& capabilities) {
+  Plan plan = Planner(config, options, program, capabilities).run();
+  if (plan.refusal) return plan;
   plan_call_stacks(config.callgraph, plan);
+  if (plan.engine == EngineKind::kSimulated) note_limits_of_simulation(options, plan);
+  note_blindness(options, plan);
+  append(plan.notes, config.notes);
   return plan;
 }
 

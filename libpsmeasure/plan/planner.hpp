@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -9,18 +8,30 @@
 
 namespace pskit {
 
+// What the user asked of the run, apart from the config.
 struct PlanOptions {
-  std::optional<EngineKind> engine;
+  std::optional<EngineKind> engine{};
   Fallback fallback = Fallback::kAuto;
-  // Why the run cannot be shared out among engines, nor given to PAPI: "-f is given".
-  std::optional<std::string> needs_one_engine;
-  bool is_attaching = false;  // to a running process, which only the kernel engine can do
-  // Why `auto` must not choose to simulate this run: "in a batch job".
-  std::function<std::optional<std::string>()> simulation_veto;
+  Scope scope{};
+  bool is_attaching = false;              // to a running process
+  bool reports_on_signal = false;         // -S
+  bool reports_resources = false;         // --resource
+  std::optional<std::string> launcher{};  // "under an MPI launcher", or "in a batch job"
 };
 
-// A pure function of its arguments. Throws where the config is wrong on any machine; where it is
-// right but cannot be measured on this one, the plan holds a refusal.
-Plan make_plan(const Config& config, const PlanOptions& options, Capabilities& capabilities);
+// The planner decides how each event is measured, and by which engine, before anything runs.
+//
+// It resolves each event to its routes, and takes the first that the machine can measure, or else a
+// substitute. If that leaves gaps, it weighs a simulation of the whole config. Last it notes what
+// the chosen engine cannot see of this program.
+//
+// It is a pure function: it learns of the world only through its arguments, and nothing edits the
+// plan afterwards. So --explain, --list and psinv say exactly what a run would do, and tests plan
+// for machines that do not exist. Any thread may call it, given a Capabilities of its own.
+//
+// Throws where the config is wrong on any machine. Where it is right, but cannot be measured on
+// this one, the plan holds a refusal.
+Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFacts& program,
+               Capabilities& capabilities);
 
 }  // namespace pskit

@@ -2,21 +2,20 @@
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "libpsmeasure/record/sources/kernel/kernel_engine.hpp"
-#include "libpsmeasure/record/sources/papi/papi_engine.hpp"
-#include "libpsmeasure/record/sources/simulated/simulated_engine.hpp"
-#include "libpsmeasure/record/sources/timer/timer_engine.hpp"
+#include "libpsmeasure/record/sources/kernel/kernel_source.hpp"
+#include "libpsmeasure/record/sources/papi/papi_source.hpp"
+#include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
+#include "libpsmeasure/record/sources/timer/timer_source.hpp"
 
 namespace pskit {
 namespace {
 
-std::unique_ptr<Engine> make_engine(EngineKind kind, const Plan& plan,
-                                    const std::vector<PlannedEvent>& events, Scope scope,
-                                    Guests& guests) {
-  if (kind == EngineKind::kPapi) return make_papi_engine(events, plan.domain);
-  if (kind == EngineKind::kKernel) return make_kernel_engine(events, plan.mode, scope);
-  if (kind == EngineKind::kTimer) return make_timer_engine(events, plan.mode, scope);
-  return make_simulated_engine(events, plan.mode, plan.simulated_caches, scope, guests);
+std::unique_ptr<Source> make_source(EngineKind kind, const Plan& plan,
+                                    const std::vector<PlannedEvent>& events, Clients& clients) {
+  if (kind == EngineKind::kPapi) return make_papi_source(plan, events);
+  if (kind == EngineKind::kKernel) return make_kernel_source(plan, events);
+  if (kind == EngineKind::kTimer) return make_timer_source(plan, events);
+  return make_simulated_source(plan, clients);
 }
 
 Execution execution_of(const Task& task, Execution run) {
@@ -41,72 +40,70 @@ Execution execution_of(const Task& task, Execution run) {
 
 }  // namespace
 
-Session::Session(const Config& config, const Plan& plan, Scope scope, const std::string& program)
+Session::Session(const Config& config, const Plan& plan)
     : config_(config),
       plan_(plan),
-      scope_(scope),
-      expects_guests_(links_library(program)),
-      guests_(ThreadEvents(plan, find_core_pmus()), Board::Sharing::kShared,
-              expects_guests_ && plan.engine == EngineKind::kSimulated) {
+      clients_(ThreadEvents(plan, find_core_pmus()), RegionMemory::Sharing::kShared,
+               plan_.program.links_library && plan.engine == EngineKind::kSimulated) {
   for (const EngineKind kind :
        {EngineKind::kKernel, EngineKind::kTimer, EngineKind::kSimulated, EngineKind::kPapi}) {
     std::vector<PlannedEvent> events = plan.events;
     std::erase_if(events, [&](const PlannedEvent& event) { return event.engine != kind; });
     if (!events.empty() || kind == plan.engine)
-      engines_.push_back(make_engine(kind, plan, events, scope, guests_));
+      sources_.push_back(make_source(kind, plan, events, clients_));
   }
-  engines_.front()->use_regions(
-      [this](pid_t pid, pid_t tid, uint64_t time) { return guests_.region_at(pid, tid, time); });
+  sources_.front()->use_regions(
+      [this](pid_t pid, pid_t tid, uint64_t time) { return clients_.region_at(pid, tid, time); });
 }
 
 void Session::prepare(Launch& launch) {
   launch.set_variable(kSessionVariable,
-                      guests_.board() != nullptr ? guests_.board()->address() : "none");
-  for (const auto& engine : engines_) engine->prepare(launch);
+                      clients_.memory() != nullptr ? clients_.memory()->address() : "none");
+  for (const auto& source : sources_) source->prepare(launch);
 }
 
 void Session::attach(const Target& target) {
-  if (guests_.board() != nullptr && !scope_.includes_children) {
-    guests_.board()->header().only_pid.set(static_cast<uint64_t>(target.pid));
+  if (clients_.memory() != nullptr && !plan_.scope.includes_children) {
+    clients_.memory()->header().only_pid.set(static_cast<uint64_t>(target.pid));
   }
-  for (const auto& engine : engines_) engine->attach(target);
+  for (const auto& source : sources_) source->attach(target);
 }
 
 std::vector<int> Session::descriptors() const {
   std::vector<int> all;
-  for (const auto& engine : engines_) append(all, engine->descriptors());
+  for (const auto& source : sources_) append(all, source->descriptors());
   return all;
 }
 
 std::optional<std::chrono::microseconds> Session::interval() const {
   std::optional<std::chrono::microseconds> shortest;
-  if (plan_.mode == Mode::kProfile && (expects_guests_ || guests_.has_any()))
+  if (plan_.mode == Mode::kProfile && (plan_.program.links_library || clients_.has_any()))
     shortest = kLogInterval;
-  for (const auto& engine : engines_) {
-    const auto own = engine->interval();
+  for (const auto& source : sources_) {
+    const auto own = source->interval();
     if (own && (!shortest || own < shortest)) shortest = own;
   }
   return shortest;
 }
 
 void Session::service() {
-  for (const auto& engine : engines_) engine->service();
+  for (const auto& source : sources_) source->service();
 }
 
 std::vector<TaskReports> Session::take_ended(const Execution& run) {
   std::vector<TaskReports> ended;
-  for (Results& results : engines_.front()->take_ended()) {
+  for (Results& results : sources_.front()->take_ended()) {
     ended.push_back(task_reports(std::move(results), run, true));
-    guests_.forget(ended.back().task.value());
+    clients_.forget(ended.back().task.value());
   }
   return ended;
 }
 
 std::vector<TaskReports> Session::collect(const Execution& run, const RunState& state) {
-  // The planner gives a run several engines only where it is one count of the whole.
-  std::vector<Results> parts = engines_.front()->collect(state);
-  for (size_t i = 1; i < engines_.size(); ++i) {
-    Results more = std::move(engines_[i]->collect(state).front());
+  // The planner gives a run several sources only where it is one count of the whole.
+  std::vector<Results> parts = sources_.front()->collect(state);
+  for (size_t i = 1; i < sources_.size(); ++i) {
+    Results more = std::move(sources_[i]->collect(state).front());
     append(parts.front().counts, std::move(more.counts));
     append(parts.front().unavailable, std::move(more.unavailable));
     append(parts.front().notes, std::move(more.notes));
@@ -123,14 +120,14 @@ TaskReports Session::task_reports(Results results, const Execution& run, bool ha
                planned_method(config_, plan_),
                "",
                {}};
-  if (expects_guests_ && guests_.board() == nullptr) {
+  if (plan_.program.links_library && clients_.memory() == nullptr) {
     results.notes.push_back(fmt::format(
         "Regions and call counts are missing: no memory could be shared with the program: {}.",
-        guests_.obstacle()));
+        clients_.obstacle()));
   }
   TaskReports made{results.task, {}};
   made.reports = reports_of(std::move(results), std::move(blank), config_, plan_);
-  guests_.add_to(made.reports, made.task, has_ended);
+  clients_.add_to(made.reports, made.task, has_ended);
   return made;
 }
 

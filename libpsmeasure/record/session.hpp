@@ -6,8 +6,8 @@
 #include "libpsmeasure/plan/config/config.hpp"
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/output/reports.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
-#include "libpsmeasure/record/sources/regions/guests.hpp"
+#include "libpsmeasure/record/sources/regions/clients.hpp"
+#include "libpsmeasure/record/sources/source.hpp"
 
 namespace pskit {
 
@@ -17,11 +17,10 @@ struct TaskReports {
   std::vector<Report> reports;
 };
 
-// Runs the engines of one plan together, and turns their results into reports.
+// Runs the sources of one plan together, and turns their results into reports.
 class Session {
  public:
-  // `program` is the executable that the run starts or attaches to.
-  Session(const Config& config, const Plan& plan, Scope scope, const std::string& program);
+  Session(const Config& config, const Plan& plan);
 
   void prepare(Launch& launch);
   void attach(const Target& target);
@@ -38,10 +37,8 @@ class Session {
 
   const Config& config_;
   const Plan& plan_;
-  Scope scope_;
-  bool expects_guests_;
-  Guests guests_;
-  std::vector<std::unique_ptr<Engine>> engines_;
+  Clients clients_;
+  std::vector<std::unique_ptr<Source>> sources_;
 };
 
 }  // namespace pskit

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsmeasure/plan/events/route.hpp"
+#include "libpsmeasure/system/perf_event.hpp"
 
 namespace pskit {
 

@@ -7,6 +7,7 @@
 #include <sys/xattr.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "common/files.hpp"
 #include "common/text.hpp"
@@ -62,6 +63,17 @@ double seconds(const timeval& time) {
 }
 
 }  // namespace
+
+ResourceUsage& ResourceUsage::operator+=(const ResourceUsage& other) {
+  cpu.user += other.cpu.user;
+  cpu.system += other.cpu.system;
+  minor_faults += other.minor_faults;
+  major_faults += other.major_faults;
+  context_switches = context_switches && other.context_switches
+                         ? std::optional(*context_switches + *other.context_switches)
+                         : std::nullopt;
+  return *this;
+}
 
 std::vector<pid_t> threads_of(pid_t pid) {
   return numbered_entries(fmt::format("/proc/{}/task", pid));
@@ -167,12 +179,12 @@ ResourceUsage usage_from(const rusage& usage) {
           static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
 }
 
-std::optional<Registers> waiting_registers(pid_t pid, pid_t tid) {
+std::optional<WaitingPlace> waiting_place(pid_t pid, pid_t tid) {
   const std::string directory = fmt::format("/proc/{}/task/{}", pid, tid);
   const std::vector<std::string> call = words(read_system_file(directory + "/syscall"));
   if (call.empty()) {
     const char state = StatFields(directory).state();
-    return state == 'S' || state == 'D' ? std::optional(Registers{}) : std::nullopt;
+    return state == 'S' || state == 'D' ? std::optional(WaitingPlace{}) : std::nullopt;
   }
   // It is "running", or ends in the stack pointer and the pc, which is 0x0 once the thread has
   // ended.
@@ -180,9 +192,7 @@ std::optional<Registers> waiting_registers(pid_t pid, pid_t tid) {
   const auto number = [](const std::string& word) {
     return parse_integer<uint64_t>(word.substr(word.find('x') + 1), 16);
   };
-  Registers registers{number(call.back()).value_or(0)};
-  registers.values[kStackPointer] = number(call[call.size() - 2]);
-  return registers;
+  return WaitingPlace{number(call.back()).value_or(0), number(call[call.size() - 2])};
 }
 
 std::string memory_of(pid_t pid, uint64_t address, size_t size) {

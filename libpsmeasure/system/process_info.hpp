@@ -9,10 +9,28 @@
 #include <string_view>
 #include <vector>
 
-#include "libpsmeasure/record/records/engine.hpp"
-#include "libpsmeasure/record/records/records.hpp"
+#include "libpsreport/model/report.hpp"
 
 namespace pskit {
+
+// The kernel's accounting of a thread, a process or a process tree.
+struct ResourceUsage {
+  CpuTime cpu;
+  uint64_t minor_faults = 0;
+  uint64_t major_faults = 0;
+  std::optional<uint64_t> context_switches;
+
+  ResourceUsage& operator+=(const ResourceUsage& other);
+};
+
+// Code in the memory of a process.
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t length = 0;
+  uint64_t file_offset = 0;
+  std::string path;
+  std::string build_id;
+};
 
 std::vector<pid_t> threads_of(pid_t pid);
 std::vector<pid_t> children_of(pid_t pid);
@@ -35,9 +53,12 @@ std::optional<ResourceUsage> usage_of(pid_t pid, bool with_children);
 ResourceUsage usage_of_trees(const std::vector<pid_t>& roots);
 ResourceUsage usage_from(const rusage& usage);
 
-// Where a thread waits, with only its stack pointer known; empty if it runs. The pc is 0 where the
-// kernel will not tell.
-std::optional<Registers> waiting_registers(pid_t pid, pid_t tid);
+struct WaitingPlace {
+  uint64_t pc = 0;  // 0 where the kernel will not tell
+  std::optional<uint64_t> stack_pointer;
+};
+// Empty if the thread runs.
+std::optional<WaitingPlace> waiting_place(pid_t pid, pid_t tid);
 // Up to `size` bytes of another process's memory.
 std::string memory_of(pid_t pid, uint64_t address, size_t size);
 

@@ -5,10 +5,15 @@
 #include <sys/types.h>
 
 #include <optional>
-
-#include "libpsmeasure/plan/capabilities.hpp"
+#include <string>
 
 namespace pskit {
+
+// Why something cannot be done, and what would change that.
+struct Obstacle {
+  std::string reason;
+  std::string fix{};
+};
 
 struct Permissions {
   std::optional<int> paranoid;  // empty where the kernel has no perf events

@@ -116,7 +116,8 @@ void fuzz_records(std::string_view input) {
     input.remove_prefix(1 + bytes.size());
     auto record = decode_record(bytes, {{0, 0}});
     // Naming the kernel would read kallsyms for each input.
-    if (auto* hit = record ? std::get_if<Hit>(&record->what) : nullptr) hit->in_kernel = false;
+    if (auto* sample = record ? std::get_if<SampleRecord>(&record->what) : nullptr)
+      sample->in_kernel = false;
     if (record) ledger.add(*record);
     if (input.size() % 5 == 0) ledger.take_closed();
   }

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "libpsmeasure/plan/events/resolver.hpp"
+#include "libpsmeasure/record/sources/simulated/cache_geometry.hpp"
+#include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {
@@ -14,6 +16,8 @@ class MadeUpMachine : public Capabilities {
   MadeUpMachine() {
     machine_.mhz = 2500;
     machine_.caches = {{"data", 1, 48, 64, 12}, {"unified", 2, 1280, 64, 10}};
+    simulator_ = describe_simulator(machine_);
+    simulator_.obstacle.reset();
   }
 
   const Machine& machine() override { return machine_; }
@@ -47,7 +51,10 @@ class MadeUpMachine : public Capabilities {
   std::optional<Obstacle> papi_obstacle(const Strings& names, Domain /*domain*/) override {
     return unless(names.size() <= 4, "they do not fit");
   }
-  std::optional<Obstacle> simulator_obstacle() override { return std::nullopt; }
+  const Simulator& simulator() override { return simulator_; }
+  std::optional<std::string> unsimulated_instructions(const std::string& /*executable*/) override {
+    return std::nullopt;
+  }
 
   bool allows_perf = true;
   bool has_counters = true;
@@ -61,17 +68,20 @@ class MadeUpMachine : public Capabilities {
 
   Machine machine_;
   Resolver resolver_{machine_};
+  Simulator simulator_;
   uint64_t codes_ = 0;
 };
 
 class Planner : public testing::Test {
  protected:
   Plan plan(const std::string& events, std::optional<uint64_t> threshold = std::nullopt) {
-    return make_plan(config_from_events(words(events), threshold, "test"), options_, machine_);
+    return make_plan(config_from_events(words(events), threshold, "test"), options_, program_,
+                     machine_);
   }
 
   MadeUpMachine machine_;
   PlanOptions options_;
+  ProgramFacts program_;
 };
 
 TEST_F(Planner, PapiCountsWhatFitsAndTheKernelTheRest) {
@@ -80,7 +90,7 @@ TEST_F(Planner, PapiCountsWhatFitsAndTheKernelTheRest) {
   EXPECT_EQ(fitting.events.at(2).engine, EngineKind::kKernel);
   EXPECT_EQ(plan("page-faults").engine, EngineKind::kKernel);
   EXPECT_EQ(plan("PAPI_L2_TCM", 1000).engine, EngineKind::kKernel);
-  options_.needs_one_engine = "-f";
+  options_.scope.split = Split::kByProcess;
   EXPECT_EQ(plan("PAPI_TOT_CYC").engine, EngineKind::kKernel);
 }
 
@@ -120,7 +130,7 @@ TEST_F(Planner, AutoSimulatesOnlyWhereNothingCanBeMeasuredAndAllSimulated) {
   EXPECT_EQ(plan("PAPI_L2_TCM PAPI_TOT_INS").engine, EngineKind::kSimulated);
   EXPECT_EQ(plan("PAPI_L2_TCM page-faults").engine, EngineKind::kKernel);
   EXPECT_TRUE(plan("PAPI_L2_TCM PAPI_TLB_DM").refusal);
-  options_.simulation_veto = [] { return "in a batch job"; };
+  options_.launcher = "in a batch job";
   EXPECT_TRUE(holds(plan("PAPI_L2_TCM").refusal.value(), "in a batch job"));
 }
 
@@ -148,6 +158,24 @@ TEST_F(Planner, TheTimerTakesOverWherePerfIsDenied) {
 
 TEST_F(Planner, ContextSwitchesAvoidACounterThatWouldReadZero) {
   EXPECT_EQ(plan("task-clock context-switches").events.at(1).engine, EngineKind::kTimer);
+}
+
+TEST_F(Planner, AProgramWithRegionsTakesTurnsOnTheCounters) {
+  program_.links_library = true;
+  const Plan shared = plan("PAPI_TOT_CYC");
+  EXPECT_EQ(shared.engine, EngineKind::kKernel);
+  EXPECT_EQ(shared.events.at(0).engine, EngineKind::kKernel);
+  options_.engine = EngineKind::kPapi;
+  EXPECT_EQ(plan("PAPI_TOT_CYC").engine, EngineKind::kPapi);
+}
+
+TEST_F(Planner, SaysWhereTheEngineCannotSeeIntoTheProgram) {
+  program_ = {.path = "/bin/app", .is_static = true};
+  EXPECT_EQ(plan("task-clock", 1000000).notes, Strings{});
+  options_.engine = EngineKind::kTimer;
+  EXPECT_TRUE(holds(plan("task-clock", 1000000).notes.at(0), "app is statically linked"));
+  options_.fallback = Fallback::kNone;
+  EXPECT_TRUE(holds(plan("task-clock", 1000000).refusal.value(), "app is statically linked"));
 }
 
 TEST(CacheGeometry, KeepsTheSizeWhereTheSetsAreNoPowerOfTwo) {

@@ -38,10 +38,10 @@ TEST(Ledger, AChildKeepsItsParentsMappingsUntilItExecs) {
   Ledger ledger(Split::kNone, 1, 0);
   ledger.add_first_thread(7, 7);
   ledger.add({1, 7, 7, Mapping{0x5000, 0x1000, 0x2000, "/gone/app", "ab"}});
-  ledger.add({2, 8, 8, Birth{7, 7}});
-  ledger.add({3, 8, 8, Hit{0, 0x5010}});
-  ledger.add({4, 8, 8, Naming{"other", true}});
-  ledger.add({5, 8, 8, Hit{0, 0x5010}});
+  ledger.add({2, 8, 8, ThreadStart{7, 7}});
+  ledger.add({3, 8, 8, SampleRecord{0, 0x5010}});
+  ledger.add({4, 8, 8, ThreadName{"other", true}});
+  ledger.add({5, 8, 8, SampleRecord{0, 0x5010}});
   const Profile profile = profile_in(ledger);
   ASSERT_EQ(profile.modules.size(), 2U);
   EXPECT_EQ(profile.modules[0].path, "[unknown]");

@@ -68,6 +68,19 @@ void add_event(Config& config, EventRequest event) {
   config.events.push_back(std::move(event));
 }
 
+bool takes_threshold(const Config& config) {
+  return config.mode == Mode::kProfile && config.events.size() == 1;
+}
+
+void set_threshold(Config& config, uint64_t threshold, const std::string& origin) {
+  if (!takes_threshold(config)) {
+    config.notes.push_back(origin + " is unused: it fits only a profile of one event.");
+    return;
+  }
+  config.events.front().threshold = threshold;
+  config.events.front().origin = origin;
+}
+
 Config config_from_events(const std::vector<std::string>& names, std::optional<uint64_t> threshold,
                           const std::string& origin) {
   Config config;

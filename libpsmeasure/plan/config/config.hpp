@@ -37,6 +37,7 @@ struct Config {
   Callgraph callgraph = Callgraph::kNone;
   std::vector<EventRequest> events;
   std::vector<MetricRequest> metrics;
+  std::vector<std::string> notes;  // on the settings that did not apply to it
 };
 
 std::string_view name_of(Domain domain);
@@ -49,6 +50,11 @@ uint64_t parse_threshold(std::string_view text);
 
 // Throws on a duplicate, or past the limit on events.
 void add_event(Config& config, EventRequest event);
+
+// Whether it is a profile of one event.
+bool takes_threshold(const Config& config);
+// Where the config takes none, it gets a note instead.
+void set_threshold(Config& config, uint64_t threshold, const std::string& origin);
 
 // Counts the events, or samples them where there is a threshold.
 Config config_from_events(const std::vector<std::string>& names, std::optional<uint64_t> threshold,

@@ -1,40 +1,29 @@
 // The ways in which one requested event could be measured.
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "libpsmeasure/system/perf_event.hpp"
 #include "libpsreport/metrics/event_table.hpp"
 #include "libpsreport/model/report.hpp"
 
 namespace pskit {
-
-// An event as perf_event_open knows it.
-struct Encoding {
-  uint32_t type = 0;
-  uint64_t config = 0;
-  uint64_t config1 = 0;
-  uint64_t config2 = 0;
-  bool in_user = true;
-  bool in_kernel = false;
-  bool operator==(const Encoding&) const = default;
-
-  bool is_software() const { return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT; }
-  bool is_clock() const {
-    return type == PERF_TYPE_SOFTWARE &&
-           (config == PERF_COUNT_SW_TASK_CLOCK || config == PERF_COUNT_SW_CPU_CLOCK);
-  }
-};
 
 struct Term {
   std::string name;
   double weight = 1;
   Encoding encoding;
 };
+
+// The period at which one sample of a term stands for `threshold` of the event; empty where that
+// is not a whole number.
+std::optional<uint64_t> period_of(const Term& term, uint64_t threshold);
+
+// The time that one of a clock's units stands for.
+inline uint64_t nanoseconds_in_unit(const Event& event) { return event.unit == "us" ? 1000 : 1; }
 
 // What the timer engine can measure: the clocks, and what getrusage() gives.
 enum class Usage {

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "common/clock.hpp"
 #include "common/error.hpp"
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/record/records/records.hpp"
 #include "libpsmeasure/system/launcher.hpp"
 #include "libpsreport/model/provenance.hpp"
 

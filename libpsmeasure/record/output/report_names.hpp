@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/output/format.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
 #include "libpsreport/model/file_names.hpp"
 #include "libpsreport/model/report.hpp"
 

@@ -14,7 +14,7 @@ std::string preamble(const Report& report) {
   std::vector<std::string> lines = {
       fmt::format("Command: {} (pid {}, thread {}, on {}, {})", run.command, run.pid, run.thread,
                   run.hostname, run.date),
-      fmt::format("Engine: {}, in the {} domain", report.method.engine, report.method.domain)};
+      fmt::format("Source: {}, in the {} domain", report.method.engine, report.method.domain)};
   if (const auto* profile = std::get_if<Profile>(&report.data)) {
     lines.push_back(fmt::format("Sampled: {}, every {}", profile->event.name,
                                 amount_of(profile->event, profile->threshold)));

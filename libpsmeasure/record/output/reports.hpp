@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
 
 namespace pskit {
 

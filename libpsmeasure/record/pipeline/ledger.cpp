@@ -130,21 +130,22 @@ void Ledger::end_thread(Process& process, pid_t tid, uint64_t time) {
   process.threads.erase(thread);
 }
 
-void Ledger::on(const Record& record, const Hit& hit) {
+void Ledger::on(const Record& record, const SampleRecord& sample) {
   Account& account = account_of(record);
-  CodeLocation location{hit.in_kernel ? ModuleTable::kKernel : ModuleTable::kUnknown, hit.address};
+  CodeLocation location{sample.in_kernel ? ModuleTable::kKernel : ModuleTable::kUnknown,
+                        sample.address};
   if (const auto process = processes_.find(record.pid);
-      !hit.in_kernel && process != processes_.end()) {
-    location = process->second.space.locate(hit.address).value_or(location);
+      !sample.in_kernel && process != processes_.end()) {
+    location = process->second.space.locate(sample.address).value_or(location);
   }
-  account.histograms.at(hit.event)[location] += hit.samples;
+  account.histograms.at(sample.event)[location] += sample.samples;
   ++account.interrupts;
 
   std::string region = region_at_ ? region_at_(record.pid, record.tid, record.time) : "";
-  if (region.empty() && !hit.snapshot) return;
-  const Backtrace callers = hit.snapshot ? callers_of(record, hit) : Backtrace{{}, false};
-  StackSums<CodeLocation>& stacks = account.stacks[hit.event];
-  Stack stack{std::move(region), callers.is_truncated, {}, hit.samples};
+  if (region.empty() && !sample.snapshot) return;
+  const Backtrace callers = sample.snapshot ? callers_of(record, sample) : Backtrace{{}, false};
+  StackSums<CodeLocation>& stacks = account.stacks[sample.event];
+  Stack stack{std::move(region), callers.is_truncated, {}, sample.samples};
   stack.frames.reserve(callers.frames.size() + 1);
   for (auto frame = callers.frames.rbegin(); frame != callers.frames.rend(); ++frame)
     stack.frames.push_back(stacks.intern(*frame));
@@ -152,25 +153,25 @@ void Ledger::on(const Record& record, const Hit& hit) {
   stacks.add(std::move(stack));
 }
 
-Backtrace Ledger::callers_of(const Record& record, const Hit& hit) {
+Backtrace Ledger::callers_of(const Record& record, const SampleRecord& sample) {
   constexpr uint64_t kBetweenLooksNs = 50000000;
   const auto found = processes_.find(record.pid);
   if (found == processes_.end()) return {};
   Process& process = found->second;
-  Backtrace trace = unwinder_.unwind(*hit.snapshot, process.space);
+  Backtrace trace = unwinder_.unwind(*sample.snapshot, process.space);
   if (trace.met_unmapped_code && looks_up_unknown_callers_ &&
       record.time >= process.next_look_at_mappings) {
     process.next_look_at_mappings = record.time + kBetweenLooksNs;
     for (const Mapping& mapping : code_mappings_of(record.pid)) {
       if (!process.space.locate(mapping.start)) on(record, mapping);
     }
-    trace = unwinder_.unwind(*hit.snapshot, process.space);
+    trace = unwinder_.unwind(*sample.snapshot, process.space);
   }
 
-  // The innermost frame is the hit itself, in the kernel or in the program.
-  if (!hit.in_kernel && !trace.frames.empty()) trace.frames.erase(trace.frames.begin());
-  const std::vector<uint64_t>& chain = hit.snapshot->kernel_chain;
-  for (size_t i = chain.size(); hit.in_kernel && i > 1; --i) {
+  // The innermost frame is the sample itself, in the kernel or in the program.
+  if (!sample.in_kernel && !trace.frames.empty()) trace.frames.erase(trace.frames.begin());
+  const std::vector<uint64_t>& chain = sample.snapshot->kernel_chain;
+  for (size_t i = chain.size(); sample.in_kernel && i > 1; --i) {
     trace.frames.insert(trace.frames.begin(), {ModuleTable::kKernel, chain[i - 1] - 1});
   }
   return trace;
@@ -186,7 +187,7 @@ void Ledger::on(const Record& record, const Mapping& mapping) {
   }
 }
 
-void Ledger::on(const Record& record, const Birth& birth) {
+void Ledger::on(const Record& record, const ThreadStart& birth) {
   const auto parent = processes_.find(birth.parent_pid);
   std::string name;
   if (parent != processes_.end() && parent->second.threads.contains(birth.parent_tid)) {
@@ -209,17 +210,17 @@ void Ledger::on(const Record& record, const Birth& birth) {
   if (split_ == Split::kByThread) account.task.thread_name = thread.name;
 }
 
-void Ledger::on(const Record& record, const Naming& naming) {
-  thread_of(record).name = naming.name;
+void Ledger::on(const Record& record, const ThreadName& renamed) {
+  thread_of(record).name = renamed.name;
   Process& process = processes_.at(record.pid);
-  if (naming.by_exec) {
+  if (renamed.by_exec) {
     // Only the thread that called exec lives on, and it takes the first thread's id.
     for (const pid_t tid : live_threads(record.pid)) {
       if (tid != record.tid) end_thread(process, tid, record.time);
     }
     process.space = {};
     process.executable.clear();
-    process.name = naming.name;
+    process.name = renamed.name;
   }
   describe_accounts(process);
 }

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
 #include "libpsmeasure/record/processes/address_space.hpp"
 #include "libpsmeasure/record/processes/module_table.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
 #include "libpsmeasure/record/records/records.hpp"
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 
@@ -81,12 +81,12 @@ class Ledger {
   void describe_accounts(const Process& process);
   void end_thread(Process& process, pid_t tid, uint64_t time);
 
-  Backtrace callers_of(const Record& record, const Hit& hit);
+  Backtrace callers_of(const Record& record, const SampleRecord& sample);
 
-  void on(const Record& record, const Hit& hit);
+  void on(const Record& record, const SampleRecord& sample);
   void on(const Record& record, const Mapping& mapping);
-  void on(const Record& record, const Birth& birth);
-  void on(const Record& record, const Naming& naming);
+  void on(const Record& record, const ThreadStart& birth);
+  void on(const Record& record, const ThreadName& renamed);
   void on(const Record& record, const ThreadEnd& end);
   void on(const Record& record, const ProcessEnd& end);
   void on(const Record& record, const FinalReading& last);

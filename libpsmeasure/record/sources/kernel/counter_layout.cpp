@@ -65,7 +65,7 @@ size_t CounterLayout::group_for(const std::vector<Term>& terms, const std::vecto
     };
     if (std::ranges::all_of(terms, is_held)) return i;
   }
-  Group& group = groups_.emplace_back();
+  CounterGroup& group = groups_.emplace_back();
   for (const Term& term : terms) {
     group.terms.push_back(term.encoding);
     std::vector<size_t>& own = group.counters.emplace_back();
@@ -82,7 +82,7 @@ size_t CounterLayout::group_for(const std::vector<Term>& terms, const std::vecto
 
 CountOrReason CounterLayout::count(size_t event, const std::vector<Reading>& readings) const {
   const Placement& placement = placements_[event];
-  const Group& group = groups_[placement.group];
+  const CounterGroup& group = groups_[placement.group];
   std::vector<Reading> by_term;
   for (const Term& term : placement.terms) {
     const auto place = std::ranges::find(group.terms, term.encoding) - group.terms.begin();

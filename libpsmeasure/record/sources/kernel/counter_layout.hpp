@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
-#include "libpsmeasure/record/records/records.hpp"
 #include "libpsmeasure/system/core_pmus.hpp"
 
 namespace pskit {
@@ -38,7 +37,7 @@ class CounterLayout {
   CountOrReason count(size_t event, const std::vector<Reading>& readings) const;
 
  private:
-  struct Group {
+  struct CounterGroup {
     std::vector<Encoding> terms;
     std::vector<std::vector<size_t>> counters;  // by term, then by kind of core
   };
@@ -50,7 +49,7 @@ class CounterLayout {
   size_t group_for(const std::vector<Term>& terms, const std::vector<CorePmu>& pmus);
 
   std::vector<Counter> counters_;
-  std::vector<Group> groups_;
+  std::vector<CounterGroup> groups_;
   std::vector<Placement> placements_;
 };
 

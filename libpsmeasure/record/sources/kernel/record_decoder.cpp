@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "common/text.hpp"
-#include "libpsmeasure/system/perf_event.hpp"
+#include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
 
 namespace pskit {
 namespace {
@@ -91,9 +91,9 @@ std::optional<Record> decode_sample(const perf_event_header& header, std::string
   const auto event = sample ? index.find(sample->id) : index.end();
   if (event == index.end()) return std::nullopt;
   const bool in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-  return Record{
-      sample->time, sample->pid, sample->tid,
-      Hit{event->second, sample->ip, in_kernel, 1, body.empty() ? nullptr : decode_snapshot(body)}};
+  return Record{sample->time, sample->pid, sample->tid,
+                SampleRecord{event->second, sample->ip, in_kernel, 1,
+                             body.empty() ? nullptr : decode_snapshot(body)}};
 }
 
 std::optional<Record> decode_mapping(const perf_event_header& header, std::string_view body,
@@ -125,7 +125,7 @@ std::optional<Record> decode_record(std::string_view bytes, const EventIndex& in
     case PERF_RECORD_FORK:
       if (const auto task = take<TaskBody>(bytes)) {
         return Record{trailer.time, task->pid, task->tid,
-                      Birth{task->parent_pid, task->parent_tid}};
+                      ThreadStart{task->parent_pid, task->parent_tid}};
       }
       break;
     case PERF_RECORD_EXIT:
@@ -135,7 +135,7 @@ std::optional<Record> decode_record(std::string_view bytes, const EventIndex& in
     case PERF_RECORD_COMM:
       if (const auto task = take<NameBody>(bytes)) {
         const bool by_exec = (header->misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
-        return Record{trailer.time, task->pid, task->tid, Naming{padded_text(bytes), by_exec}};
+        return Record{trailer.time, task->pid, task->tid, ThreadName{padded_text(bytes), by_exec}};
       }
       break;
     case PERF_RECORD_READ:

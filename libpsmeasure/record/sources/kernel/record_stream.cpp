@@ -9,8 +9,8 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
 #include "libpsmeasure/system/launcher.hpp"
-#include "libpsmeasure/system/perf_event.hpp"
 
 namespace pskit {
 namespace {
@@ -58,7 +58,7 @@ size_t RecordStream::stack_bytes() const {
 }
 
 void RecordStream::add(int event_fd, pid_t tid, int cpu) {
-  sources_.push_back({event_fd, tid, cpu});
+  writers_.push_back({event_fd, tid, cpu});
 }
 
 void RecordStream::add(int event_fd, pid_t tid, int cpu, size_t index) {
@@ -68,7 +68,7 @@ void RecordStream::add(int event_fd, pid_t tid, int cpu, size_t index) {
 
 void RecordStream::add_counter(int event_fd, pid_t tid, int cpu, size_t index) {
   add(event_fd, tid, cpu, index);
-  sources_.back().has_own_ring = true;
+  writers_.back().has_own_ring = true;
 }
 
 void RecordStream::open() {
@@ -91,10 +91,10 @@ void RecordStream::open() {
 bool RecordStream::try_to_open(size_t ring_bytes) {
   const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
   std::map<int, int> ring_of;
-  for (const Source& source : sources_) {
-    if (!ring_of.contains(source.ring_key())) {
+  for (const Writer& writer : writers_) {
+    if (!ring_of.contains(writer.ring_key())) {
       const size_t bytes =
-          source.has_own_ring
+          writer.has_own_ring
               ? std::max(page, std::min(ring_bytes, kRingBytes) / kReadingRingDivisor)
               : ring_bytes;
       // An event that is not inherited owns the ring. It also keeps the kernel from swapping the
@@ -103,15 +103,15 @@ bool RecordStream::try_to_open(size_t ring_bytes) {
       stamp_records(attr);
       attr.watermark = true;
       attr.wakeup_watermark = wakes_at_every_record_ ? 1 : static_cast<uint32_t>(bytes / 4);
-      UniqueFd owner = require_perf_event(attr, source.tid, source.cpu);
+      UniqueFd owner = require_perf_event(attr, writer.tid, writer.cpu);
       auto ring = Ring::map(owner, bytes);
       if (!ring) return false;
-      ring_of[source.ring_key()] = ring->fd();
+      ring_of[writer.ring_key()] = ring->fd();
       rings_.push_back(std::move(ring));
     }
   }
-  for (const Source& source : sources_) {
-    if (::ioctl(source.fd, PERF_EVENT_IOC_SET_OUTPUT, ring_of.at(source.ring_key())) != 0) {
+  for (const Writer& writer : writers_) {
+    if (::ioctl(writer.fd, PERF_EVENT_IOC_SET_OUTPUT, ring_of.at(writer.ring_key())) != 0) {
       fail("cannot connect a counter to its buffer: {}", errno_text());
     }
   }
@@ -122,8 +122,8 @@ std::vector<int> RecordStream::descriptors() const {
   // Every event that writes to a ring is woken with it. Unlike the ring's owner, these stay
   // pollable until the last thread that inherited them has ended.
   std::map<std::pair<pid_t, int>, int> one_for_each_ring;
-  for (const Source& source : sources_) {
-    one_for_each_ring.emplace(std::pair(source.tid, source.ring_key()), source.fd);
+  for (const Writer& writer : writers_) {
+    one_for_each_ring.emplace(std::pair(writer.tid, writer.ring_key()), writer.fd);
   }
   std::vector<int> fds;
   fds.reserve(one_for_each_ring.size());

@@ -36,7 +36,7 @@ class RecordStream {
   void drain(const std::function<void(const Record&)>& consume);
 
  private:
-  struct Source {
+  struct Writer {
     int fd;
     pid_t tid;
     int cpu;
@@ -46,7 +46,7 @@ class RecordStream {
 
   bool try_to_open(size_t ring_bytes);
 
-  std::vector<Source> sources_;
+  std::vector<Writer> writers_;
   EventIndex index_;
   size_t stack_ring_bytes_ = 0;
   std::vector<std::unique_ptr<Ring>> rings_;

@@ -5,8 +5,8 @@
 
 #include "common/unique_fd.hpp"
 #include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
+#include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
 #include "libpsmeasure/record/sources/kernel/record_stream.hpp"
-#include "libpsmeasure/system/perf_event.hpp"
 
 namespace pskit {
 

@@ -28,8 +28,8 @@ void add_to(std::vector<Reading>& sums, const std::vector<Reading>& readings) {
 }
 
 bool is_exec(const Record& record) {
-  const auto* naming = std::get_if<Naming>(&record.what);
-  return naming != nullptr && naming->by_exec;
+  const auto* renamed = std::get_if<ThreadName>(&record.what);
+  return renamed != nullptr && renamed->by_exec;
 }
 
 // A round bound, so that the reports of one run share a few notes.
@@ -59,31 +59,31 @@ bool kernel_sends_final_readings() {
   return was_sent;
 }
 
-void ThreadCounters::add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t account) {
-  tally_of(account);
-  threads_.emplace(tid, Thread{pid, account, Counters(layout_, tid, start)});
+void ThreadCounters::add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t task) {
+  counts_of_task(task);
+  threads_.emplace(tid, Thread{pid, task, Counters(layout_, tid, start)});
 }
 
 bool ThreadCounters::is_new_thread(const Record& record) const {
   // A later thread that calls exec goes on under the first one's id.
-  return std::holds_alternative<Birth>(record.what) ||
+  return std::holds_alternative<ThreadStart>(record.what) ||
          (is_exec(record) && !threads_.contains(record.tid));
 }
 
-void ThreadCounters::add_thread(const Record& record, uint64_t account) {
+void ThreadCounters::add_thread(const Record& record, uint64_t task) {
   end_thread(record.tid);  // an earlier owner of this id, if its end was not seen
   if (is_exec(record)) end_other_threads(record);
-  Tally& tally = tally_of(account);
+  TaskCounts& counts = counts_of_task(task);
   try {
     threads_.emplace(record.tid,
-                     Thread{record.pid, account, Counters(layout_, record.tid, Start::kNow)});
+                     Thread{record.pid, task, Counters(layout_, record.tid, Start::kNow)});
   } catch (const Error& error) {
-    tally.why_a_thread_is_missing = error.what();
+    counts.why_a_thread_is_missing = error.what();
     return;
   }
   const uint64_t delay = monotonic_time() - record.time;
-  tally.longest_delay = std::max(tally.longest_delay, delay);
-  tally.total_delay += delay;
+  counts.longest_delay = std::max(counts.longest_delay, delay);
+  counts.total_delay += delay;
 }
 
 void ThreadCounters::on(const Record& record) {
@@ -91,48 +91,47 @@ void ThreadCounters::on(const Record& record) {
   if (is_exec(record)) end_other_threads(record);
 }
 
-std::vector<Reading> ThreadCounters::read(uint64_t account) const {
-  const auto tally = tallies_.find(account);
-  if (tally == tallies_.end()) return std::vector<Reading>(layout_.counters().size());
-  std::vector<Reading> sums = tally->second.of_ended_threads;
+std::vector<Reading> ThreadCounters::read(uint64_t task) const {
+  const auto counts = by_task_.find(task);
+  if (counts == by_task_.end()) return std::vector<Reading>(layout_.counters().size());
+  std::vector<Reading> sums = counts->second.of_ended_threads;
   for (const auto& [tid, thread] : threads_) {
-    if (thread.account == account) add_to(sums, thread.counters.read());
+    if (thread.task == task) add_to(sums, thread.counters.read());
   }
   return sums;
 }
 
-void ThreadCounters::add_caveats(uint64_t account, Results& results) const {
-  const auto found = tallies_.find(account);
-  if (found == tallies_.end()) return;
-  const Tally& tally = found->second;
+void ThreadCounters::add_caveats(uint64_t task, Results& results) const {
+  const auto found = by_task_.find(task);
+  if (found == by_task_.end()) return;
+  const TaskCounts& counts = found->second;
   uint64_t counted_time = 0;
-  for (const Reading& reading : read(account))
-    counted_time = std::max(counted_time, reading.enabled);
-  if (tally.longest_delay > 0) {
+  for (const Reading& reading : read(task)) counted_time = std::max(counted_time, reading.enabled);
+  if (counts.longest_delay > 0) {
     results.notes.push_back(
         fmt::format("This kernel does not split inherited counts, so a new thread or process is "
                     "counted from up to {} ms after its start.",
-                    with_commas(milliseconds_above(tally.longest_delay))));
+                    with_commas(milliseconds_above(counts.longest_delay))));
   }
-  if (!tally.why_a_thread_is_missing.empty()) {
+  if (!counts.why_a_thread_is_missing.empty()) {
     results.incomplete =
-        fmt::format("a thread was not counted ({}).", tally.why_a_thread_is_missing);
-  } else if (tally.total_delay * kTolerableDelay > counted_time) {
+        fmt::format("a thread was not counted ({}).", counts.why_a_thread_is_missing);
+  } else if (counts.total_delay * kTolerableDelay > counted_time) {
     results.incomplete = "it ran so briefly that much of it may have preceded its counters.";
   }
 }
 
-ThreadCounters::Tally& ThreadCounters::tally_of(uint64_t account) {
-  Tally& tally = tallies_[account];
-  tally.of_ended_threads.resize(layout_.counters().size());
-  return tally;
+ThreadCounters::TaskCounts& ThreadCounters::counts_of_task(uint64_t task) {
+  TaskCounts& counts = by_task_[task];
+  counts.of_ended_threads.resize(layout_.counters().size());
+  return counts;
 }
 
 void ThreadCounters::end_thread(pid_t tid) {
   const auto thread = threads_.find(tid);
   if (thread == threads_.end()) return;
-  if (const auto tally = tallies_.find(thread->second.account); tally != tallies_.end())
-    add_to(tally->second.of_ended_threads, thread->second.counters.read());
+  if (const auto counts = by_task_.find(thread->second.task); counts != by_task_.end())
+    add_to(counts->second.of_ended_threads, thread->second.counters.read());
   threads_.erase(thread);
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "libpsmeasure/record/pipeline/results.hpp"
 #include "libpsmeasure/record/sources/kernel/counters.hpp"
 
 namespace pskit {
@@ -12,41 +13,41 @@ namespace pskit {
 bool kernel_sends_final_readings();
 
 // Splits counts by task without those final readings: each thread gets counters of its own as soon
-// as its birth is seen. What it does before that is missed, and its account says so.
+// as its start is seen. What it does before that is missed, and its task says so.
 class ThreadCounters {
  public:
   explicit ThreadCounters(const CounterLayout& layout) : layout_(layout) {}
 
-  void add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t account);
+  void add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t task);
   // Whether the record is the first sign of a thread. It then goes to add_thread, else to on.
   bool is_new_thread(const Record& record) const;
-  void add_thread(const Record& record, uint64_t account);
+  void add_thread(const Record& record, uint64_t task);
   void on(const Record& record);
 
-  std::vector<Reading> read(uint64_t account) const;
-  void add_caveats(uint64_t account, Results& results) const;
-  void forget(uint64_t account) { tallies_.erase(account); }
+  std::vector<Reading> read(uint64_t task) const;
+  void add_caveats(uint64_t task, Results& results) const;
+  void forget(uint64_t task) { by_task_.erase(task); }
 
  private:
   struct Thread {
     pid_t pid;
-    uint64_t account;
+    uint64_t task;
     Counters counters;
   };
-  struct Tally {
+  struct TaskCounts {
     std::vector<Reading> of_ended_threads;
     uint64_t longest_delay = 0;
     uint64_t total_delay = 0;
     std::string why_a_thread_is_missing;
   };
 
-  Tally& tally_of(uint64_t account);
+  TaskCounts& counts_of_task(uint64_t task);
   void end_thread(pid_t tid);
   void end_other_threads(const Record& record);
 
   const CounterLayout& layout_;
   std::map<pid_t, Thread> threads_;
-  std::map<uint64_t, Tally> tallies_;
+  std::map<uint64_t, TaskCounts> by_task_;
 };
 
 }  // namespace pskit

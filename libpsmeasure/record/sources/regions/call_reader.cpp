@@ -12,22 +12,23 @@ constexpr uint64_t kMostCalls = uint64_t{1} << 62U;
 
 }  // namespace
 
-bool CallSums::add(const Board& board, const board::Thread& thread) {
-  const board::Offset offset = thread.calls.get();
+bool CallSums::add(const RegionMemory& memory, const layout::Thread& thread) {
+  const layout::Offset offset = thread.calls.get();
   if (offset == 0) return true;
-  const auto* table = board.find<board::CallTable>(offset);
+  const auto* table = memory.find<layout::CallTable>(offset);
   const uint64_t slots = table != nullptr ? table->slots : UINT64_MAX;
   AddressSpace space;
-  if (slots > board::kMaxCallSlots ||
-      board.find<board::CallTable>(offset, slots * sizeof(board::CallSlot)) == nullptr ||
-      !map_code(board, thread, space)) {
+  if (slots > layout::kMaxCallSlots ||
+      memory.find<layout::CallTable>(offset, slots * sizeof(layout::CallSlot)) == nullptr ||
+      !map_code(memory, thread, space)) {
     return false;
   }
   const auto frame_at = [&](uint64_t address) {
     return sums_.intern(
         space.locate(address).value_or(CodeLocation{ModuleTable::kUnknown, address}));
   };
-  for (const board::CallSlot& slot : std::span(board::after<const board::CallSlot>(table), slots)) {
+  for (const layout::CallSlot& slot :
+       std::span(layout::after<const layout::CallSlot>(table), slots)) {
     const uint64_t callee = slot.callee.get();
     const uint64_t caller = slot.caller.get();
     Stack stack;
@@ -42,20 +43,21 @@ bool CallSums::add(const Board& board, const board::Thread& thread) {
   return true;
 }
 
-bool CallSums::map_code(const Board& board, const board::Thread& thread, AddressSpace& space) {
-  for (board::Offset offset = thread.newest_mapping.get(); offset != 0;) {
-    const auto* found = board.find<board::Mapping>(offset);
+bool CallSums::map_code(const RegionMemory& memory, const layout::Thread& thread,
+                        AddressSpace& space) {
+  for (layout::Offset offset = thread.newest_mapping.get(); offset != 0;) {
+    const auto* found = memory.find<layout::Mapping>(offset);
     if (found == nullptr) return false;
-    const board::Mapping code = *found;
+    const layout::Mapping code = *found;
     if (code.previous >= offset || code.path_bytes > PATH_MAX ||
         code.build_id_bytes > code.build_id.size() ||
-        board.find<board::Mapping>(offset, code.path_bytes) == nullptr) {
+        memory.find<layout::Mapping>(offset, code.path_bytes) == nullptr) {
       return false;
     }
     const Mapping mapping{code.start,
                           code.length,
                           code.file_offset,
-                          {board::after<const char>(found), code.path_bytes},
+                          {layout::after<const char>(found), code.path_bytes},
                           to_hex({code.build_id.data(), code.build_id_bytes})};
     space.map(code.start, code.length, modules_.first_byte_of(mapping));
     offset = code.previous;

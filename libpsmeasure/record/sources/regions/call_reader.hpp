@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libpsmeasure/record/processes/module_table.hpp"
-#include "libpsmeasure/record/sources/regions/board.hpp"
+#include "libpsmeasure/record/sources/regions/region_memory.hpp"
 
 namespace pskit {
 
@@ -12,11 +12,11 @@ namespace pskit {
 class CallSums {
  public:
   // False where the thread's records are damaged.
-  bool add(const Board& board, const board::Thread& thread);
+  bool add(const RegionMemory& memory, const layout::Thread& thread);
   CodeSamples describe(std::vector<std::string>& notes);
 
  private:
-  bool map_code(const Board& board, const board::Thread& thread, AddressSpace& space);
+  bool map_code(const RegionMemory& memory, const layout::Thread& thread, AddressSpace& space);
 
   ModuleTable modules_;
   StackSums<CodeLocation> sums_;

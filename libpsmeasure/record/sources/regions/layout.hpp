@@ -1,6 +1,6 @@
-// What a board holds. Each thread of the measured program writes only its own records, and
-// publishes each by storing its offset, so the board is fit to read at any moment: at a checkpoint,
-// or after SIGKILL.
+// What region memory holds. Each thread of the measured program writes only its own records, and
+// publishes each by storing its offset, so the region memory is fit to read at any moment: at a
+// checkpoint, or after SIGKILL.
 #pragma once
 
 #include <array>
@@ -9,9 +9,9 @@
 
 #include "libpsmeasure/plan/events/route.hpp"
 
-namespace pskit::board {
+namespace pskit::layout {
 
-// From the start of the board. 0 stands for none.
+// From the start of the region memory. 0 stands for none.
 using Offset = uint64_t;
 
 // Changes with any declaration here, since psrun and the library may be of different releases.
@@ -19,7 +19,8 @@ inline constexpr uint64_t kLayoutVersion = 1;
 inline constexpr size_t kMaxNameBytes = 1024;
 inline constexpr uint64_t kLogEntries = 65536;
 inline constexpr uint64_t kMaxCallSlots = uint64_t{1} << 24U;
-// A dump of callgrind's is labelled with this word, the node that ends, and the node that begins.
+// A dump of the simulator's is labelled with this word, the node that ends, and the node that
+// begins.
 inline constexpr const char* kDumpLabel = "pskit";
 
 // A number with one writer.
@@ -35,29 +36,29 @@ class Cell {
   std::atomic<uint64_t> value_;
 };
 
-// What follows a record on the board.
+// What follows a record on the region memory.
 template <typename Item, typename Record>
 Item* after(Record* record) {
   return reinterpret_cast<Item*>(record + 1);
 }
 
 // One number that a thread reads of itself: a perf event, or else a part of its resource usage.
-struct Source {
+struct Counter {
   Encoding encoding;
-  uint32_t leader = 0;  // the first source of its group
+  uint32_t leader = 0;  // the first counter of its group
   bool is_usage = false;
   Usage usage = Usage::kCpuTime;
 };
 
 struct Requests {
   bool logs_changes = false;   // so that samples can be booked by region
-  bool is_simulated = false;   // so clocks and counters would measure Valgrind
-  bool dumps_counts = false;   // asks callgrind for the thread's counts at each change of region
+  bool is_simulated = false;   // so clocks and counters would measure the simulator
+  bool dumps_counts = false;   // asks it for the thread's counts at each change of region
   bool has_two_kinds = false;  // of core, so no one group can hold all hardware events
-  uint32_t source_count = 0;
+  uint32_t counter_count = 0;
 };
 
-// Then its sources.
+// Then its counters.
 struct Header {
   uint64_t key;  // these two come first in every version
   uint64_t version;
@@ -73,7 +74,7 @@ struct Thread {
   Offset previous;
   int32_t pid;
   int32_t tid;
-  uint64_t born;  // CLOCK_MONOTONIC, in nanoseconds
+  uint64_t started;  // CLOCK_MONOTONIC, in nanoseconds
   Cell newest_node;
   Cell current_node;
   Cell log;
@@ -83,7 +84,7 @@ struct Thread {
   Cell counter_error;  // an errno, once its perf events cannot be read
   Cell refused_marks;
   Cell missed_calls;
-  Cell is_uncounted;  // it could not ask callgrind for its counts
+  Cell is_uncounted;  // it could not ask the simulator for its counts
   Cell has_finished;
 };
 
@@ -94,7 +95,7 @@ struct Sum {
 };
 
 // A region, without those inside it. A thread's first node stands for all that is in no region.
-// Then a Sum for each source, then the name.
+// Then a Sum for each counter, then the name.
 struct Node {
   Offset previous;
   Offset parent;
@@ -131,4 +132,4 @@ struct Mapping {
   std::array<char, 64> build_id;
 };
 
-}  // namespace pskit::board
+}  // namespace pskit::layout

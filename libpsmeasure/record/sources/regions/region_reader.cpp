@@ -8,44 +8,44 @@ namespace pskit {
 namespace {
 
 struct NamedNode {
-  const board::Node* node;
+  const layout::Node* node;
   std::string name;
 };
 
-std::optional<NamedNode> find_node(const Board& board, board::Offset offset) {
-  const size_t sums = board.sources().size();
-  const auto* node = board.find<board::Node>(offset);
+std::optional<NamedNode> find_node(const RegionMemory& memory, layout::Offset offset) {
+  const size_t sums = memory.counters().size();
+  const auto* node = memory.find<layout::Node>(offset);
   const uint64_t name_bytes = node != nullptr ? node->name_bytes : UINT64_MAX;
-  if (name_bytes > board::kMaxNameBytes ||
-      board.find<board::Node>(offset, sums * sizeof(board::Sum) + name_bytes) == nullptr) {
+  if (name_bytes > layout::kMaxNameBytes ||
+      memory.find<layout::Node>(offset, sums * sizeof(layout::Sum) + name_bytes) == nullptr) {
     return std::nullopt;
   }
-  const auto* name = reinterpret_cast<const char*>(board::after<const board::Sum>(node) + sums);
+  const auto* name = reinterpret_cast<const char*>(layout::after<const layout::Sum>(node) + sums);
   return NamedNode{node, {name, name_bytes}};
 }
 
 // Times worked out in user space can step back by a few nanoseconds.
-uint64_t elapsed(const board::Cell& cell) {
+uint64_t elapsed(const layout::Cell& cell) {
   return static_cast<uint64_t>(std::max<int64_t>(static_cast<int64_t>(cell.get()), 0));
 }
 
 }  // namespace
 
-RegionTree::RegionTree(const Board& board, const board::Thread& thread)
-    : source_count_(board.sources().size()),
-      has_times_(!board.requests().is_simulated),
-      has_simulated_counts_(board.requests().dumps_counts && thread.is_uncounted.get() == 0),
+RegionTree::RegionTree(const RegionMemory& memory, const layout::Thread& thread)
+    : counter_count_(memory.counters().size()),
+      has_times_(!memory.requests().is_simulated),
+      has_simulated_counts_(memory.requests().dumps_counts && thread.is_uncounted.get() == 0),
       counter_error_(static_cast<int>(thread.counter_error.get())) {
-  is_damaged_ = !copy_nodes(board, thread);
+  is_damaged_ = !copy_nodes(memory, thread);
   if (is_damaged_) nodes_.clear();
-  const board::Offset current = thread.current_node.get();
+  const layout::Offset current = thread.current_node.get();
   for (size_t place = nodes_.size(); place-- > 0;) {
     Node& node = nodes_[place];
     node.nanoseconds = node.own_nanoseconds;
     node.readings = node.own_readings;
     for (const size_t child : node.children) {
       node.nanoseconds += nodes_[child].nanoseconds;
-      for (size_t i = 0; i < source_count_; ++i) node.readings[i] += nodes_[child].readings[i];
+      for (size_t i = 0; i < counter_count_; ++i) node.readings[i] += nodes_[child].readings[i];
     }
     node.is_unread = has_times_ && node.offset == current && node.nanoseconds == 0;
     // A forked child is inside its parent's regions, which it need not end.
@@ -53,14 +53,14 @@ RegionTree::RegionTree(const Board& board, const board::Thread& thread)
   }
 }
 
-bool RegionTree::copy_nodes(const Board& board, const board::Thread& thread) {
-  std::map<board::Offset, NamedNode> oldest_first;
-  for (board::Offset offset = thread.newest_node.get(); offset != 0;) {
-    const auto found = find_node(board, offset);
+bool RegionTree::copy_nodes(const RegionMemory& memory, const layout::Thread& thread) {
+  std::map<layout::Offset, NamedNode> oldest_first;
+  for (layout::Offset offset = thread.newest_node.get(); offset != 0;) {
+    const auto found = find_node(memory, offset);
     if (!found || !oldest_first.emplace(offset, *found).second) return false;
     offset = found->node->previous;
   }
-  std::map<board::Offset, size_t> places;
+  std::map<layout::Offset, size_t> places;
   for (const auto& [offset, found] : oldest_first) {
     Node node;
     if (!nodes_.empty()) {
@@ -74,8 +74,8 @@ bool RegionTree::copy_nodes(const Board& board, const board::Thread& thread) {
     node.offset = offset;
     node.calls = found.node->calls.get();
     node.own_nanoseconds = elapsed(found.node->nanoseconds);
-    for (const board::Sum& sum :
-         std::span(board::after<const board::Sum>(found.node), source_count_)) {
+    for (const layout::Sum& sum :
+         std::span(layout::after<const layout::Sum>(found.node), counter_count_)) {
       node.own_readings.push_back({sum.value.get(), elapsed(sum.enabled), elapsed(sum.running)});
     }
     places[offset] = nodes_.size();
@@ -85,7 +85,7 @@ bool RegionTree::copy_nodes(const Board& board, const board::Thread& thread) {
 }
 
 std::vector<Reading> RegionTree::whole_readings() const {
-  return nodes_.empty() ? std::vector<Reading>(source_count_) : nodes_.front().readings;
+  return nodes_.empty() ? std::vector<Reading>(counter_count_) : nodes_.front().readings;
 }
 
 std::vector<Region> RegionTree::regions(const ThreadEvents& events,
@@ -151,13 +151,13 @@ void RegionTree::add_counts(size_t event, const ThreadEvents& events,
   }
 }
 
-std::string path_of_node(const Board& board, board::Offset offset) {
+std::string path_of_node(const RegionMemory& memory, layout::Offset offset) {
   std::vector<std::string> path;
-  for (auto found = find_node(board, offset); found && path.size() <= kMaxRegionDepth;) {
-    const board::Offset parent = found->node->parent;
+  for (auto found = find_node(memory, offset); found && path.size() <= kMaxRegionDepth;) {
+    const layout::Offset parent = found->node->parent;
     if (parent == 0) return region_path(path);
     path.insert(path.begin(), found->name);
-    found = find_node(board, parent);
+    found = find_node(memory, parent);
   }
   return "";
 }

@@ -4,23 +4,23 @@
 #include <string>
 #include <vector>
 
-#include "libpsmeasure/record/sources/regions/board.hpp"
+#include "libpsmeasure/record/sources/regions/region_memory.hpp"
 #include "libpsmeasure/record/sources/regions/thread_events.hpp"
 
 namespace pskit {
 
-// By node, then by event: what callgrind counted there, without the regions inside.
-using SimulatedCounts = std::map<board::Offset, std::vector<uint64_t>>;
+// By node, then by event: what the simulator counted there, without the regions inside.
+using SimulatedCounts = std::map<layout::Offset, std::vector<uint64_t>>;
 
-// A copy of one thread's regions as they stand. Nothing on the board is trusted.
+// A copy of one thread's regions as they stand. Nothing on the region memory is trusted.
 class RegionTree {
  public:
-  RegionTree(const Board& board, const board::Thread& thread);
+  RegionTree(const RegionMemory& memory, const layout::Thread& thread);
 
   bool is_damaged() const { return is_damaged_; }
   // The path of the innermost region that the thread has begun and not ended; empty for none.
   const std::string& open_region() const { return open_region_; }
-  // Inside regions and outside, by source.
+  // Inside regions and outside, by counter.
   std::vector<Reading> whole_readings() const;
 
   // Why a count is absent goes into `absent`.
@@ -29,7 +29,7 @@ class RegionTree {
 
  private:
   struct Node {
-    board::Offset offset = 0;
+    layout::Offset offset = 0;
     std::vector<std::string> path;
     std::vector<size_t> children;
     uint64_t calls = 0;
@@ -40,12 +40,12 @@ class RegionTree {
     std::vector<Reading> readings;
   };
 
-  bool copy_nodes(const Board& board, const board::Thread& thread);
+  bool copy_nodes(const RegionMemory& memory, const layout::Thread& thread);
   void add_counts(size_t event, const ThreadEvents& events, const SimulatedCounts& simulated,
                   std::vector<Region>& regions, std::vector<Unavailable>& absent) const;
 
   std::vector<Node> nodes_;  // each after its parent
-  size_t source_count_;
+  size_t counter_count_;
   bool has_times_;
   bool has_simulated_counts_;
   int counter_error_;
@@ -54,6 +54,6 @@ class RegionTree {
 };
 
 // As region_path() gives it; empty for a thread's first node, and for one that is damaged.
-std::string path_of_node(const Board& board, board::Offset offset);
+std::string path_of_node(const RegionMemory& memory, layout::Offset offset);
 
 }  // namespace pskit

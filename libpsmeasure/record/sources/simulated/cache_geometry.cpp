@@ -52,8 +52,4 @@ CacheGeometry cache_geometry(const Machine& machine, unsigned last_level) {
   return geometry;
 }
 
-std::string describe(const CacheShape& shape) {
-  return fmt::format("{} KB, {}-way", with_commas(shape.bytes / 1024), shape.ways);
-}
-
 }  // namespace pskit

@@ -28,11 +28,11 @@ bool is_older(const std::string& a, const std::string& b) {
 }
 
 // The region that a dump's counts are of. `open` is the one that its thread was last seen to enter.
-board::Offset follow_region(const std::string& trigger, board::Offset& open) {
+layout::Offset follow_region(const std::string& trigger, layout::Offset& open) {
   const std::vector<std::string> label = words(trigger);  // "Client Request: WORD FROM TO"
-  if (label.size() == 5 && label[2] == board::kDumpLabel) {
-    open = parse_integer<board::Offset>(label[4]).value_or(0);
-    return parse_integer<board::Offset>(label[3]).value_or(0);
+  if (label.size() == 5 && label[2] == layout::kDumpLabel) {
+    open = parse_integer<layout::Offset>(label[4]).value_or(0);
+    return parse_integer<layout::Offset>(label[3]).value_or(0);
   }
   return contains(trigger, "exec") ? std::exchange(open, 0) : open;
 }
@@ -121,7 +121,7 @@ void DumpDirectory::read_file_named(const std::string& name) {
   const CallgrindTotals::Dump dump = counts.add(stream);
   holder.totals.add(counts);
   if (const size_t dash = name.rfind('-'); dash != std::string::npos) {
-    const board::Offset node = follow_region(dump.trigger, owner.open_regions[name.substr(dash)]);
+    const layout::Offset node = follow_region(dump.trigger, owner.open_regions[name.substr(dash)]);
     if (node != 0) holder.by_region.try_emplace(node, events_).first->second.add(counts);
     saw_second_thread_ = saw_second_thread_ || owner.open_regions.size() > 1;
     saw_fork_or_exec_ = saw_fork_or_exec_ || dump.trigger.starts_with("--dump-before");

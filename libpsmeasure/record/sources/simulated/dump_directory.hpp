@@ -37,8 +37,8 @@ class DumpDirectory {
 
   struct Process {
     CallgrindTotals totals;
-    std::map<board::Offset, CallgrindTotals> by_region{};
-    std::map<std::string, board::Offset> open_regions{};  // by Valgrind's name for the thread
+    std::map<layout::Offset, CallgrindTotals> by_region{};
+    std::map<std::string, layout::Offset> open_regions{};  // by Valgrind's name for the thread
     std::string command{};
     bool has_ended = false;
     bool has_dump = false;

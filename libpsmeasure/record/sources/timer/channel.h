@@ -15,10 +15,10 @@ enum SlotKind {
   kSlotFirstText, /* text comes in parts, before the slot that it belongs to */
   kSlotMoreText,
   kSlotExec,         /* text: the process's name */
-  kSlotBirth,        /* values: the parent's pid and tid */
+  kSlotThreadStart,  /* values: the parent's pid and tid */
   kSlotThreadName,   /* text */
   kSlotMapping,      /* values: start, length, file offset; text: the path */
-  kSlotHit,          /* values: address, periods elapsed, 1 + the index of its StackCopy */
+  kSlotSample,       /* values: address, periods elapsed, 1 + the index of its StackCopy */
   kSlotThreadUsage,  /* values: user and system microseconds, minor and major faults, switches */
   kSlotProcessUsage, /* likewise */
   kSlotThreadEnd,

@@ -82,13 +82,14 @@ std::optional<Record> ChannelReader::decode(const Slot& slot) {
       return std::nullopt;
     case kSlotExec:
     case kSlotThreadName:
-      return record(Naming{take_text(), slot.kind == kSlotExec});
-    case kSlotBirth:
-      return record(Birth{static_cast<pid_t>(values[0]), static_cast<pid_t>(values[1])});
+      return record(ThreadName{take_text(), slot.kind == kSlotExec});
+    case kSlotThreadStart:
+      return record(ThreadStart{static_cast<pid_t>(values[0]), static_cast<pid_t>(values[1])});
     case kSlotMapping:
       return record(Mapping{values[0], values[1], values[2], take_text(), ""});
-    case kSlotHit:
-      return record(Hit{0, values[0], false, values[1], take_snapshot(values[0], values[2])});
+    case kSlotSample:
+      return record(
+          SampleRecord{0, values[0], false, values[1], take_snapshot(values[0], values[2])});
     case kSlotThreadUsage:
     case kSlotProcessUsage:
       return record(FinalUsage{usage_in(slot), slot.kind == kSlotProcessUsage});

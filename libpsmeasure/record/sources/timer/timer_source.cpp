@@ -1,4 +1,4 @@
-#include "libpsmeasure/record/sources/timer/timer_engine.hpp"
+#include "libpsmeasure/record/sources/timer/timer_source.hpp"
 
 #include <fcntl.h>
 
@@ -10,7 +10,6 @@
 #include "common/text.hpp"
 #include "libpsmeasure/record/pipeline/ledger.hpp"
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
-#include "libpsmeasure/system/elf_file.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
@@ -22,11 +21,9 @@ constexpr auto kDrainInterval = 20ms;
 // There are far fewer copies of stacks than slots.
 constexpr auto kStackDrainInterval = 5ms;
 
-uint64_t nanoseconds_per_unit(const Event& event) { return event.unit == "us" ? 1000 : 1; }
-
 std::optional<uint64_t> count_in(const ResourceUsage& usage, const Route& route) {
   const auto in_units = [&](double seconds) {
-    return static_cast<uint64_t>(std::llround(seconds * 1e9)) / nanoseconds_per_unit(route.event);
+    return static_cast<uint64_t>(std::llround(seconds * 1e9)) / nanoseconds_in_unit(route.event);
   };
   switch (route.usage.value()) {
     case Usage::kCpuTime:
@@ -47,13 +44,14 @@ std::optional<uint64_t> count_in(const ResourceUsage& usage, const Route& route)
   return std::nullopt;
 }
 
-class TimerEngine : public Engine {
+class TimerSource : public Source {
  public:
-  TimerEngine(std::vector<PlannedEvent> events, Mode mode, Scope scope)
+  TimerSource(const Plan& plan, std::vector<PlannedEvent> events)
       : events_(std::move(events)),
-        is_profile_(mode == Mode::kProfile),
-        scope_(scope),
-        ledger_(scope.split, 1, 0) {}
+        is_profile_(plan.mode == Mode::kProfile),
+        scope_(plan.scope),
+        ledger_(scope_.split, 1, 0),
+        load_obstacle_(plan.program.preload_obstacle()) {}
 
   void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
 
@@ -70,7 +68,6 @@ class TimerEngine : public Engine {
     const auto others = launch.variable("LD_PRELOAD");
     launch.set_variable("LD_PRELOAD", others && !others->empty() ? *others + ":" + agent : agent);
     launch.set_variable(PSKIT_CHANNEL_VARIABLE, channel_->address());
-    load_obstacle_ = why_agent_cannot_load(launch.path);
   }
 
   void attach(const Target& target) override {
@@ -118,7 +115,7 @@ class TimerEngine : public Engine {
 
   uint64_t period_ns() const {
     if (!is_profile_) return 0;
-    const uint64_t unit = nanoseconds_per_unit(events_.front().route.event);
+    const uint64_t unit = nanoseconds_in_unit(events_.front().route.event);
     return std::min<uint64_t>(events_.front().threshold, INT64_MAX / unit) * unit;
   }
 
@@ -140,20 +137,21 @@ class TimerEngine : public Engine {
     waits_sampled_until_ += periods * period_ns();
     for (const pid_t pid : ledger_.live_processes()) {
       for (const pid_t tid : ledger_.live_threads(pid)) {
-        const auto registers = waiting_registers(pid, tid);
-        if (!registers) continue;
+        const auto place = waiting_place(pid, tid);
+        if (!place) continue;
         // Always afresh: the agent announces only the code that it has seen running.
         for (Mapping& mapping : code_mappings_of(pid)) {
-          if (registers->pc - mapping.start < mapping.length)
+          if (place->pc - mapping.start < mapping.length)
             ledger_.add({now, pid, tid, std::move(mapping)});
         }
         std::shared_ptr<Snapshot> snapshot;
         if (has_stacks()) {
           snapshot = std::make_shared<Snapshot>();
-          snapshot->registers = registers;
+          snapshot->registers.emplace(Registers{place->pc}).values[kStackPointer] =
+              place->stack_pointer;
           snapshot->stack = memory_of(pid, snapshot->stack_start(), kStackSnapshotBytes);
         }
-        ledger_.add({now, pid, tid, Hit{0, registers->pc, false, periods, snapshot}});
+        ledger_.add({now, pid, tid, SampleRecord{0, place->pc, false, periods, snapshot}});
       }
     }
   }
@@ -226,17 +224,9 @@ class TimerEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_timer_engine(const std::vector<PlannedEvent>& events, Mode mode,
-                                          Scope scope) {
-  return std::make_unique<TimerEngine>(events, mode, scope);
-}
-
-std::optional<std::string> why_agent_cannot_load(const std::string& executable) {
-  if (gains_privileges(executable)) return "is setuid, setgid or has capabilities";
-  const auto file = ElfFile::open(executable);
-  if (file && !file->is_dynamic()) return "is statically linked";
-  if (file && !file->is_64_bit()) return "is 32-bit";
-  return std::nullopt;
+std::unique_ptr<Source> make_timer_source(const Plan& plan,
+                                          const std::vector<PlannedEvent>& events) {
+  return std::make_unique<TimerSource>(plan, events);
 }
 
 }  // namespace pskit

@@ -1,4 +1,4 @@
-#include "libpsmeasure/record/sources/regions/board.hpp"
+#include "libpsmeasure/record/sources/regions/region_memory.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
+#include "common/clock.hpp"
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/record/records/records.hpp"
 
 namespace pskit {
 namespace {
@@ -32,21 +32,21 @@ size_t limit_of(Resource resource) {
   return limit.rlim_cur;
 }
 
-size_t header_bytes(size_t sources) {
-  return round_up(sizeof(board::Header) + sources * sizeof(board::Source), kAlignment);
+size_t header_bytes(size_t counters) {
+  return round_up(sizeof(layout::Header) + counters * sizeof(layout::Counter), kAlignment);
 }
 
 }  // namespace
 
-std::unique_ptr<Board> Board::create(Sharing sharing, board::Requests requests,
-                                     const std::vector<board::Source>& sources) {
+std::unique_ptr<RegionMemory> RegionMemory::create(Sharing sharing, layout::Requests requests,
+                                                   const std::vector<layout::Counter>& counters) {
   size_t capacity = std::min(requests.logs_changes ? kCapacityWithLogs : kCapacity,
                              limit_of(RLIMIT_AS) / kPartsOfAddressSpace);
   UniqueFd file;
   if (sharing == Sharing::kShared) {
     capacity = std::min(capacity, limit_of(RLIMIT_FSIZE));
     errno = EFBIG;
-    if (capacity < header_bytes(sources.size())) return nullptr;
+    if (capacity < header_bytes(counters.size())) return nullptr;
     file.reset(::memfd_create("pskit-regions", MFD_CLOEXEC | MFD_ALLOW_SEALING));
     // If the program could shrink the file, a read of it would kill psrun.
     if (!file || ::ftruncate(file.get(), static_cast<off_t>(capacity)) != 0 ||
@@ -55,78 +55,78 @@ std::unique_ptr<Board> Board::create(Sharing sharing, board::Requests requests,
     }
   }
   auto made = map(file.get(), capacity);
-  if (!made || !made->make_accessible(file ? capacity : header_bytes(sources.size())))
+  if (!made || !made->make_accessible(file ? capacity : header_bytes(counters.size())))
     return nullptr;
-  requests.source_count = static_cast<uint32_t>(sources.size());
+  requests.counter_count = static_cast<uint32_t>(counters.size());
   made->file_ = std::move(file);
   made->requests_ = requests;
-  made->sources_ = sources;
-  board::Header& header = made->header();
+  made->counters_ = counters;
+  layout::Header& header = made->header();
   header.key = made->key_ = monotonic_time();
-  header.version = board::kLayoutVersion;
+  header.version = layout::kLayoutVersion;
   header.capacity = capacity;
   header.requests = requests;
-  header.used = header_bytes(sources.size());
-  std::ranges::copy(sources, board::after<board::Source>(&header));
+  header.used = header_bytes(counters.size());
+  std::ranges::copy(counters, layout::after<layout::Counter>(&header));
   return made;
 }
 
-Board::Joining Board::join(const std::string& address) {
+RegionMemory::Joining RegionMemory::join(const std::string& address) {
   // Once psrun has ended, the path may name any file of some other process.
   const std::vector<std::string> parts = words(address);
   if (parts.size() != 2 || !parts[0].starts_with("/proc/") || !is_regular_file(parts[0])) return {};
   const UniqueFd file(::open(parts[0].c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK));
-  board::Header header{};
+  layout::Header header{};
   if (::pread(file.get(), &header, sizeof header, 0) != sizeof header ||
       parse_integer<uint64_t>(parts[1]) != header.key) {
     return {};
   }
-  if (header.version != board::kLayoutVersion) return {nullptr, true};
+  if (header.version != layout::kLayoutVersion) return {nullptr, true};
   auto joined =
       map(file.get(), std::min(header.capacity, limit_of(RLIMIT_AS) / kPartsOfAddressSpace));
-  if (!joined || !joined->make_accessible(header_bytes(header.requests.source_count))) return {};
+  if (!joined || !joined->make_accessible(header_bytes(header.requests.counter_count))) return {};
   joined->requests_ = header.requests;
-  const auto* sources = board::after<board::Source>(&joined->header());
-  joined->sources_.assign(sources, sources + header.requests.source_count);
+  const auto* counters = layout::after<layout::Counter>(&joined->header());
+  joined->counters_.assign(counters, counters + header.requests.counter_count);
   return {std::move(joined)};
 }
 
 // With no access at first, so that neither mlockall nor a core dump fills it.
-std::unique_ptr<Board> Board::map(int fd, size_t size) {
+std::unique_ptr<RegionMemory> RegionMemory::map(int fd, size_t size) {
   void* memory = ::mmap(nullptr, size, PROT_NONE,
                         MAP_NORESERVE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED), fd, 0);
   if (memory == MAP_FAILED) return nullptr;
   ::madvise(memory, size, MADV_DONTDUMP);
   ::madvise(memory, size, MADV_NOHUGEPAGE);
-  return std::unique_ptr<Board>(new Board(memory, size));
+  return std::unique_ptr<RegionMemory>(new RegionMemory(memory, size));
 }
 
-Board::~Board() { ::munmap(memory_, size_); }
+RegionMemory::~RegionMemory() { ::munmap(bytes_, size_); }
 
-std::string Board::address() const {
+std::string RegionMemory::address() const {
   return fmt::format("/proc/{}/fd/{} {}", ::getpid(), file_.get(), key_);
 }
 
 // Threads may race here: the worst outcome is a needless call.
-bool Board::make_accessible(size_t bytes) {
+bool RegionMemory::make_accessible(size_t bytes) {
   if (bytes <= accessible_) return true;
   const size_t wanted = std::min(round_up(bytes, kGrowthBytes), size_);
-  if (wanted < bytes || ::mprotect(memory_, wanted, PROT_READ | PROT_WRITE) != 0) return false;
+  if (wanted < bytes || ::mprotect(bytes_, wanted, PROT_READ | PROT_WRITE) != 0) return false;
   accessible_ = wanted;
   return true;
 }
 
-void* Board::allocate_bytes(size_t bytes) {
+void* RegionMemory::allocate_bytes(size_t bytes) {
   bytes = round_up(bytes, kAlignment);
   uint64_t start = header().used;
   while (start <= size_ && make_accessible(start + bytes)) {
-    if (header().used.compare_exchange_weak(start, start + bytes)) return memory_ + start;
+    if (header().used.compare_exchange_weak(start, start + bytes)) return bytes_ + start;
   }
   header().is_full = 1;
   return nullptr;
 }
 
-bool Board::holds(board::Offset offset, uint64_t bytes, uint64_t extra_bytes) const {
+bool RegionMemory::holds(layout::Offset offset, uint64_t bytes, uint64_t extra_bytes) const {
   const uint64_t end = std::min<uint64_t>(header().used, size_);
   return offset != 0 && offset % kAlignment == 0 && offset < end && extra_bytes < end &&
          bytes + extra_bytes <= end - offset;

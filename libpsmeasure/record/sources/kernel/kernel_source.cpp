@@ -1,4 +1,4 @@
-#include "libpsmeasure/record/sources/kernel/kernel_engine.hpp"
+#include "libpsmeasure/record/sources/kernel/kernel_source.hpp"
 
 #include <algorithm>
 
@@ -38,41 +38,41 @@ std::optional<ThreadCounters> thread_counters_if_needed(const CounterLayout& lay
   return ThreadCounters(layout);
 }
 
-class KernelEngine : public Engine {
+class KernelSource : public Source {
  public:
-  KernelEngine(const std::vector<PlannedEvent>& events, Mode mode, Scope scope)
-      : mode_(mode),
-        scope_(scope),
+  KernelSource(const Plan& plan, const std::vector<PlannedEvent>& events)
+      : mode_(plan.mode),
+        scope_(plan.scope),
         pmus_(find_core_pmus()),
-        sampled_(mode == Mode::kProfile ? events : std::vector<PlannedEvent>()),
-        counted_(counted_events(events, mode, scope)),
+        sampled_(mode_ == Mode::kProfile ? events : std::vector<PlannedEvent>()),
+        counted_(counted_events(events, mode_, scope_)),
         layout_(counted_, pmus_),
-        thread_counters_(thread_counters_if_needed(layout_, mode, scope)),
+        thread_counters_(thread_counters_if_needed(layout_, mode_, scope_)),
         inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
-        parts_(Counters::parts_of(inherited_, scope)),
-        ledger_(scope.split, sampled_.size(), parts_) {}
+        parts_(Counters::parts_of(inherited_, scope_)),
+        ledger_(scope_.split, sampled_.size(), parts_),
+        is_privileged_(plan.program.gains_privileges) {}
 
   void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
 
-  void prepare(Launch& launch) override { is_privileged_ = gains_privileges(launch.path); }
-
   void attach(const Target& target) override {
     if (target.is_running) {
+      is_privileged_ = false;  // only an exec detaches the counters
       attach_to_running(target);
     } else {
       open({target.pid}, Start::kAtExec);
     }
-    ledger_.expect_readings(roots_.front().counters.open_parts());
-    for (Root& root : roots_) {
-      root.account = ledger_.add_first_thread(target.pid, root.tid);
+    ledger_.expect_readings(first_threads_.front().counters.open_parts());
+    for (FirstThread& first : first_threads_) {
+      first.account = ledger_.add_first_thread(target.pid, first.tid);
       if (!thread_counters_) continue;
       thread_counters_->add_first_thread(
-          target.pid, root.tid, target.is_running ? Start::kNow : Start::kAtExec, root.account);
+          target.pid, first.tid, target.is_running ? Start::kNow : Start::kAtExec, first.account);
     }
     if (!target.is_running) return;
-    for (const Root& root : roots_) {
-      root.counters.enable_all();
-      if (root.samplers) root.samplers->enable_all();
+    for (const FirstThread& first : first_threads_) {
+      first.counters.enable_all();
+      if (first.samplers) first.samplers->enable_all();
     }
     describe_running(target.pid);
   }
@@ -90,7 +90,7 @@ class KernelEngine : public Engine {
       const auto* last = std::get_if<FinalReading>(&record.what);
       if (last == nullptr) return follow(record);
       const size_t part = last->counter % parts_;
-      roots_[last->counter / parts_].counters.set_aside(part, last->reading);
+      first_threads_[last->counter / parts_].counters.set_aside(part, last->reading);
       ledger_.add({record.time, record.pid, record.tid, FinalReading{part, last->reading}});
     });
   }
@@ -108,7 +108,7 @@ class KernelEngine : public Engine {
     service();
     const auto& accounts = ledger_.open_accounts();
     const auto is_unread = [&](const auto& entry) {
-      return !has_root(entry.first) && entry.second.awaited_readings > 0;
+      return !has_first_thread(entry.first) && entry.second.awaited_readings > 0;
     };
     const bool others_are_unread = std::ranges::any_of(accounts, is_unread);
     std::vector<Results> all;
@@ -127,7 +127,7 @@ class KernelEngine : public Engine {
 
  private:
   // The events opened on one of the threads that were there at the start.
-  struct Root {
+  struct FirstThread {
     pid_t tid;
     Counters counters;
     std::optional<Samplers> samplers;
@@ -149,17 +149,17 @@ class KernelEngine : public Engine {
     if (std::ranges::count(sampled_, Callgraph::kDwarf, &PlannedEvent::callgraph) > 0)
       stream_.make_room_for_stacks();
     if (thread_counters_) stream_.wake_at_every_record();
-    roots_.clear();
+    first_threads_.clear();
     for (const pid_t tid : tids) {
-      const size_t first_index = roots_.size() * parts_;
-      Root& root = roots_.emplace_back(
-          Root{tid, Counters(inherited_, tid, start, scope_, stream_, first_index), std::nullopt});
-      if (interval()) root.samplers.emplace(sampled_, pmus_, tid, start, scope_, stream_);
+      const size_t first_index = first_threads_.size() * parts_;
+      FirstThread& first = first_threads_.emplace_back(FirstThread{
+          tid, Counters(inherited_, tid, start, scope_, stream_, first_index), std::nullopt});
+      if (interval()) first.samplers.emplace(sampled_, pmus_, tid, start, scope_, stream_);
     }
     stream_.open();
   }
 
-  // A thread born meanwhile would be missed, or measured twice, so then it starts again.
+  // A thread started meanwhile would be missed, or measured twice, so then it starts again.
   void attach_to_running(const Target& target) {
     for (int attempt = 0; attempt < kAttachAttempts; ++attempt) {
       const std::vector<pid_t> tids = threads_of(target.pid);
@@ -177,23 +177,23 @@ class KernelEngine : public Engine {
 
   void describe_running(pid_t pid) {
     if (!interval()) return;
-    ledger_.add({0, pid, pid, Naming{name_of_task(pid, pid), false}});
-    for (const Root& root : roots_)
-      ledger_.add({0, pid, root.tid, Naming{name_of_task(pid, root.tid), false}});
+    ledger_.add({0, pid, pid, ThreadName{name_of_task(pid, pid), false}});
+    for (const FirstThread& first : first_threads_)
+      ledger_.add({0, pid, first.tid, ThreadName{name_of_task(pid, first.tid), false}});
     for (Mapping& mapping : code_mappings_of(pid)) ledger_.add({0, pid, pid, std::move(mapping)});
   }
 
-  bool has_root(uint64_t account) const {
-    return std::ranges::count(roots_, account, &Root::account) > 0;
+  bool has_first_thread(uint64_t account) const {
+    return std::ranges::count(first_threads_, account, &FirstThread::account) > 0;
   }
 
   // A first thread sends no final reading. It gets what the others have not claimed.
   std::vector<Reading> readings_of(const Account& account) const {
     if (thread_counters_) return thread_counters_->read(account.task.key);
     std::vector<Reading> readings = account.readings;
-    for (const Root& root : roots_) {
-      if (root.account != account.task.key) continue;
-      const std::vector<Reading> rest = root.counters.read();
+    for (const FirstThread& first : first_threads_) {
+      if (first.account != account.task.key) continue;
+      const std::vector<Reading> rest = first.counters.read();
       for (size_t i = 0; i < readings.size(); ++i) readings[i] += rest[i];
     }
     return Counters::by_counter(readings, layout_.counters().size());
@@ -201,8 +201,8 @@ class KernelEngine : public Engine {
 
   Results results_of(const Account& account, bool others_are_unread) {
     Results results = ledger_.results_of(account, sampled_);
-    const bool is_root = has_root(account.task.key);
-    const bool is_exact = is_root ? !others_are_unread : account.awaited_readings <= 0;
+    const bool is_first = has_first_thread(account.task.key);
+    const bool is_exact = is_first ? !others_are_unread : account.awaited_readings <= 0;
     const std::vector<Reading> readings = readings_of(account);
     for (size_t i = 0; i < counted_.size(); ++i) {
       if (mode_ == Mode::kProfile && !is_exact) break;
@@ -235,12 +235,12 @@ class KernelEngine : public Engine {
       const Route& route = sampled_[event].route;
       std::vector<Reading> by_term(route.terms.size());
       std::optional<uint64_t> lost;
-      for (const Root& root : roots_) {
-        const std::vector<Reading> own = root.samplers->read(event);
+      for (const FirstThread& first : first_threads_) {
+        const std::vector<Reading> own = first.samplers->read(event);
         for (size_t term = 0; term < own.size(); ++term) by_term[term] += own[term];
-        if (const auto own_lost = root.samplers->lost_samples(event))
+        if (const auto own_lost = first.samplers->lost_samples(event))
           lost = lost.value_or(0) + *own_lost;
-        if (event == 0) lost_tracking += root.samplers->lost_tracking_records().value_or(0);
+        if (event == 0) lost_tracking += first.samplers->lost_tracking_records().value_or(0);
       }
       if (lost) results.profiles[event].lost = *lost;
       add_count(route.event, count_of(route.terms, by_term), event, results);
@@ -261,18 +261,18 @@ class KernelEngine : public Engine {
   CounterLayout layout_;
   std::optional<ThreadCounters> thread_counters_;
   CounterLayout inherited_;  // the layout, unless each thread has counters of its own
-  size_t parts_;             // of the counters on each root
+  size_t parts_;             // of the counters on each first thread
   Ledger ledger_;
   RecordStream stream_;
-  std::vector<Root> roots_;
-  bool is_privileged_ = false;
+  std::vector<FirstThread> first_threads_;
+  bool is_privileged_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_kernel_engine(const std::vector<PlannedEvent>& events, Mode mode,
-                                           Scope scope) {
-  return std::make_unique<KernelEngine>(events, mode, scope);
+std::unique_ptr<Source> make_kernel_source(const Plan& plan,
+                                           const std::vector<PlannedEvent>& events) {
+  return std::make_unique<KernelSource>(plan, events);
 }
 
 }  // namespace pskit

@@ -11,12 +11,12 @@ namespace pskit::api {
 
 // The samples of one report, from one or more threads of this process. While any thread is sampled,
 // a thread of the library's own drains the samplers. Used under the library's lock.
-class SampleBook {
+class SelfProfiler {
  public:
-  SampleBook(const Plan& plan, RegionLookup region_at);
-  SampleBook(const SampleBook&) = delete;
-  SampleBook& operator=(const SampleBook&) = delete;
-  ~SampleBook();
+  SelfProfiler(const Plan& plan, RegionLookup region_at);
+  SelfProfiler(const SelfProfiler&) = delete;
+  SelfProfiler& operator=(const SelfProfiler&) = delete;
+  ~SelfProfiler();
 
   // Of the calling thread.
   Sampler& add_sampler();

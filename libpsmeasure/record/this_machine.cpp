@@ -1,12 +1,17 @@
-#include "libpsmeasure/plan/this_machine.hpp"
+#include "libpsmeasure/record/this_machine.hpp"
 
 #include <sched.h>
 
-#include "common/environment.hpp"
+#include <algorithm>
+
 #include "common/error.hpp"
 #include "libpsmeasure/record/sources/papi/event_set.hpp"
+#include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
+#include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
 #include "libpsmeasure/system/machine_info.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit {
@@ -102,9 +107,25 @@ std::optional<Obstacle> ThisMachine::papi_obstacle(const std::vector<std::string
   }
 }
 
-std::optional<Obstacle> ThisMachine::simulator_obstacle() {
-  if (find_in_path("valgrind")) return std::nullopt;
-  return Obstacle{"Valgrind is not installed", "install it (apt install valgrind)"};
+const Simulator& ThisMachine::simulator() {
+  if (!simulator_) simulator_ = describe_simulator(machine_);
+  return *simulator_;
+}
+
+std::optional<std::string> ThisMachine::unsimulated_instructions(const std::string& executable) {
+  return unsupported_instruction_set(executable);
+}
+
+ProgramFacts examine_program(const std::string& executable) {
+  ProgramFacts facts{.path = executable, .gains_privileges = gains_privileges(executable)};
+  const auto file = ElfFile::open(executable);
+  if (!file) return facts;
+  facts.is_static = !file->is_dynamic();
+  facts.is_32_bit = !file->is_64_bit();
+  facts.links_library = std::ranges::any_of(file->needed_libraries(), [](const std::string& name) {
+    return name.starts_with("libpshwpc");
+  });
+  return facts;
 }
 
 }  // namespace pskit

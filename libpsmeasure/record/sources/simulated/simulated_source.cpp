@@ -1,4 +1,4 @@
-#include "libpsmeasure/record/sources/simulated/simulated_engine.hpp"
+#include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 
 #include <sys/stat.h>
 
@@ -7,6 +7,7 @@
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/record/sources/simulated/cache_geometry.hpp"
 #include "libpsmeasure/record/sources/simulated/dump_directory.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
@@ -26,28 +27,27 @@ std::string cache_option(std::string_view name, const CacheShape& shape) {
   return fmt::format("--{}={},{},{}", name, shape.bytes, shape.ways, shape.line_bytes);
 }
 
-class SimulatedEngine : public Engine {
+class SimulatedSource : public Source {
  public:
-  SimulatedEngine(std::vector<PlannedEvent> events, Mode mode, CacheGeometry caches, Scope scope,
-                  Guests& guests)
-      : events_(std::move(events)),
-        mode_(mode),
-        caches_(std::move(caches)),
-        scope_(scope),
-        guests_(guests),
-        dumps_(terms_of(events_), scope.split != Split::kNone || !scope.includes_children,
-               guests.board() != nullptr && guests.board()->requests().dumps_counts) {}
+  SimulatedSource(const Plan& plan, Clients& clients)
+      : events_(plan.events),
+        mode_(plan.mode),
+        caches_(plan.simulated_caches),
+        scope_(plan.scope),
+        clients_(clients),
+        dumps_(terms_of(events_), scope_.split != Split::kNone || !scope_.includes_children,
+               clients.memory() != nullptr && clients.memory()->requests().dumps_counts) {}
 
   void prepare(Launch& launch) override {
     use_copy_if_needed(launch);
     std::vector<std::string> command = {"valgrind", "--tool=callgrind", "--command-line-only=yes",
                                         "--vgdb=no", "--trace-children=yes"};
-    if (simulates_any(events_, {"D", "I1", "IL"})) {
+    if (uses_any_counter(events_, {"D", "I1", "IL"})) {
       command.insert(command.end(),
                      {"--cache-sim=yes", cache_option("I1", caches_.instruction),
                       cache_option("D1", caches_.data), cache_option("LL", caches_.last_level)});
     }
-    if (simulates_any(events_, {"B"})) command.emplace_back("--branch-sim=yes");
+    if (uses_any_counter(events_, {"B"})) command.emplace_back("--branch-sim=yes");
     for (std::string& option : dumps_.valgrind_options()) command.push_back(std::move(option));
     command.emplace_back("--");
     launch.arguments.insert(launch.arguments.begin(), command.begin(), command.end());
@@ -130,7 +130,7 @@ class SimulatedEngine : public Engine {
     for (const auto& [node, totals] : process.by_region) {
       std::vector<uint64_t> counts(events_.size());
       for (size_t i = 0; i < counts.size(); ++i) counts[i] = totals.total(i);
-      guests_.set_simulated(node, std::move(counts));
+      clients_.set_simulated(node, std::move(counts));
     }
   }
 
@@ -138,7 +138,7 @@ class SimulatedEngine : public Engine {
     const auto& modules = process.totals.by_object(event);
     StackSums<CodeAddress> sums;
     for (const auto& [node, totals] : process.by_region) {
-      const std::string region = guests_.region_of(node);
+      const std::string region = clients_.region_of(node);
       if (region.empty()) continue;
       for (const auto& [object, addresses] : totals.by_object(event)) {
         const auto module =
@@ -200,7 +200,7 @@ class SimulatedEngine : public Engine {
   Mode mode_;
   CacheGeometry caches_;
   Scope scope_;
-  Guests& guests_;
+  Clients& clients_;
   DumpDirectory dumps_;
   pid_t first_pid_ = 0;
   std::string copy_;
@@ -209,22 +209,25 @@ class SimulatedEngine : public Engine {
 
 }  // namespace
 
-bool simulates_any(const std::vector<PlannedEvent>& events,
-                   std::initializer_list<std::string_view> prefixes) {
-  for (const PlannedEvent& event : events) {
-    for (const Term& term : event.route.terms) {
-      if (std::ranges::any_of(
-              prefixes, [&](std::string_view prefix) { return term.name.starts_with(prefix); }))
-        return true;
-    }
+Simulator describe_simulator(const Machine& machine) {
+  Simulator simulator{.name = "Valgrind",
+                      .tool = "callgrind",
+                      .obstacle = {},
+                      .caches = {},
+                      .cache_miss_counters = {"I1mr", "D1m", "ILmr", "DLm"},
+                      .misprediction_counters = {"Bcm"}};
+  if (!find_in_path("valgrind")) {
+    simulator.obstacle = {"Valgrind is not installed", "install it (apt install valgrind)"};
   }
-  return false;
+  // Every CPU is taken to have a level 2.
+  for (unsigned level = 2; level == 2 || machine.data_cache(level) != nullptr; ++level) {
+    simulator.caches[level] = cache_geometry(machine, level);
+  }
+  return simulator;
 }
 
-std::unique_ptr<Engine> make_simulated_engine(const std::vector<PlannedEvent>& events, Mode mode,
-                                              const CacheGeometry& caches, Scope scope,
-                                              Guests& guests) {
-  return std::make_unique<SimulatedEngine>(events, mode, caches, scope, guests);
+std::unique_ptr<Source> make_simulated_source(const Plan& plan, Clients& clients) {
+  return std::make_unique<SimulatedSource>(plan, clients);
 }
 
 }  // namespace pskit

@@ -1,6 +1,6 @@
-// Reading a board, with records that no test can make a real thread write: multiplexed, wrapped or
-// damaged ones. And reading a counter's page, with a made-up CPU.
-#include "libpsmeasure/record/sources/regions/guests.hpp"
+// Reading region memory, with records that no test can make a real thread write: multiplexed,
+// wrapped or damaged ones. And reading a counter's page, with a made-up CPU.
+#include "libpsmeasure/record/sources/regions/clients.hpp"
 
 #include <gtest/gtest.h>
 
@@ -27,39 +27,39 @@ Plan plan_for(Mode mode) {
 
 struct OneThread {
   explicit OneThread(Mode mode = Mode::kCount)
-      : guests(ThreadEvents(plan_for(mode), {}), Board::Sharing::kShared) {
+      : clients(ThreadEvents(plan_for(mode), {}), RegionMemory::Sharing::kShared) {
     thread->pid = thread->tid = kPid;
-    board.header().newest_thread = board.offset_of(thread);
+    memory.header().newest_thread = memory.offset_of(thread);
   }
 
-  board::Offset add(board::Offset parent, std::string_view name, Reading own = {}) {
-    auto* node = board.allocate<board::Node>(sizeof(board::Sum) + name.size());
+  layout::Offset add(layout::Offset parent, std::string_view name, Reading own = {}) {
+    auto* node = memory.allocate<layout::Node>(sizeof(layout::Sum) + name.size());
     node->previous = thread->newest_node.get();
     node->parent = parent;
     node->name_bytes = name.size();
-    auto* sum = board::after<board::Sum>(node);
+    auto* sum = layout::after<layout::Sum>(node);
     sum->value.set(own.value);
     sum->enabled.set(own.enabled);
     sum->running.set(own.running);
-    name.copy(board::after<char>(sum), name.size());
-    thread->newest_node.set(board.offset_of(node));
-    return board.offset_of(node);
+    name.copy(layout::after<char>(sum), name.size());
+    thread->newest_node.set(memory.offset_of(node));
+    return memory.offset_of(node);
   }
 
   Report report() {
     std::vector<Report> reports(1);
     reports[0].data = Counts{{{cycles(), {}, ""}}, {}};
-    guests.add_to(reports, std::nullopt, true);
+    clients.add_to(reports, std::nullopt, true);
     return reports[0];
   }
 
-  Guests guests;
-  Board& board = *guests.board();
-  board::Thread* thread = board.allocate<board::Thread>();
-  board::Offset root = add(0, "");
+  Clients clients;
+  RegionMemory& memory = *clients.memory();
+  layout::Thread* thread = memory.allocate<layout::Thread>();
+  layout::Offset root = add(0, "");
 };
 
-TEST(Guests, EachPartIsScaledByItsOwnShare) {
+TEST(Clients, EachPartIsScaledByItsOwnShare) {
   OneThread run;
   run.add(run.add(run.root, "outer", {100, 10, 10}), "inner", {300, 40, 10});
   const std::vector<Region> regions = run.report().regions.at(0).regions;
@@ -67,7 +67,7 @@ TEST(Guests, EachPartIsScaledByItsOwnShare) {
   EXPECT_EQ(regions.at(1).counts.at(0), (RegionCount{"cycles", {1200, 0.25}, 1200}));
 }
 
-TEST(Guests, ARegionThatNeverHadACounterHasNoCount) {
+TEST(Clients, ARegionThatNeverHadACounterHasNoCount) {
   OneThread run;
   run.add(run.add(run.root, "outer", {100, 10, 10}), "inner", {0, 10, 0});
   const Report report = run.report();
@@ -76,61 +76,51 @@ TEST(Guests, ARegionThatNeverHadACounterHasNoCount) {
   EXPECT_TRUE(contains(report.method.notes.at(0), "never had a turn"));
 }
 
-TEST(Guests, ALogThatHasWrappedSaysSo) {
+TEST(Clients, ALogThatHasWrappedSaysSo) {
   OneThread run(Mode::kProfile);
   const std::array nodes = {run.add(run.root, "even"), run.add(run.root, "odd")};
-  auto* log = run.board.allocate<board::Change>(board::kLogEntries * sizeof(board::Change));
-  run.thread->log.set(run.board.offset_of(log));
+  auto* log = run.memory.allocate<layout::Change>(layout::kLogEntries * sizeof(layout::Change));
+  run.thread->log.set(run.memory.offset_of(log));
   const auto write_until = [&](uint64_t length) {
     for (uint64_t i = run.thread->log_length.get(); i < length; ++i) {
-      log[i % board::kLogEntries].time.set(100 + 10 * i);
-      log[i % board::kLogEntries].node.set(nodes[i % 2]);
+      log[i % layout::kLogEntries].time.set(100 + 10 * i);
+      log[i % layout::kLogEntries].node.set(nodes[i % 2]);
     }
     run.thread->log_length.set(length);
   };
-  const auto region_at = [&](uint64_t time) { return run.guests.region_at(kPid, kPid, time); };
+  const auto region_at = [&](uint64_t time) { return run.clients.region_at(kPid, kPid, time); };
   write_until(3);
   EXPECT_EQ(region_at(99), "");
   EXPECT_EQ(region_at(109), "even");
   EXPECT_EQ(region_at(110), "odd");
-  EXPECT_EQ(run.guests.region_at(kPid, kPid + 1, 110), "");
-  write_until(board::kLogEntries + 100);
+  EXPECT_EQ(run.clients.region_at(kPid, kPid + 1, 110), "");
+  write_until(layout::kLogEntries + 100);
   EXPECT_EQ(region_at(110), kForgottenRegion);
   EXPECT_EQ(region_at(100 + 10 * 101), "odd");
-  EXPECT_EQ(region_at(100 + 10 * (board::kLogEntries + 50)), "even");
+  EXPECT_EQ(region_at(100 + 10 * (layout::kLogEntries + 50)), "even");
 }
 
-TEST(Guests, ADamagedBoardStillGivesAReport) {
+TEST(Clients, DamagedMemoryStillGivesAReport) {
   std::mt19937_64 random(1);
   int noticed = 0;
   for (int trial = 0; trial < 2000; ++trial) {
     OneThread run;
     run.add(run.add(run.root, "outer", {1, 1, 1}), "inner", {1, 1, 1});
-    auto* table = run.board.allocate<board::CallTable>(2 * sizeof(board::CallSlot));
+    auto* table = run.memory.allocate<layout::CallTable>(2 * sizeof(layout::CallSlot));
     table->slots = 2;
-    run.thread->calls.set(run.board.offset_of(table));
-    run.thread->newest_mapping.set(run.board.offset_of(run.board.allocate<board::Mapping>()));
-    auto* words = reinterpret_cast<uint64_t*>(&run.board.header());
-    const uint64_t used = run.board.header().used;
+    run.thread->calls.set(run.memory.offset_of(table));
+    run.thread->newest_mapping.set(run.memory.offset_of(run.memory.allocate<layout::Mapping>()));
+    auto* words = reinterpret_cast<uint64_t*>(&run.memory.header());
+    const uint64_t used = run.memory.header().used;
     for (int i = 0; i < 8; ++i) {
       words[random() % (used / 8)] = random() % 2 == 0 ? random() : random() % used / 64 * 64;
     }
-    run.guests.region_at(kPid, kPid, random());
+    run.clients.region_at(kPid, kPid, random());
     const Report report = run.report();
     EXPECT_NO_THROW(reports_to_xml({report}, {}));
     noticed += contains(join(report.method.notes, ""), "overwrote") ? 1 : 0;
   }
   EXPECT_GT(noticed, 100);
-}
-
-TEST(Guests, PapiGivesWayToRegions) {
-  Plan plan = plan_for(Mode::kCount);
-  plan.engine = plan.events[0].engine = EngineKind::kPapi;
-  plan.events.push_back({"io:::read", {}, EngineKind::kPapi});
-  share_counters_with_regions(plan);
-  EXPECT_EQ(plan.engine, EngineKind::kKernel);
-  EXPECT_EQ(plan.events[0].engine, EngineKind::kKernel);
-  EXPECT_EQ(plan.events[1].engine, EngineKind::kPapi);
 }
 
 // Counter 2 holds -100 in 48 bits.

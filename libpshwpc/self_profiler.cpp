@@ -1,4 +1,4 @@
-#include "libpshwpc/sample_book.hpp"
+#include "libpshwpc/self_profiler.hpp"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -9,7 +9,7 @@
 #include "common/lists.hpp"
 #include "libpshwpc/codes.hpp"
 #include "libpshwpc/lock.hpp"
-#include "libpsmeasure/record/sources/regions/guests.hpp"
+#include "libpsmeasure/record/sources/regions/clients.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit::api {
@@ -19,7 +19,7 @@ namespace {
 constexpr uint64_t kMappingLifeNs = 100000000;
 
 struct Drainer {
-  std::vector<SampleBook*> books;  // those that have samplers
+  std::vector<SelfProfiler*> books;  // those that have samplers
   bool is_running = false;
   sem_t has_started{};
 };
@@ -41,7 +41,7 @@ void* keep_draining(void* /*unused*/) {
     drainer().is_running = !drainer().books.empty();
     if (!drainer().is_running) return nullptr;
     code_of([] {
-      for (SampleBook* book : drainer().books) book->drain();
+      for (SelfProfiler* book : drainer().books) book->drain();
       return PS_SUCCESS;
     });
   }
@@ -69,14 +69,14 @@ void start_draining() {
 
 }  // namespace
 
-SampleBook::SampleBook(const Plan& plan, RegionLookup region_at)
+SelfProfiler::SelfProfiler(const Plan& plan, RegionLookup region_at)
     : plan_(plan), region_at_(std::move(region_at)) {
   clear();
 }
 
-SampleBook::~SampleBook() { std::erase(drainer().books, this); }
+SelfProfiler::~SelfProfiler() { std::erase(drainer().books, this); }
 
-Sampler& SampleBook::add_sampler() {
+Sampler& SelfProfiler::add_sampler() {
   start_draining();
   add_once(drainer().books, this);
   return *samplers_.emplace_back(plan_.engine == EngineKind::kTimer
@@ -84,7 +84,7 @@ Sampler& SampleBook::add_sampler() {
                                      : make_perf_sampler(plan_.events));
 }
 
-void SampleBook::remove(Sampler& sampler) {
+void SelfProfiler::remove(Sampler& sampler) {
   sampler.set_running(false);
   drain();
   for (const std::string& note : sampler.notes()) add_once(notes_, note);
@@ -92,12 +92,12 @@ void SampleBook::remove(Sampler& sampler) {
   if (samplers_.empty()) std::erase(drainer().books, this);
 }
 
-void SampleBook::drain() {
+void SelfProfiler::drain() {
   has_fresh_mappings_ = false;
   for (const auto& sampler : samplers_) sampler->drain([&](const Record& record) { book(record); });
 }
 
-void SampleBook::clear() {
+void SelfProfiler::clear() {
   for (const auto& sampler : samplers_) sampler->drain([](const Record& /*record*/) {});
   ledger_.emplace(Split::kNone, plan_.events.size(), 0);
   ledger_->add_first_thread(::getpid(), ::getpid());
@@ -105,7 +105,7 @@ void SampleBook::clear() {
   known_code_ = {};
 }
 
-Results SampleBook::results() {
+Results SelfProfiler::results() {
   drain();
   Results results = ledger_->results_of(ledger_->open_accounts().at(0), plan_.events);
   append(results.notes, notes_);
@@ -115,22 +115,22 @@ Results SampleBook::results() {
   return results;
 }
 
-void SampleBook::close_all() {
-  for (SampleBook* book : drainer().books) book->samplers_.clear();
+void SelfProfiler::close_all() {
+  for (SelfProfiler* book : drainer().books) book->samplers_.clear();
   drainer() = {};
 }
 
 // A thread's own events would not tell of the code that other threads map.
-void SampleBook::book(const Record& record) {
-  const auto* hit = std::get_if<Hit>(&record.what);
-  if (hit != nullptr && !hit->in_kernel && !has_fresh_mappings_ &&
-      (!known_code_.locate(hit->address) || record.time > mappings_expire_)) {
+void SelfProfiler::book(const Record& record) {
+  const auto* sample = std::get_if<SampleRecord>(&record.what);
+  if (sample != nullptr && !sample->in_kernel && !has_fresh_mappings_ &&
+      (!known_code_.locate(sample->address) || record.time > mappings_expire_)) {
     read_mappings();
   }
   ledger_->add(record);
 }
 
-void SampleBook::read_mappings() {
+void SelfProfiler::read_mappings() {
   has_fresh_mappings_ = true;
   mappings_expire_ = monotonic_time() + kMappingLifeNs;
   const pid_t pid = ::getpid();

@@ -1,4 +1,4 @@
-#include "libpsmeasure/record/sources/regions/guests.hpp"
+#include "libpsmeasure/record/sources/regions/clients.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -7,7 +7,6 @@
 #include "common/lists.hpp"
 #include "common/text.hpp"
 #include "libpsmeasure/record/sources/regions/call_reader.hpp"
-#include "libpsmeasure/system/elf_file.hpp"
 
 namespace pskit {
 namespace {
@@ -70,20 +69,20 @@ void add_findings(const Findings& found, Report& report) {
 
 }  // namespace
 
-Guests::Guests(const ThreadEvents& events, Board::Sharing sharing, bool dumps_counts)
+Clients::Clients(const ThreadEvents& events, RegionMemory::Sharing sharing, bool dumps_counts)
     : events_(events) {
-  board::Requests requests = events.requests();
+  layout::Requests requests = events.requests();
   requests.dumps_counts = dumps_counts;
-  board_ = Board::create(sharing, requests, events.sources());
-  if (!board_) obstacle_ = errno_text() + limit_advice();
+  memory_ = RegionMemory::create(sharing, requests, events.counters());
+  if (!memory_) obstacle_ = errno_text() + limit_advice();
 }
 
-void Guests::find_new_threads() {
-  if (!board_) return;
-  std::vector<const board::Thread*> newest_first;
-  for (board::Offset offset = board_->header().newest_thread;
+void Clients::find_new_threads() {
+  if (!memory_) return;
+  std::vector<const layout::Thread*> newest_first;
+  for (layout::Offset offset = memory_->header().newest_thread;
        offset != 0 && seen_.insert(offset).second;) {
-    const auto* thread = board_->find<board::Thread>(offset);
+    const auto* thread = memory_->find<layout::Thread>(offset);
     is_damaged_ = is_damaged_ || thread == nullptr;
     if (thread == nullptr) break;
     newest_first.push_back(thread);
@@ -94,56 +93,57 @@ void Guests::find_new_threads() {
   }
 }
 
-Guests::Threads Guests::threads_of(const std::optional<Task>& task) {
+Clients::Threads Clients::threads_of(const std::optional<Task>& task) {
   find_new_threads();
   if (!task) return threads_;
   return {threads_.lower_bound({task->pid, task->tid.value_or(0)}),
           threads_.upper_bound({task->pid, task->tid.value_or(INT_MAX)})};
 }
 
-std::string Guests::region_at(pid_t pid, pid_t tid, uint64_t time) {
+std::string Clients::region_at(pid_t pid, pid_t tid, uint64_t time) {
   if (!has_any()) return "";
   find_new_threads();
   const auto found = threads_.find({pid, tid});
   if (found == threads_.end()) return "";
   for (auto thread = found->second.rbegin(); thread != found->second.rend(); ++thread) {
-    if ((*thread)->born <= time) return region_in_log(**thread, time);
+    if ((*thread)->started <= time) return region_in_log(**thread, time);
   }
   return "";
 }
 
-std::string Guests::region_in_log(const board::Thread& thread, uint64_t time) {
-  const auto* log = board_->find<board::Change>(thread.log.get(),
-                                                (board::kLogEntries - 1) * sizeof(board::Change));
+std::string Clients::region_in_log(const layout::Thread& thread, uint64_t time) {
+  const auto* log = memory_->find<layout::Change>(
+      thread.log.get(), (layout::kLogEntries - 1) * sizeof(layout::Change));
   if (log == nullptr) return "";
   // The thread may be overwriting the oldest entry at this moment.
   const auto oldest_of = [](uint64_t length) {
-    return length - std::min(length, board::kLogEntries - 1);
+    return length - std::min(length, layout::kLogEntries - 1);
   };
   uint64_t later = thread.log_length.get();
   uint64_t earlier = oldest_of(later);
   while (earlier < later) {
     const uint64_t middle = earlier + (later - earlier) / 2;
-    if (log[middle % board::kLogEntries].time.get() <= time) {
+    if (log[middle % layout::kLogEntries].time.get() <= time) {
       earlier = middle + 1;
     } else {
       later = middle;
     }
   }
-  const board::Offset node = log[(later - 1) % board::kLogEntries].node.get();
+  const layout::Offset node = log[(later - 1) % layout::kLogEntries].node.get();
   const uint64_t oldest = oldest_of(thread.log_length.get());
   if (later > oldest) return region_of(node);
   return oldest == 0 ? "" : kForgottenRegion;
 }
 
-std::string Guests::region_of(board::Offset node) {
+std::string Clients::region_of(layout::Offset node) {
   const auto [entry, is_new] = paths_.try_emplace(node);
-  if (is_new && board_) entry->second = path_of_node(*board_, node);
+  if (is_new && memory_) entry->second = path_of_node(*memory_, node);
   return entry->second;
 }
 
-void Guests::add_to(std::vector<Report>& reports, const std::optional<Task>& task, bool has_ended) {
-  if (!board_ || (!has_any() && board_->header().is_full == 0)) return;
+void Clients::add_to(std::vector<Report>& reports, const std::optional<Task>& task,
+                     bool has_ended) {
+  if (!memory_ || (!has_any() && memory_->header().is_full == 0)) return;
   Findings found;
   CallSums calls;
   std::map<pid_t, int64_t> other_threads;  // by process
@@ -151,9 +151,9 @@ void Guests::add_to(std::vector<Report>& reports, const std::optional<Task>& tas
     const int64_t number = task && task->tid       ? task->thread
                            : id.first == id.second ? 0
                                                    : ++other_threads[id.first];
-    for (const board::Thread* thread : records) {
-      const RegionTree tree(*board_, *thread);
-      if (!calls.add(*board_, *thread) || tree.is_damaged()) is_damaged_ = true;
+    for (const layout::Thread* thread : records) {
+      const RegionTree tree(*memory_, *thread);
+      if (!calls.add(*memory_, *thread) || tree.is_damaged()) is_damaged_ = true;
       std::vector<Region> regions = tree.regions(events_, simulated_, found.absent);
       if (!regions.empty()) found.regions.push_back({id.first, number, std::move(regions)});
       found.refused_marks += thread->refused_marks.get();
@@ -164,15 +164,15 @@ void Guests::add_to(std::vector<Report>& reports, const std::optional<Task>& tas
     }
   }
   found.calls = calls.describe(found.notes);
-  note_gaps(found, board_->requests().is_simulated);
-  if (board_->requests().is_simulated && !board_->requests().dumps_counts &&
+  note_gaps(found, memory_->requests().is_simulated);
+  if (memory_->requests().is_simulated && !memory_->requests().dumps_counts &&
       !found.regions.empty()) {
     found.absent.clear();
     found.notes.emplace_back(
         "Regions have only their calls: to simulate them, give psrun the very program that links "
         "libpshwpc, not a script that starts it.");
   }
-  if (board_->header().is_full != 0) {
+  if (memory_->header().is_full != 0) {
     found.notes.emplace_back(
         "The memory for regions and call counts ran out, so some are missing; check `ulimit -v` "
         "and `ulimit -f`.");
@@ -185,16 +185,16 @@ void Guests::add_to(std::vector<Report>& reports, const std::optional<Task>& tas
   for (Report& report : reports) add_findings(found, report);
 }
 
-void Guests::forget(const Task& task) {
+void Clients::forget(const Task& task) {
   for (const auto& [id, records] : threads_of(task)) threads_.erase(id);
 }
 
-std::vector<CountOrReason> Guests::totals() {
-  std::vector<Reading> sums(events_.sources().size());
+std::vector<CountOrReason> Clients::totals() {
+  std::vector<Reading> sums(events_.counters().size());
   int counter_error = 0;
   for (const auto& [id, records] : threads_of(std::nullopt)) {
-    for (const board::Thread* thread : records) {
-      const std::vector<Reading> own = RegionTree(*board_, *thread).whole_readings();
+    for (const layout::Thread* thread : records) {
+      const std::vector<Reading> own = RegionTree(*memory_, *thread).whole_readings();
       for (size_t i = 0; i < own.size(); ++i) sums[i] += own[i];
       const auto error = static_cast<int>(thread->counter_error.get());
       if (error != 0) counter_error = error;
@@ -205,22 +205,6 @@ std::vector<CountOrReason> Guests::totals() {
     totals.push_back(events_.count(event, sums, counter_error));
   }
   return totals;
-}
-
-bool links_library(const std::string& executable) {
-  const auto file = ElfFile::open(executable);
-  return file && std::ranges::any_of(file->needed_libraries(), [](const std::string& name) {
-           return name.starts_with("libpshwpc");
-         });
-}
-
-void share_counters_with_regions(Plan& plan) {
-  if (plan.engine != EngineKind::kPapi) return;
-  for (PlannedEvent& event : plan.events) {
-    if (event.engine != EngineKind::kPapi || event.route.terms.empty()) continue;
-    event.engine = plan.engine = EngineKind::kKernel;
-    plan.why_engine = "the program links libpshwpc, whose regions need turns on the counters too";
-  }
 }
 
 }  // namespace pskit

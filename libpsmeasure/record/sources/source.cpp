@@ -1,17 +1,6 @@
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/sources/source.hpp"
 
 namespace pskit {
-
-ResourceUsage& ResourceUsage::operator+=(const ResourceUsage& other) {
-  cpu.user += other.cpu.user;
-  cpu.system += other.cpu.system;
-  minor_faults += other.minor_faults;
-  major_faults += other.major_faults;
-  context_switches = context_switches && other.context_switches
-                         ? std::optional(*context_switches + *other.context_switches)
-                         : std::nullopt;
-  return *this;
-}
 
 std::optional<std::string> Launch::variable(const std::string& name) const {
   for (const std::string& entry : environment) {

@@ -12,7 +12,7 @@
 namespace pskit {
 
 // One event of the config, resolved.
-struct Wanted {
+struct RequestedEvent {
   Resolution resolution;
   uint64_t threshold = 0;
   std::optional<Obstacle> obstacle{};  // why it cannot be measured as asked
@@ -20,11 +20,15 @@ struct Wanted {
   const std::string& name() const { return resolution.event.name; }
 };
 
+// "-f" or "-p".
+std::optional<std::string> split_flag(Scope scope);
+
 // Adds to `plan` the best real measurement of each event, and sets each event's obstacle.
-void plan_measurement(std::vector<Wanted>& wanted, const PlanOptions& options,
+void plan_measurement(std::vector<RequestedEvent>& requested, const PlanOptions& options,
                       Capabilities& capabilities, Plan& plan);
 
 // Replaces the plan's events with simulated ones; the rest are unavailable.
-void plan_simulation(const std::vector<Wanted>& wanted, const Machine& machine, Plan& plan);
+void plan_simulation(const std::vector<RequestedEvent>& requested, const Simulator& simulator,
+                     Plan& plan);
 
 }  // namespace pskit

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <set>
@@ -9,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
 #include "libpsmeasure/record/sources/regions/region_reader.hpp"
 
 namespace pskit {
@@ -20,22 +21,22 @@ inline constexpr const char* kForgottenRegion = "(regions changed too fast)";
 // How often to book samples, so that a log has seldom wrapped.
 inline constexpr std::chrono::milliseconds kLogInterval{10};
 
-// The threads that use libpshwpc during a run: it reads their board, and puts what they recorded
-// into reports. psrun has one, and so does the library where it runs alone. For one thread at a
-// time.
-class Guests {
+// The threads that use libpshwpc during a run: it reads their region memory, and puts what they
+// recorded into reports. psrun has one, and so does the library where it runs alone. For one thread
+// at a time.
+class Clients {
  public:
-  // Where the board cannot be made, there is none, and obstacle() tells why.
-  Guests(const ThreadEvents& events, Board::Sharing sharing, bool dumps_counts = false);
+  // Where the region memory cannot be made, there is none, and obstacle() tells why.
+  Clients(const ThreadEvents& events, RegionMemory::Sharing sharing, bool dumps_counts = false);
 
-  Board* board() const { return board_.get(); }
+  RegionMemory* memory() const { return memory_.get(); }
   const std::string& obstacle() const { return obstacle_; }
-  bool has_any() const { return board_ && board_->header().newest_thread != 0; }
+  bool has_any() const { return memory_ && memory_->header().newest_thread != 0; }
 
   // A RegionLookup.
   std::string region_at(pid_t pid, pid_t tid, uint64_t time);
-  std::string region_of(board::Offset node);
-  void set_simulated(board::Offset node, std::vector<uint64_t> counts) {
+  std::string region_of(layout::Offset node);
+  void set_simulated(layout::Offset node, std::vector<uint64_t> counts) {
     simulated_[node] = std::move(counts);
   }
 
@@ -50,27 +51,20 @@ class Guests {
  private:
   using Id = std::pair<pid_t, pid_t>;  // process and thread
   // One id has several records after an exec, or where the id was used again; oldest first.
-  using Threads = std::map<Id, std::vector<const board::Thread*>>;
+  using Threads = std::map<Id, std::vector<const layout::Thread*>>;
 
   void find_new_threads();
   Threads threads_of(const std::optional<Task>& task);
-  std::string region_in_log(const board::Thread& thread, uint64_t time);
+  std::string region_in_log(const layout::Thread& thread, uint64_t time);
 
   ThreadEvents events_;
-  std::unique_ptr<Board> board_;
+  std::unique_ptr<RegionMemory> memory_;
   std::string obstacle_;
   Threads threads_;
-  std::set<board::Offset> seen_;
-  std::unordered_map<board::Offset, std::string> paths_;
+  std::set<layout::Offset> seen_;
+  std::unordered_map<layout::Offset, std::string> paths_;
   SimulatedCounts simulated_;
   bool is_damaged_ = false;
 };
-
-// Whether the executable itself names libpshwpc, or its library of call counts.
-bool links_library(const std::string& executable);
-
-// PAPI pins its events to the counters, so a thread's own would never get a turn. This gives the
-// plan's events to the kernel engine, with which both take turns.
-void share_counters_with_regions(Plan& plan);
 
 }  // namespace pskit

@@ -20,8 +20,8 @@ inline constexpr int kRecording = -1;
 extern constinit std::atomic<int> marking __attribute__((visibility("hidden")));
 
 // A thread that has called the library. Only that thread uses it.
-struct GuestThread {
-  board::Thread* record = nullptr;
+struct ClientThread {
+  layout::Thread* record = nullptr;
   std::optional<RegionRecorder> regions;
   std::optional<CallRecorder> calls;
   Sampler* sampler = nullptr;  // where the program runs alone
@@ -34,14 +34,14 @@ struct GuestThread {
 };
 
 // Used under the library's lock.
-class GuestProcess {
+class ClientProcess {
  public:
   // Never destroyed: threads may call the library while the process exits.
-  static GuestProcess& get();
+  static ClientProcess& get();
 
-  GuestThread& calling_thread();
-  const std::list<GuestThread>& threads() const { return threads_; }
-  unsigned number_of(GuestThread& thread);
+  ClientThread& calling_thread();
+  const std::list<ClientThread>& threads() const { return threads_; }
+  unsigned number_of(ClientThread& thread);
 
   // Each gives the calling thread its recorder, and returns kRecording; or returns `marking`.
   int prepare_regions();
@@ -62,21 +62,21 @@ class GuestProcess {
   void end();
 
  private:
-  GuestProcess();
+  ClientProcess();
 
   void look_for_psrun();
   int decide_marking();
   int prepare_record();
-  Board& board() const { return own_run_ ? own_run_->board() : *psruns_board_; }
-  void finish_record(GuestThread& thread);
+  RegionMemory& memory() const { return own_run_ ? own_run_->memory() : *psruns_memory_; }
+  void finish_record(ClientThread& thread);
 
   pthread_key_t thread_key_{};
-  std::list<GuestThread> threads_;
-  std::list<GuestThread> parents_threads_;  // a fork may have caught them in any state
+  std::list<ClientThread> threads_;
+  std::list<ClientThread> parents_threads_;  // a fork may have caught them in any state
   unsigned numbered_threads_ = 0;
   bool has_looked_for_psrun_ = false;
   bool is_psrun_of_other_release_ = false;
-  std::unique_ptr<Board> psruns_board_;
+  std::unique_ptr<RegionMemory> psruns_memory_;
   std::unique_ptr<OwnRun> own_run_;
 };
 

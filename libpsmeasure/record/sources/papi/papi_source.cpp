@@ -1,4 +1,4 @@
-#include "libpsmeasure/record/sources/papi/papi_engine.hpp"
+#include "libpsmeasure/record/sources/papi/papi_source.hpp"
 
 #include "common/error.hpp"
 #include "libpsmeasure/record/sources/papi/event_set.hpp"
@@ -6,9 +6,9 @@
 namespace pskit {
 namespace {
 
-class PapiEngine : public Engine {
+class PapiSource : public Source {
  public:
-  PapiEngine(std::vector<PlannedEvent> events, Domain domain)
+  PapiSource(std::vector<PlannedEvent> events, Domain domain)
       : events_(std::move(events)), domain_(domain) {}
 
   void attach(const Target& target) override {
@@ -46,8 +46,9 @@ class PapiEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_papi_engine(const std::vector<PlannedEvent>& events, Domain domain) {
-  return std::make_unique<PapiEngine>(events, domain);
+std::unique_ptr<Source> make_papi_source(const Plan& plan,
+                                         const std::vector<PlannedEvent>& events) {
+  return std::make_unique<PapiSource>(events, plan.domain);
 }
 
 }  // namespace pskit

@@ -1,4 +1,4 @@
-#include "libpshwpc/guest_process.hpp"
+#include "libpshwpc/client_process.hpp"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -10,14 +10,14 @@
 namespace pskit::api {
 namespace {
 
-constinit std::atomic<GuestProcess*> the_process = nullptr;
+constinit std::atomic<ClientProcess*> the_process = nullptr;
 
 // From before a fork until after it. A thread that forks from inside the library, as a signal
 // handler can, takes none.
 constinit thread_local bool has_locked_for_fork __attribute__((tls_model("initial-exec"))) = false;
 
-void run_on_process(void (GuestProcess::*step)()) noexcept {
-  if (GuestProcess* process = the_process) {
+void run_on_process(void (ClientProcess::*step)()) noexcept {
+  if (ClientProcess* process = the_process) {
     code_of([&] {
       (process->*step)();
       return PS_SUCCESS;
@@ -46,7 +46,7 @@ void after_fork_in_child() {
     return;
   }
   const int programs_errno = errno;
-  run_on_process(&GuestProcess::continue_in_child);
+  run_on_process(&ClientProcess::continue_in_child);
   errno = programs_errno;
   after_fork_in_parent();
 }
@@ -54,7 +54,7 @@ void after_fork_in_child() {
 void at_thread_end(void* /*thread*/) {
   if (this_thread.holds_lock) return;
   const Lock lock;
-  run_on_process(&GuestProcess::end_thread);
+  run_on_process(&ClientProcess::end_thread);
 }
 
 __attribute__((constructor)) void at_load() {
@@ -65,11 +65,11 @@ __attribute__((constructor)) void at_load() {
 __attribute__((destructor)) void at_exit() {
   if (the_process == nullptr || this_thread.holds_lock) return;
   const Lock lock;
-  run_on_process(&GuestProcess::end);
+  run_on_process(&ClientProcess::end);
 }
 
-bool is_left_out(const Board& board) {
-  const uint64_t only = board.header().only_pid.get();
+bool is_left_out(const RegionMemory& memory) {
+  const uint64_t only = memory.header().only_pid.get();
   return only != 0 && only != static_cast<uint64_t>(::getpid());
 }
 
@@ -79,17 +79,17 @@ constinit std::atomic<int> marking = kUndecided;
 
 bool is_turned_off() { return is_measuring_off() || ::getauxval(AT_SECURE) != 0; }
 
-GuestProcess& GuestProcess::get() {
-  if (the_process == nullptr) the_process = new GuestProcess;
+ClientProcess& ClientProcess::get() {
+  if (the_process == nullptr) the_process = new ClientProcess;
   return *the_process;
 }
 
-GuestProcess::GuestProcess() {
+ClientProcess::ClientProcess() {
   const int error = ::pthread_key_create(&thread_key_, at_thread_end);
   if (error != 0) fail("cannot follow the program's threads: {}", errno_text(error));
 }
 
-GuestThread& GuestProcess::calling_thread() {
+ClientThread& ClientProcess::calling_thread() {
   if (this_thread.thread == nullptr) {
     if (::pthread_setspecific(thread_key_, this) != 0) throw std::bad_alloc();
     this_thread.thread = &threads_.emplace_back();
@@ -97,27 +97,28 @@ GuestThread& GuestProcess::calling_thread() {
   return *this_thread.thread;
 }
 
-unsigned GuestProcess::number_of(GuestThread& thread) {
+unsigned ClientProcess::number_of(ClientThread& thread) {
   if (!thread.number) thread.number = ::gettid() == ::getpid() ? 0 : ++numbered_threads_;
   return *thread.number;
 }
 
-void GuestProcess::look_for_psrun() {
+void ClientProcess::look_for_psrun() {
   if (std::exchange(has_looked_for_psrun_, true)) return;
-  Board::Joining joining = Board::join(environment_value(kSessionVariable).value_or(""));
-  psruns_board_ = std::move(joining.board);
+  RegionMemory::Joining joining =
+      RegionMemory::join(environment_value(kSessionVariable).value_or(""));
+  psruns_memory_ = std::move(joining.memory);
   is_psrun_of_other_release_ = joining.is_of_other_release;
 }
 
-bool GuestProcess::is_simulated() {
+bool ClientProcess::is_simulated() {
   look_for_psrun();
-  return psruns_board_ && psruns_board_->requests().is_simulated;
+  return psruns_memory_ && psruns_memory_->requests().is_simulated;
 }
 
-int GuestProcess::decide_marking() {
+int ClientProcess::decide_marking() {
   if (is_turned_off()) return PS_SUCCESS;
   look_for_psrun();
-  if (psruns_board_) return is_left_out(*psruns_board_) ? PS_SUCCESS : kRecording;
+  if (psruns_memory_) return is_left_out(*psruns_memory_) ? PS_SUCCESS : kRecording;
   if (is_psrun_of_other_release_) {
     throw CodedError(PS_ERROR_OTHER_RELEASE, ps_strerror(PS_ERROR_OTHER_RELEASE));
   }
@@ -126,43 +127,43 @@ int GuestProcess::decide_marking() {
   return kRecording;
 }
 
-int GuestProcess::prepare_record() {
+int ClientProcess::prepare_record() {
   if (marking == kUndecided) marking = code_of([&] { return decide_marking(); });
   if (marking != kRecording) return marking;
-  GuestThread& thread = calling_thread();
+  ClientThread& thread = calling_thread();
   if (thread.record != nullptr) return kRecording;
-  auto* record = board().allocate<board::Thread>();
+  auto* record = memory().allocate<layout::Thread>();
   if (record == nullptr) throw std::bad_alloc();
   record->pid = ::getpid();
   record->tid = ::gettid();
-  record->born = monotonic_time();
-  std::atomic<board::Offset>& newest = board().header().newest_thread;
-  for (board::Offset previous = newest; thread.record == nullptr;) {
+  record->started = monotonic_time();
+  std::atomic<layout::Offset>& newest = memory().header().newest_thread;
+  for (layout::Offset previous = newest; thread.record == nullptr;) {
     record->previous = previous;
-    if (newest.compare_exchange_weak(previous, board().offset_of(record))) thread.record = record;
+    if (newest.compare_exchange_weak(previous, memory().offset_of(record))) thread.record = record;
   }
   if (own_run_) thread.sampler = own_run_->add_sampler();
   return kRecording;
 }
 
-int GuestProcess::prepare_regions() {
+int ClientProcess::prepare_regions() {
   const int status = prepare_record();
   if (status != kRecording) return status;
-  GuestThread& thread = calling_thread();
-  if (!thread.regions) thread.regions.emplace(board(), *thread.record);
+  ClientThread& thread = calling_thread();
+  if (!thread.regions) thread.regions.emplace(memory(), *thread.record);
   return kRecording;
 }
 
-int GuestProcess::prepare_calls() {
+int ClientProcess::prepare_calls() {
   const int status = prepare_record();
   if (status != kRecording) return status;
-  GuestThread& thread = calling_thread();
-  if (!thread.calls) thread.calls.emplace(board(), *thread.record);
+  ClientThread& thread = calling_thread();
+  if (!thread.calls) thread.calls.emplace(memory(), *thread.record);
   // With no psrun, the report's totals come from the threads' own counters.
   return own_run_ ? prepare_regions() : kRecording;
 }
 
-void GuestProcess::finish_record(GuestThread& thread) {
+void ClientProcess::finish_record(ClientThread& thread) {
   if (thread.record == nullptr) return;
   if (thread.regions) thread.regions->settle();
   thread.record->missed_calls.add(std::exchange(this_thread.missed_calls, 0));
@@ -170,32 +171,32 @@ void GuestProcess::finish_record(GuestThread& thread) {
   if (Sampler* sampler = std::exchange(thread.sampler, nullptr)) own_run_->remove(*sampler);
 }
 
-void GuestProcess::end_thread() {
-  GuestThread* thread = std::exchange(this_thread.thread, nullptr);
+void ClientProcess::end_thread() {
+  ClientThread* thread = std::exchange(this_thread.thread, nullptr);
   if (thread == nullptr) return;
   finish_record(*thread);
-  threads_.remove_if([&](const GuestThread& other) { return &other == thread; });
+  threads_.remove_if([&](const ClientThread& other) { return &other == thread; });
 }
 
-void GuestProcess::continue_in_child() {
-  SampleBook::close_all();
-  for (GuestThread& thread : threads_) {
+void ClientProcess::continue_in_child() {
+  SelfProfiler::close_all();
+  for (ClientThread& thread : threads_) {
     if (thread.regions) thread.regions->close_counters();
     if (thread.stopwatch) thread.stopwatch->close_counters();
   }
   parents_threads_.splice(parents_threads_.end(), threads_);
   numbered_threads_ = 0;
-  GuestThread* parent = std::exchange(this_thread, {nullptr, true, true}).thread;
+  ClientThread* parent = std::exchange(this_thread, {nullptr, true, true}).thread;
   if (marking == kRecording) {
     marking = code_of([&] {
       if (own_run_) own_run_ = own_run_->for_child();
-      return is_left_out(board()) ? PS_SUCCESS : kRecording;
+      return is_left_out(memory()) ? PS_SUCCESS : kRecording;
     });
   }
   if (parent == nullptr) return;
 
   // The child goes on from the same place in the program, with nothing measured so far.
-  GuestThread& thread = calling_thread();
+  ClientThread& thread = calling_thread();
   thread.has_initialized = parent->has_initialized;
   thread.is_in_simulated_stretch = parent->is_in_simulated_stretch;
   const auto open = parent->regions ? parent->regions->open_regions() : std::vector<std::string>();
@@ -205,7 +206,7 @@ void GuestProcess::continue_in_child() {
   }
 }
 
-void GuestProcess::end() {
+void ClientProcess::end() {
   if (marking != kRecording) return;
   if (this_thread.thread != nullptr) finish_record(*this_thread.thread);
   if (!own_run_) return;

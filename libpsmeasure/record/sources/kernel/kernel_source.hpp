@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
-#include "libpsmeasure/record/records/engine.hpp"
+#include "libpsmeasure/record/sources/source.hpp"
 
 namespace pskit {
 
 // Counts and samples through perf_event_open, from outside the program.
-std::unique_ptr<Engine> make_kernel_engine(const std::vector<PlannedEvent>& events, Mode mode,
-                                           Scope scope);
+std::unique_ptr<Source> make_kernel_source(const Plan& plan,
+                                           const std::vector<PlannedEvent>& events);
 
 }  // namespace pskit

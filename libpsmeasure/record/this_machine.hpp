@@ -2,6 +2,7 @@
 
 #include "libpsmeasure/plan/capabilities.hpp"
 #include "libpsmeasure/plan/events/resolver.hpp"
+#include "libpsmeasure/plan/planner.hpp"
 #include "libpsmeasure/system/core_pmus.hpp"
 
 namespace pskit {
@@ -23,7 +24,8 @@ class ThisMachine : public Capabilities {
   std::optional<Obstacle> kernel_obstacle(const Encoding& encoding, Mode mode) override;
   std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& names,
                                         Domain domain) override;
-  std::optional<Obstacle> simulator_obstacle() override;
+  const Simulator& simulator() override;
+  std::optional<std::string> unsimulated_instructions(const std::string& executable) override;
 
  private:
   std::optional<Obstacle> probe_counters();
@@ -31,8 +33,12 @@ class ThisMachine : public Capabilities {
   Machine machine_;
   Resolver resolver_;
   std::vector<CorePmu> pmus_;
+  std::optional<Simulator> simulator_;
   bool has_probed_counters_ = false;
   std::optional<Obstacle> counters_obstacle_;
 };
+
+// `executable` may be empty, for no program.
+ProgramFacts examine_program(const std::string& executable);
 
 }  // namespace pskit

@@ -1,0 +1,59 @@
+// What every source does, whichever way it measures. Users know the sources as engines.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
+#include "libpsmeasure/system/process_info.hpp"
+
+namespace pskit {
+
+// A program about to be executed. A source may wrap it, or add to its environment.
+struct Launch {
+  std::string path;
+  std::vector<std::string> arguments;    // with argv[0]
+  std::vector<std::string> environment;  // NAME=VALUE
+
+  std::optional<std::string> variable(const std::string& name) const;
+  void set_variable(const std::string& name, const std::string& value);
+};
+
+struct Target {
+  pid_t pid = 0;
+  bool is_running = false;  // else it is a child that waits to exec
+};
+
+// What the owner of the run knows, and a source cannot see.
+struct RunState {
+  bool has_ended = false;
+  std::optional<ResourceUsage> usage;
+};
+
+// Used from one thread, in the order of the declarations.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // Samples are then booked by region too.
+  virtual void use_regions(const RegionLookup& /*region_at*/) {}
+  virtual void prepare(Launch& /*launch*/) {}
+  virtual void attach(const Target& /*target*/) {}
+
+  // service() is due when a descriptor is readable, and at least once every interval.
+  virtual std::vector<int> descriptors() const { return {}; }
+  virtual std::optional<std::chrono::microseconds> interval() const { return std::nullopt; }
+  virtual void service() {}
+
+  // In a split run: the tasks that have ended since the last call.
+  virtual std::vector<Results> take_ended() { return {}; }
+  // All the rest, so far. Measuring goes on.
+  virtual std::vector<Results> collect(const RunState& state) = 0;
+};
+
+}  // namespace pskit
