@@ -17,6 +17,7 @@ static pthread_key_t thread_end_key;
 static void* next_pthread_create;
 static void* next_dlclose;
 static AGENT_THREAD_LOCAL uint64_t forking_thread[2];
+static AGENT_THREAD_LOCAL char sent_name[17];
 
 void* next_function(const char* name, void** cache) {
   void* function = __atomic_load_n(cache, __ATOMIC_RELAXED);
@@ -27,11 +28,16 @@ void* next_function(const char* name, void** cache) {
   return function;
 }
 
+/* At an exec, or where the name is not the one that this thread last sent. */
 static void send_name(enum SlotKind kind) {
-  char name[17] = "";
+  char name[sizeof sent_name] = "";
   prctl(PR_GET_NAME, name);
-  if (send_text(name, strlen(name), true)) send_values(kind, NULL, 0);
+  if (kind != kSlotExec && strcmp(name, sent_name) == 0) return;
+  if (send_text(name, strlen(name), true) && send_values(kind, NULL, 0))
+    memcpy(sent_name, name, sizeof name);
 }
+
+void announce_new_thread_name(void) { send_name(kSlotThreadName); }
 
 static uint64_t microseconds(struct timeval time) {
   return (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec;
@@ -48,7 +54,7 @@ static void send_usage(enum SlotKind kind, int who) {
 
 static void finish_thread(void) {
   stop_thread_timer();
-  send_name(kSlotThreadName);
+  announce_new_thread_name();
   send_usage(kSlotThreadUsage, RUSAGE_THREAD);
 }
 

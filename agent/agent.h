@@ -50,6 +50,8 @@ void unblock_signal_behind_program(bool program_blocks_it);
 
 /* agent.c */
 void start_agent(void);
+/* Async-signal-safe. A thread that is still running at the exit has no other chance to tell. */
+void announce_new_thread_name(void);
 /* libc's own version of a function that the agent wraps. */
 void* next_function(const char* name, void** cache);
 #define NEXT(function, cache) ((__typeof__(function)*)next_function(#function, &(cache)))

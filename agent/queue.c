@@ -1,9 +1,5 @@
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "agent/agent.h"
@@ -12,25 +8,15 @@ static struct Channel* channel;
 static pid_t measured_pid;
 
 bool connect_to_psrun(void) {
-  const char* setting = getenv(PSKIT_CHANNEL_VARIABLE);
-  const char* space = setting != NULL ? strchr(setting, ' ') : NULL;
-  char path[64] = "";
-  if (space == NULL || (size_t)(space - setting) >= sizeof path) return false;
-  memcpy(path, setting, (size_t)(space - setting));
-  /* psrun may be gone, and its pid reused, so the file is checked before it is trusted. */
-  struct stat file;
-  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || (size_t)file.st_size < sizeof *channel)
-    return false;
-  const int fd = open(path, O_RDWR | O_CLOEXEC);
+  const char* address = getenv(PSKIT_CHANNEL_VARIABLE);
+  size_t size = 0;
+  const int fd = address != NULL ? open_shared_memory(address, &size) : -1;
   if (fd < 0) return false;
-  struct Channel* found =
-      mmap(NULL, (size_t)file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  struct Channel* found = size >= sizeof *found
+                              ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+                              : MAP_FAILED;
   close(fd);
   if (found == MAP_FAILED) return false;
-  if (found->key != strtoull(space + 1, NULL, 10)) {
-    munmap(found, (size_t)file.st_size);
-    return false;
-  }
   channel = found;
   adopt_channel_after_fork();
   return true;
@@ -46,23 +32,7 @@ struct Channel* current_channel(void) {
 }
 
 static bool send_slot(enum SlotKind kind, const void* payload, size_t bytes) {
-  if (current_channel() == NULL) return false;
-  uint64_t place = __atomic_load_n(&channel->head, __ATOMIC_RELAXED);
-  do {
-    if ((int64_t)(place - __atomic_load_n(&channel->tail, __ATOMIC_ACQUIRE)) >= kChannelSlots)
-      return false;
-  } while (!__atomic_compare_exchange_n(&channel->head, &place, place + 1, true, __ATOMIC_ACQ_REL,
-                                        __ATOMIC_RELAXED));
-  struct Slot* slot = &channel->slots[place % kChannelSlots];
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  slot->time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-  slot->pid = measured_pid;
-  slot->tid = gettid();
-  slot->text_bytes = (uint32_t)bytes;
-  if (bytes > 0) memcpy(&slot->payload, payload, bytes);
-  __atomic_store_n(&slot->kind, (uint32_t)kind, __ATOMIC_RELEASE);
-  return true;
+  return current_channel() != NULL && write_slot(channel, measured_pid, kind, payload, bytes);
 }
 
 bool send_values(enum SlotKind kind, const uint64_t* values, size_t count) {

@@ -2,14 +2,9 @@
  */
 #include <errno.h>
 #include <sys/syscall.h>
-#include <time.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "agent/agent.h"
-
-/* The kernel's number for the calling thread's user time, which libc has no name for. */
-static const clockid_t kThreadUserClock = -3;
 
 static AGENT_THREAD_LOCAL bool has_timer;
 static AGENT_THREAD_LOCAL int timer_id;
@@ -30,30 +25,14 @@ static bool swap_entry(int from, int to) {
   return false;
 }
 
-static uint64_t interrupted_address(const ucontext_t* context) {
-#if defined(__x86_64__)
-  return (uint64_t)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-  return context->uc_mcontext.pc;
-#else
-#error "pskit supports x86-64 and AArch64"
-#endif
-}
-
 static void take_sample(int signal_number, siginfo_t* info, void* context) {
   (void)signal_number;
   struct Channel* channel = current_channel();
   if (info->si_code != SI_TIMER || channel == NULL) return;
   const int saved_errno = errno;
-  /* CPU timers are checked once a scheduler tick, so one signal may stand for several periods. */
-  const uint64_t values[] = {interrupted_address(context), 1 + (uint64_t)info->si_overrun,
-                             capture_stack(channel, context)};
-  announce_mapping_of(values[0]);
-  if (!send_values(kSlotSample, values, 3)) {
-    __atomic_fetch_add(&channel->lost_samples, values[1], __ATOMIC_RELAXED);
-    if (values[2] != 0)
-      __atomic_store_n(&stack_copy(channel, values[2] - 1)->is_taken, 0, __ATOMIC_RELEASE);
-  }
+  announce_mapping_of(interrupted_address(context));
+  announce_new_thread_name();
+  write_sample(channel, info, context, capture_stack(channel, context));
   errno = saved_errno;
 }
 
@@ -62,17 +41,11 @@ void install_handler(void) {
   if (channel != NULL && channel->period_ns != 0) claim_signal(take_sample);
 }
 
-/* Raw system calls keep librt, and libc's own bookkeeping, out of it. */
 void start_thread_timer(void) {
   const struct Channel* channel = current_channel();
   if (channel == NULL || channel->period_ns == 0 || signal_is_taken()) return;
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = AGENT_SIGNAL};
-  event._sigev_un._tid = gettid();
-  const struct timespec period = {(time_t)(channel->period_ns / 1000000000),
-                                  (long)(channel->period_ns % 1000000000)};
-  const struct itimerspec schedule = {period, period};
-  const clockid_t clock = channel->user_time_only ? kThreadUserClock : CLOCK_THREAD_CPUTIME_ID;
-  has_timer = syscall(SYS_timer_create, clock, &event, &timer_id) == 0;
+  const struct itimerspec schedule = timer_schedule(channel);
+  has_timer = create_thread_timer(channel, AGENT_SIGNAL, 0, &timer_id);
   if (has_timer && !swap_entry(0, timer_id + 1)) {
     syscall(SYS_timer_delete, timer_id);
     has_timer = false;

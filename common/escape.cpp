@@ -99,4 +99,9 @@ std::string shell_quote(std::string_view word) {
   return printable(quoted + '\'');
 }
 
+std::string shell_command(std::vector<std::string> words) {
+  for (std::string& word : words) word = shell_quote(word);
+  return join(words, " ");
+}
+
 }  // namespace pskit

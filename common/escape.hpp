@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pskit {
 
@@ -14,5 +15,8 @@ std::string printable(std::string_view text);
 
 // One word of a shell command.
 std::string shell_quote(std::string_view word);
+
+// The words, each quoted for a shell.
+std::string shell_command(std::vector<std::string> words);
 
 }  // namespace pskit

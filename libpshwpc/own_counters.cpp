@@ -1,6 +1,5 @@
 #include "libpshwpc/own_counters.hpp"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -59,13 +58,6 @@ uint64_t usage_value(Usage usage, const rusage& used) {
 }
 
 }  // namespace
-
-UniqueFd out_of_the_way(UniqueFd fd) {
-  constexpr int kHighDescriptor = 512;
-  if (!fd) return fd;
-  UniqueFd high(::fcntl(fd.get(), F_DUPFD_CLOEXEC, kHighDescriptor));
-  return high ? std::move(high) : std::move(fd);
-}
 
 void OwnCounters::Unmap::operator()(perf_event_mmap_page* page) const {
   ::munmap(page, page_bytes());

@@ -10,9 +10,6 @@
 
 namespace pskit::api {
 
-// Moves a descriptor above those that a program expects to get, or closes without a look.
-UniqueFd out_of_the_way(UniqueFd fd);
-
 // Counters, open on the calling thread, and read only by it. Software events are one group, and so
 // are hardware events where they fit the counters, so each kind costs at most one system call.
 class OwnCounters {

@@ -28,7 +28,7 @@ OwnRun::OwnRun(const std::shared_ptr<const Setup>& setup)
 OwnRun::OwnRun(std::shared_ptr<const Setup> setup, std::string output)
     : setup_(std::move(setup)),
       output_(std::move(output)),
-      clients_(setup_->events, RegionMemory::Sharing::kPrivate),
+      clients_(setup_->events, Sharing::kPrivate),
       started_(std::time(nullptr)),
       start_time_(monotonic_time()),
       start_cpu_(cpu_time_of(RUSAGE_SELF)) {
@@ -71,7 +71,7 @@ void OwnRun::write_report() {
       "Without psrun, a thread is measured only from its first region or counted call. If it is "
       "still running at the exit, its counts stop at its last begin or end of a region.");
   std::vector<Report> reports = make_reports(*setup_, std::move(results), span);
-  clients_.add_to(reports, std::nullopt, true);
+  clients_.add_to(reports, clients_.threads_of(std::nullopt), std::nullopt, true);
   const std::string path = ReportFiles().write(*setup_, output_, reports);
   if (setup_->execution.rank.value_or(0) != 0) return;
   tell("wrote " + path +

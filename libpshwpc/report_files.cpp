@@ -15,16 +15,9 @@ namespace pskit::api {
 
 void add_counts(const Plan& plan, const std::vector<CountOrReason>& by_event, Results& results) {
   for (size_t i = 0; i < plan.events.size(); ++i) {
-    const Event& event = plan.events[i].route.event;
-    const CountOrReason& outcome = by_event[i];
-    const auto* count = std::get_if<Count>(&outcome);
-    if (plan.mode == Mode::kProfile) {
-      if (count != nullptr) results.profiles[i].total = *count;
-    } else if (count != nullptr) {
-      results.counts.push_back({event, *count, ""});
-    } else {
-      results.unavailable.push_back({event.name, std::get<std::string>(outcome)});
-    }
+    const bool is_absent_total =
+        plan.mode == Mode::kProfile && !std::holds_alternative<Count>(by_event[i]);
+    if (!is_absent_total) results.add_count(i, plan.events[i].route.event, by_event[i]);
   }
 }
 

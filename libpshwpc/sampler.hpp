@@ -1,7 +1,6 @@
 // Sampling a thread from inside its process.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -17,10 +16,14 @@ class Sampler {
  public:
   virtual ~Sampler() = default;
 
+  pid_t tid() const { return tid_; }
   virtual void set_running(bool is_running) = 0;
-  virtual void drain(const std::function<void(const Record&)>& consume) = 0;
+  virtual void drain(const RecordConsumer& consume) = 0;
   // What a report of its samples must say.
   virtual std::vector<std::string> notes() const = 0;
+
+ private:
+  pid_t tid_ = ::gettid();
 };
 
 // These throw, with the cause and the fix.

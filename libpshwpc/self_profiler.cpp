@@ -19,7 +19,7 @@ namespace {
 constexpr uint64_t kMappingLifeNs = 100000000;
 
 struct Drainer {
-  std::vector<SelfProfiler*> books;  // those that have samplers
+  std::vector<SelfProfiler*> profilers;  // those that have samplers
   bool is_running = false;
   sem_t has_started{};
 };
@@ -38,10 +38,10 @@ void* keep_draining(void* /*unused*/) {
   for (;;) {
     std::this_thread::sleep_for(kLogInterval);
     const Lock lock;
-    drainer().is_running = !drainer().books.empty();
+    drainer().is_running = !drainer().profilers.empty();
     if (!drainer().is_running) return nullptr;
     code_of([] {
-      for (SelfProfiler* book : drainer().books) book->drain();
+      for (SelfProfiler* profiler : drainer().profilers) profiler->drain();
       return PS_SUCCESS;
     });
   }
@@ -74,22 +74,26 @@ SelfProfiler::SelfProfiler(const Plan& plan, RegionLookup region_at)
   clear();
 }
 
-SelfProfiler::~SelfProfiler() { std::erase(drainer().books, this); }
+SelfProfiler::~SelfProfiler() { std::erase(drainer().profilers, this); }
 
 Sampler& SelfProfiler::add_sampler() {
   start_draining();
-  add_once(drainer().books, this);
-  return *samplers_.emplace_back(plan_.engine == EngineKind::kTimer
-                                     ? make_timer_sampler(plan_.events.front())
-                                     : make_perf_sampler(plan_.events));
+  add_once(drainer().profilers, this);
+  samplers_.push_back(plan_.engine == EngineKind::kTimer ? make_timer_sampler(plan_.events.front())
+                                                         : make_perf_sampler(plan_.events));
+  name_thread(*samplers_.back());
+  return *samplers_.back();
 }
 
 void SelfProfiler::remove(Sampler& sampler) {
   sampler.set_running(false);
   drain();
+  name_thread(sampler);
+  if (sampler.tid() != ::getpid())
+    pipeline_->add({monotonic_time(), ::getpid(), sampler.tid(), ThreadEnd{}});
   for (const std::string& note : sampler.notes()) add_once(notes_, note);
   std::erase_if(samplers_, [&](const auto& own) { return own.get() == &sampler; });
-  if (samplers_.empty()) std::erase(drainer().books, this);
+  if (samplers_.empty()) std::erase(drainer().profilers, this);
 }
 
 void SelfProfiler::drain() {
@@ -99,15 +103,16 @@ void SelfProfiler::drain() {
 
 void SelfProfiler::clear() {
   for (const auto& sampler : samplers_) sampler->drain([](const Record& /*record*/) {});
-  ledger_.emplace(Split::kNone, plan_.events.size(), 0);
-  ledger_->add_first_thread(::getpid(), ::getpid());
-  ledger_->use_regions(region_at_);
-  known_code_ = {};
+  pipeline_.emplace(Split::kNone, plan_.events.size(), 0);
+  pipeline_->add_first_thread(::getpid(), ::getpid());
+  pipeline_->use_regions(region_at_);
+  pipeline_->processes().read_command_lines();
 }
 
 Results SelfProfiler::results() {
   drain();
-  Results results = ledger_->results_of(ledger_->open_accounts().at(0), plan_.events);
+  for (const auto& sampler : samplers_) name_thread(*sampler);
+  Results results = pipeline_->results_of(pipeline_->tasks().open().at(0), false);
   append(results.notes, notes_);
   for (const auto& sampler : samplers_) {
     for (const std::string& note : sampler->notes()) add_once(results.notes, note);
@@ -116,7 +121,7 @@ Results SelfProfiler::results() {
 }
 
 void SelfProfiler::close_all() {
-  for (SelfProfiler* book : drainer().books) book->samplers_.clear();
+  for (SelfProfiler* profiler : drainer().profilers) profiler->samplers_.clear();
   drainer() = {};
 }
 
@@ -124,10 +129,17 @@ void SelfProfiler::close_all() {
 void SelfProfiler::book(const Record& record) {
   const auto* sample = std::get_if<SampleRecord>(&record.what);
   if (sample != nullptr && !sample->in_kernel && !has_fresh_mappings_ &&
-      (!known_code_.locate(sample->address) || record.time > mappings_expire_)) {
+      (!pipeline_->processes().address_space(record.pid).locate(sample->address) ||
+       record.time > mappings_expire_)) {
     read_mappings();
   }
-  ledger_->add(record);
+  pipeline_->add(record);
+}
+
+void SelfProfiler::name_thread(const Sampler& sampler) {
+  const pid_t pid = ::getpid();
+  pipeline_->add(
+      {monotonic_time(), pid, sampler.tid(), ThreadName{name_of_task(pid, sampler.tid())}});
 }
 
 void SelfProfiler::read_mappings() {
@@ -136,8 +148,7 @@ void SelfProfiler::read_mappings() {
   const pid_t pid = ::getpid();
   // Once the first thread has ended, /proc shows its process with no mappings.
   for (Mapping& mapping : code_mappings_of(::gettid())) {
-    known_code_.map(mapping.start, mapping.length, {});
-    ledger_->add({0, pid, pid, std::move(mapping)});
+    pipeline_->add({0, pid, pid, std::move(mapping)});
   }
 }
 

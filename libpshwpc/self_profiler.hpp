@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "libpshwpc/sampler.hpp"
-#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 
 namespace pskit::api {
 
@@ -31,14 +31,14 @@ class SelfProfiler {
 
  private:
   void book(const Record& record);
+  void name_thread(const Sampler& sampler);
   void read_mappings();
 
   const Plan& plan_;
   RegionLookup region_at_;
-  std::optional<Ledger> ledger_;
+  std::optional<Pipeline> pipeline_;
   std::vector<std::unique_ptr<Sampler>> samplers_;
   std::vector<std::string> notes_;  // of samplers that are gone
-  AddressSpace known_code_;
   uint64_t mappings_expire_ = 0;
   bool has_fresh_mappings_ = false;
 };

@@ -1,5 +1,3 @@
-#include <sys/syscall.h>
-#include <ucontext.h>
 
 #include <array>
 #include <atomic>
@@ -7,52 +5,20 @@
 
 #include "common/error.hpp"
 #include "libpshwpc/sampler.hpp"
-#include "libpsmeasure/record/sources/regions/thread_events.hpp"
+#include "libpsmeasure/record/sources/timer/channel_reader.hpp"
 
 namespace pskit::api {
 namespace {
 
-// The kernel's number for the calling thread's user time, which libc has no name for.
-constexpr clockid_t kThreadUserClock = -3;
-
-// From a thread's signal handler to whoever drains it.
-struct Queue {
-  struct Tick {
-    uint64_t time;
-    uint64_t address;
-    uint64_t periods;
-  };
-  std::array<Tick, 1024> ticks{};
-  std::atomic<uint64_t> written = 0;
-  std::atomic<uint64_t> read = 0;
-  std::atomic<uint64_t> lost = 0;
-};
-
 // A thread may be sampled for its regions and for ps_hwpc_start. A signal can outlive its timer, so
 // it carries a place here, not a pointer.
-constinit thread_local std::array<std::atomic<Queue*>, 2> queues
+constinit thread_local std::array<std::atomic<Channel*>, 2> channels
     __attribute__((tls_model("initial-exec"))){};
 
 void take_sample(int /*signal*/, siginfo_t* info, void* context) {
   const auto place = static_cast<size_t>(info->si_value.sival_int);
-  Queue* queue =
-      info->si_code == SI_TIMER && place < queues.size() ? queues[place].load() : nullptr;
-  if (queue == nullptr) return;
-  const mcontext_t& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
-#ifdef __x86_64__
-  const auto address = static_cast<uint64_t>(registers.gregs[REG_RIP]);
-#else
-  const uint64_t address = registers.pc;
-#endif
-  // CPU timers are checked once a scheduler tick, so one signal may stand for several periods.
-  const uint64_t periods = 1 + static_cast<uint64_t>(info->si_overrun);
-  const uint64_t written = queue->written;
-  if (written - queue->read == queue->ticks.size()) {
-    queue->lost += periods;
-    return;
-  }
-  queue->ticks[written % queue->ticks.size()] = {monotonic_time(), address, periods};
-  queue->written = written + 1;
+  if (info->si_code != SI_TIMER || place >= channels.size()) return;
+  if (Channel* channel = channels[place]) write_sample(channel, info, context, 0);
 }
 
 bool is_ours(int signal) {
@@ -79,22 +45,13 @@ class TimerSampler : public Sampler {
   explicit TimerSampler(const PlannedEvent& event)
       : clock_(event.route.usage.value()),
         signal_(claim_signal()),
-        place_(queues[0] == nullptr ? 0 : 1) {
-    const uint64_t unit = nanoseconds_in_unit(event.route.event);
-    const auto period = static_cast<int64_t>(std::min(event.threshold, INT64_MAX / unit) * unit);
-    schedule_.it_value = schedule_.it_interval = {period / 1000000000, period % 1000000000};
-    sigevent delivery{};
-    delivery.sigev_notify = SIGEV_THREAD_ID;
-    delivery.sigev_signo = signal_;
-    delivery.sigev_value.sival_int = static_cast<int>(place_);
-    delivery._sigev_un._tid = tid_;
-    const clockid_t clock = clock_ == Usage::kWallTime   ? CLOCK_MONOTONIC
-                            : clock_ == Usage::kUserTime ? kThreadUserClock
-                                                         : CLOCK_THREAD_CPUTIME_ID;
-    if (::syscall(SYS_timer_create, clock, &delivery, &timer_) != 0) {
+        place_(channels[0] == nullptr ? 0 : 1),
+        reader_(&event, Sharing::kPrivate),
+        schedule_(timer_schedule(reader_.channel())) {
+    if (!create_thread_timer(reader_.channel(), signal_, static_cast<int>(place_), &timer_)) {
       fail("cannot make a timer: {}; raise `ulimit -i`", errno_text());
     }
-    queues[place_] = &queue_;
+    channels[place_] = reader_.channel();
     sigset_t only;
     ::sigemptyset(&only);
     ::sigaddset(&only, signal_);
@@ -106,7 +63,7 @@ class TimerSampler : public Sampler {
   ~TimerSampler() override {
     // A forked child inherits no timer, and destroys the samplers of other threads too.
     if (::getpid() == pid_) ::syscall(SYS_timer_delete, timer_);
-    if (queues[place_] == &queue_) queues[place_] = nullptr;
+    if (channels[place_] == reader_.channel()) channels[place_] = nullptr;
   }
 
   // What is left of a period carries over, or short stretches would never be sampled.
@@ -120,15 +77,7 @@ class TimerSampler : public Sampler {
     schedule_.it_value = is_due ? schedule_.it_interval : left.it_value;
   }
 
-  void drain(const std::function<void(const Record&)>& consume) override {
-    for (const uint64_t written = queue_.written; queue_.read < written; ++queue_.read) {
-      const Queue::Tick& tick = queue_.ticks[queue_.read % queue_.ticks.size()];
-      consume({tick.time, pid_, tid_, SampleRecord{0, tick.address, false, tick.periods}});
-    }
-    if (const uint64_t lost = queue_.lost.exchange(0)) {
-      consume({monotonic_time(), pid_, tid_, Loss{lost}});
-    }
-  }
+  void drain(const RecordConsumer& consume) override { reader_.drain(false, consume); }
 
   std::vector<std::string> notes() const override {
     std::vector<std::string> notes;
@@ -154,11 +103,10 @@ class TimerSampler : public Sampler {
   int signal_;
   size_t place_;
   pid_t pid_ = ::getpid();
-  pid_t tid_ = ::gettid();
   int timer_ = 0;
-  itimerspec schedule_{};
+  ChannelReader reader_;
+  itimerspec schedule_;
   bool is_running_ = false;
-  Queue queue_;
 };
 
 }  // namespace

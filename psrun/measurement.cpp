@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "common/lists.hpp"
 #include "libpsreport/model/provenance.hpp"
 
 namespace pskit::psrun {
@@ -17,6 +18,7 @@ constexpr auto kFirstCheckpoint = 250ms;
 constexpr auto kCheckpointPeriod = 8s;
 // When many processes share one file, writing it takes at most one part in this many of the time.
 constexpr int kRestPerWrite = 50;
+constexpr auto kLookAtWritingPeriod = 10ms;
 
 }  // namespace
 
@@ -42,7 +44,9 @@ Progress Measurement::run() {
   Progress progress = subject_.progress();
   const Execution whole = execution(progress);
   session_.service();
-  store(session_.take_ended(whole));
+  if (writing_.valid()) writing_.get();
+  append(ended_, session_.take_ended(whole));
+  store(std::move(ended_));
   store(session_.collect(whole, {true, progress.usage}));
   if (resources_) {
     context_.store.add_resources(whole, resources_->to_xml(whole, progress));
@@ -51,7 +55,10 @@ Progress Measurement::run() {
 }
 
 void Measurement::wait() {
-  Clock::duration timeout = std::min(next_checkpoint_, next_resource_sample_) - Clock::now();
+  const Clock::time_point now = Clock::now();
+  const Clock::time_point next_write =
+      writing_.valid() ? now + kLookAtWritingPeriod : next_checkpoint_;
+  Clock::duration timeout = std::min(next_write, next_resource_sample_) - now;
   for (const auto& interval : {session_.interval(), subject_.interval()}) {
     if (interval) timeout = std::min<Clock::duration>(timeout, *interval);
   }
@@ -83,11 +90,8 @@ void Measurement::take_signals() {
 
 void Measurement::do_what_is_due() {
   session_.service();
-  if (context_.options.scope.split != Split::kNone) store(session_.take_ended(run_));
-  if (context_.store.has_unwritten()) {
-    next_checkpoint_ = std::min(next_checkpoint_, earliest_checkpoint_);
-  }
-  if (Clock::now() >= next_checkpoint_) checkpoint();
+  if (context_.options.scope.split != Split::kNone) append(ended_, session_.take_ended(run_));
+  if (!is_writing()) start_writing();
   if (resources_ && Clock::now() >= next_resource_sample_) {
     resources_->sample();
     next_resource_sample_ =
@@ -95,26 +99,48 @@ void Measurement::do_what_is_due() {
   }
 }
 
-void Measurement::checkpoint() {
+bool Measurement::is_writing() {
+  if (!writing_.valid()) return false;
+  if (writing_.wait_for(0s) == std::future_status::timeout) return true;
+  writing_.get();  // where no thread could be started, this does the work
+  return false;
+}
+
+void Measurement::start_writing() {
   const Clock::time_point start = Clock::now();
-  next_checkpoint_ = start + kCheckpointPeriod;
-  if (context_.options.resources_only) return;
-  Progress progress = subject_.progress();
-  progress.incomplete = "this is a checkpoint, written while the program was running.";
-  context_.store.checkpoint(
-      annotated(session_.collect(execution(progress), {false, progress.usage})));
-  earliest_checkpoint_ = start + (Clock::now() - start) * kRestPerWrite;
+  if (context_.store.has_unwritten())
+    next_checkpoint_ = std::min(next_checkpoint_, earliest_checkpoint_);
+  const bool is_due = start >= next_checkpoint_;
+  if (is_due) next_checkpoint_ = start + kCheckpointPeriod;
+
+  std::optional<std::vector<TaskSnapshot>> open;
+  if (is_due && !context_.options.resources_only) {
+    Progress progress = subject_.progress();
+    progress.incomplete = "this is a checkpoint, written while the program was running.";
+    open = session_.collect(execution(progress), {false, progress.usage});
+  }
+  if (!open && ended_.empty()) return;
+  to_write_ = {std::exchange(ended_, {}), std::move(open)};
+  writing_ = std::async([this, start] {
+    store(std::move(to_write_.ended));
+    if (!to_write_.open) return;
+    context_.store.checkpoint(reports_of(std::move(*to_write_.open)));
+    earliest_checkpoint_ = start + (Clock::now() - start) * kRestPerWrite;
+  });
 }
 
-void Measurement::store(std::vector<TaskReports> ended) {
+void Measurement::store(std::vector<TaskSnapshot> ended) {
   if (context_.options.resources_only) return;
-  context_.notices.remember(ended);
-  context_.store.add(annotated(std::move(ended)));
+  std::vector<TaskReports> tasks = reports_of(std::move(ended));
+  context_.notices.remember(tasks);
+  context_.store.add(std::move(tasks));
 }
 
-std::vector<TaskReports> Measurement::annotated(std::vector<TaskReports> tasks) const {
-  for (TaskReports& task : tasks) {
-    for (Report& report : task.reports) report.annotation = context_.options.annotation;
+std::vector<TaskReports> Measurement::reports_of(std::vector<TaskSnapshot> snapshots) const {
+  std::vector<TaskReports> tasks;
+  for (TaskSnapshot& snapshot : snapshots) {
+    tasks.push_back(session_.reports_of(std::move(snapshot)));
+    for (Report& report : tasks.back().reports) report.annotation = context_.options.annotation;
   }
   return tasks;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <future>
 
 #include "libpsmeasure/record/session.hpp"
 #include "psrun/notices.hpp"
@@ -11,7 +12,12 @@
 
 namespace pskit::psrun {
 
-// One run, from the subject's start to its reports. It is psrun's only loop, on its only thread.
+// One run, from the subject's start to its reports. It is psrun's only loop.
+//
+// The loop must keep draining the sources, or samples are lost. So while the program runs, the loop
+// only takes snapshots, and a second thread turns them into reports and writes them. There is at
+// most one such thread, and the store and the notices are its alone for as long as it lasts. It
+// inherits psrun's mask, which blocks every signal, and is gone before psrun forks the next run.
 class Measurement {
  public:
   struct Context {
@@ -33,9 +39,10 @@ class Measurement {
   void wait();
   void take_signals();
   void do_what_is_due();
-  void checkpoint();
-  void store(std::vector<TaskReports> ended);
-  std::vector<TaskReports> annotated(std::vector<TaskReports> tasks) const;
+  bool is_writing();
+  void start_writing();
+  void store(std::vector<TaskSnapshot> ended);
+  std::vector<TaskReports> reports_of(std::vector<TaskSnapshot> snapshots) const;
   Execution execution(const Progress& progress) const;
 
   Context context_;
@@ -49,6 +56,12 @@ class Measurement {
   Clock::time_point earliest_checkpoint_;
   Clock::time_point next_resource_sample_ = Clock::time_point::max();
   bool was_told_to_end_ = false;
+  std::vector<TaskSnapshot> ended_;  // they wait for the writing thread
+  struct {
+    std::vector<TaskSnapshot> ended;
+    std::optional<std::vector<TaskSnapshot>> open;  // for a checkpoint
+  } to_write_;                                      // the writing thread's
+  std::future<void> writing_;  // last, so that it is waited for before the rest is destroyed
 };
 
 }  // namespace pskit::psrun

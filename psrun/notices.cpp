@@ -12,13 +12,11 @@ namespace {
 constexpr size_t kMostCaveats = 8;
 constexpr size_t kMostNamedFiles = 4;
 
-std::string as_operands(const std::vector<std::string>& files) {
-  std::vector<std::string> operands;
-  operands.reserve(files.size());
-  for (const std::string& file : files) {
-    operands.push_back(shell_quote(file.starts_with('-') ? "./" + file : file));
+std::string as_operands(std::vector<std::string> files) {
+  for (std::string& file : files) {
+    if (file.starts_with('-')) file.insert(0, "./");
   }
-  return join(operands, " ");
+  return shell_command(std::move(files));
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ Execution execution_of(const Task& task, Execution run) {
 Session::Session(const Config& config, const Plan& plan)
     : config_(config),
       plan_(plan),
-      clients_(ThreadEvents(plan, find_core_pmus()), RegionMemory::Sharing::kShared,
+      method_(planned_method(config, plan)),
+      clients_(ThreadEvents(plan, find_core_pmus()), Sharing::kShared,
                plan_.program.links_library && plan.engine == EngineKind::kSimulated) {
   for (const EngineKind kind :
        {EngineKind::kKernel, EngineKind::kTimer, EngineKind::kSimulated, EngineKind::kPapi}) {
@@ -90,16 +91,16 @@ void Session::service() {
   for (const auto& source : sources_) source->service();
 }
 
-std::vector<TaskReports> Session::take_ended(const Execution& run) {
-  std::vector<TaskReports> ended;
+std::vector<TaskSnapshot> Session::take_ended(const Execution& run) {
+  std::vector<TaskSnapshot> ended;
   for (Results& results : sources_.front()->take_ended()) {
-    ended.push_back(task_reports(std::move(results), run, true));
-    clients_.forget(ended.back().task.value());
+    ended.push_back(snapshot_of(std::move(results), run, true));
+    clients_.forget(ended.back().results.task.value());
   }
   return ended;
 }
 
-std::vector<TaskReports> Session::collect(const Execution& run, const RunState& state) {
+std::vector<TaskSnapshot> Session::collect(const Execution& run, const RunState& state) {
   // The planner gives a run several sources only where it is one count of the whole.
   std::vector<Results> parts = sources_.front()->collect(state);
   for (size_t i = 1; i < sources_.size(); ++i) {
@@ -108,27 +109,30 @@ std::vector<TaskReports> Session::collect(const Execution& run, const RunState& 
     append(parts.front().unavailable, std::move(more.unavailable));
     append(parts.front().notes, std::move(more.notes));
   }
-  std::vector<TaskReports> all;
+  std::vector<TaskSnapshot> all;
   all.reserve(parts.size());
   for (Results& results : parts)
-    all.push_back(task_reports(std::move(results), run, state.has_ended));
+    all.push_back(snapshot_of(std::move(results), run, state.has_ended));
   return all;
 }
 
-TaskReports Session::task_reports(Results results, const Execution& run, bool has_ended) {
-  Report blank{results.task ? execution_of(*results.task, run) : run,
-               planned_method(config_, plan_),
-               "",
-               {}};
+TaskSnapshot Session::snapshot_of(Results results, const Execution& run, bool has_ended) {
   if (plan_.program.links_library && clients_.memory() == nullptr) {
     results.notes.push_back(fmt::format(
         "Regions and call counts are missing: no memory could be shared with the program: {}.",
         clients_.obstacle()));
   }
-  TaskReports made{results.task, {}};
-  made.reports = reports_of(std::move(results), std::move(blank), config_, plan_);
-  clients_.add_to(made.reports, made.task, has_ended);
-  return made;
+  Clients::Threads clients = clients_.threads_of(results.task);
+  return {std::move(results), run, std::move(clients), has_ended};
+}
+
+TaskReports Session::reports_of(TaskSnapshot snapshot) const {
+  const std::optional<Task> task = snapshot.results.task;
+  Report blank{task ? execution_of(*task, snapshot.run) : snapshot.run, method_, "", {}};
+  std::vector<Report> reports =
+      pskit::reports_of(std::move(snapshot.results), std::move(blank), config_, plan_);
+  clients_.add_to(reports, snapshot.clients, task, snapshot.has_ended);
+  return {task, std::move(reports)};
 }
 
 }  // namespace pskit

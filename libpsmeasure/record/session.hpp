@@ -17,7 +17,16 @@ struct TaskReports {
   std::vector<Report> reports;
 };
 
-// Runs the sources of one plan together, and turns their results into reports.
+// A task, or the whole run, at one moment. It is quick to take, and slow to turn into reports.
+struct TaskSnapshot {
+  Results results;
+  Execution run;
+  Clients::Threads clients;
+  bool has_ended = false;
+};
+
+// Runs the sources of one plan together, and turns their results into reports. One thread uses it,
+// while one other may be in reports_of(), which has to return before the last collect().
 class Session {
  public:
   Session(const Config& config, const Plan& plan);
@@ -29,14 +38,16 @@ class Session {
   void service();
 
   // `run` describes the whole run; each task's report differs from it where the task does.
-  std::vector<TaskReports> take_ended(const Execution& run);
-  std::vector<TaskReports> collect(const Execution& run, const RunState& state);
+  std::vector<TaskSnapshot> take_ended(const Execution& run);
+  std::vector<TaskSnapshot> collect(const Execution& run, const RunState& state);
+  TaskReports reports_of(TaskSnapshot snapshot) const;
 
  private:
-  TaskReports task_reports(Results results, const Execution& run, bool has_ended);
+  TaskSnapshot snapshot_of(Results results, const Execution& run, bool has_ended);
 
   const Config& config_;
   const Plan& plan_;
+  Method method_;
   Clients clients_;
   std::vector<std::unique_ptr<Source>> sources_;
 };

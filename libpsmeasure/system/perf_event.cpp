@@ -1,5 +1,6 @@
 #include "libpsmeasure/system/perf_event.hpp"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
@@ -44,6 +45,13 @@ UniqueFd require_perf_event(perf_event_attr& attr, pid_t tid, int cpu) {
   UniqueFd fd = open_perf_event(attr, tid, cpu);
   if (!fd) fail_to_open(errno, attr, tid);
   return fd;
+}
+
+UniqueFd out_of_the_way(UniqueFd fd) {
+  constexpr int kHighDescriptor = 512;
+  if (!fd) return fd;
+  UniqueFd high(::fcntl(fd.get(), F_DUPFD_CLOEXEC, kHighDescriptor));
+  return high ? std::move(high) : std::move(fd);
 }
 
 uint64_t id_of(int fd) {

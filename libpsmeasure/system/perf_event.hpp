@@ -56,6 +56,9 @@ UniqueFd open_perf_event(perf_event_attr& attr, pid_t tid, int cpu, int group = 
 // Throws on failure, with the cause and the fix.
 UniqueFd require_perf_event(perf_event_attr& attr, pid_t tid, int cpu);
 
+// Moves a descriptor above those that a program expects to get, or closes without a look.
+UniqueFd out_of_the_way(UniqueFd fd);
+
 uint64_t id_of(int fd);
 void enable(int fd);
 // `lost` is set where the event was opened with kReadLostRecords.

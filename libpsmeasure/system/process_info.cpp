@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "common/clock.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
 
@@ -116,6 +117,16 @@ std::optional<int64_t> start_time_of(pid_t pid) {
   if (stat.state() == 'X' || ::clock_gettime(CLOCK_BOOTTIME, &since_boot) != 0) return std::nullopt;
   return std::time(nullptr) - since_boot.tv_sec - 1 +
          static_cast<int64_t>(stat.number(22)) / ::sysconf(_SC_CLK_TCK);
+}
+
+bool existed_at(pid_t pid, uint64_t time) {
+  const StatFields stat(pid);
+  const uint64_t elapsed = monotonic_time() - time;
+  timespec now{};
+  if (stat.state() == 'X' || ::clock_gettime(CLOCK_BOOTTIME, &now) != 0) return false;
+  const auto tick = static_cast<uint64_t>(1000000000 / ::sysconf(_SC_CLK_TCK));
+  const auto since_boot = static_cast<uint64_t>(now.tv_sec * 1000000000 + now.tv_nsec);
+  return since_boot - stat.number(22) * tick >= elapsed;
 }
 
 std::string name_of_task(pid_t pid, pid_t tid) {

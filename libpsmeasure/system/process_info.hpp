@@ -40,6 +40,8 @@ std::vector<pid_t> trees_of(std::vector<pid_t> roots);
 bool is_alive(pid_t pid);
 // In seconds since 1970, rounded down.
 std::optional<int64_t> start_time_of(pid_t pid);
+// Whether the process that has this id now had it at that time of monotonic_time() too.
+bool existed_at(pid_t pid, uint64_t time);
 std::string name_of_task(pid_t pid, pid_t tid);
 std::string executable_of(pid_t pid);
 std::vector<std::string> arguments_of(pid_t pid);

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include "common/unique_fd.hpp"
@@ -23,7 +22,6 @@ class Ring {
   ~Ring();
 
   int fd() const { return fd_.get(); }
-  // Passes each waiting record, with its header, and frees its space.
   void drain(const std::function<void(std::string_view record)>& consume);
 
  private:
@@ -32,7 +30,10 @@ class Ring {
   UniqueFd fd_;
   void* memory_;
   size_t size_;
-  std::string wrapped_;  // a record that runs past the end, made contiguous
 };
+
+// Passes each waiting record, with its header, and frees its space.
+void drain_ring(perf_event_mmap_page& control, std::string_view data,
+                const std::function<void(std::string_view record)>& consume);
 
 }  // namespace pskit

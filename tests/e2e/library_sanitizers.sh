@@ -13,7 +13,8 @@ build_sanitized() {
   { ${CC:-cc} "${flags[@]}" empty.c && ./a.out; } || skip "-fsanitize=$1 does not work here"
   printf '#include "%s"\n' "$source_dir"/libpshwpc/*.cpp \
     "$source_dir"/libpsmeasure/record/{pipeline,processes,sources/regions}/*.cpp \
-    "$source_dir"/libpsmeasure/{system/ring,record/sources/kernel/record_decoder}.cpp >whole.cpp
+    "$source_dir"/libpsmeasure/system/{ring,shared_memory}.cpp \
+    "$source_dir"/libpsmeasure/record/sources/{kernel/{record_*,ring_buffers},timer/channel_reader}.cpp >whole.cpp
   read -ra libraries < <(sed -nE "s/^((ELF|XML|FMT)_LIBS|CPPFLAGS|LDFLAGS)='(.*)'/\3/p" "$build_dir/config.log" | xargs)
   mapfile -t sonames < <(sed -n 's/^#define \(PSKIT_.*_SONAME\) /-D\1=/p' "$build_dir/config.log")
   mkdir lib

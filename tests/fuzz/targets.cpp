@@ -11,7 +11,7 @@
 #include "common/error.hpp"
 #include "libpsmeasure/plan/config/config_reader.hpp"
 #include "libpsmeasure/plan/events/weights.hpp"
-#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
 #include "libpsmeasure/record/sources/simulated/callgrind_reader.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
@@ -108,8 +108,8 @@ void fuzz_callgrind(std::string_view input) {
 
 // Each record is a byte of length, in words, and then its bytes.
 void fuzz_records(std::string_view input) {
-  Ledger ledger(static_cast<Split>(input.size() % 3), 1, 1);
-  ledger.add_first_thread(0, 0);
+  Pipeline pipeline(static_cast<Split>(input.size() % 3), 1, 1);
+  pipeline.add_first_thread(0, 0);
   while (!input.empty()) {
     const std::string_view bytes =
         input.substr(1, size_t{8} * static_cast<unsigned char>(input[0]));
@@ -118,11 +118,14 @@ void fuzz_records(std::string_view input) {
     // Naming the kernel would read kallsyms for each input.
     if (auto* sample = record ? std::get_if<SampleRecord>(&record->what) : nullptr)
       sample->in_kernel = false;
-    if (record) ledger.add(*record);
-    if (input.size() % 5 == 0) ledger.take_closed();
+    if (record) pipeline.add(*record);
+    if (input.size() % 5 == 0) pipeline.tasks().take_ended();
   }
-  for (const auto& [key, account] : ledger.open_accounts())
-    ledger.results_of(account, {PlannedEvent{}});
+  std::vector<std::string> notes;
+  for (auto& [key, task] : pipeline.tasks().open()) {
+    const Results results = pipeline.results_of(task, true);
+    results.sampled.at(0).book.describe(*results.modules, notes);
+  }
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ Plan plan_for(Mode mode) {
 
 struct OneThread {
   explicit OneThread(Mode mode = Mode::kCount)
-      : clients(ThreadEvents(plan_for(mode), {}), RegionMemory::Sharing::kShared) {
+      : clients(ThreadEvents(plan_for(mode), {}), Sharing::kShared) {
     thread->pid = thread->tid = kPid;
     memory.header().newest_thread = memory.offset_of(thread);
   }
@@ -49,7 +49,7 @@ struct OneThread {
   Report report() {
     std::vector<Report> reports(1);
     reports[0].data = Counts{{{cycles(), {}, ""}}, {}};
-    clients.add_to(reports, std::nullopt, true);
+    clients.add_to(reports, clients.threads_of(std::nullopt), std::nullopt, true);
     return reports[0];
   }
 

@@ -24,6 +24,10 @@ class MadeUpMachine : public Capabilities {
   std::string key_of(const std::string& name) override { return resolver_.table().key_of(name); }
 
   Resolution resolve(const EventRequest& request, Domain domain) override {
+    if (contains(request.name, ":::")) {
+      return {.event = event_of(request.name),
+              .routes = {{.event = event_of(request.name), .papi_name = request.name}}};
+    }
     if (!request.name.starts_with("PAPI_")) return resolver_.resolve(request, domain);
     const PresetInfo& preset = *resolver_.table().find(request.name);
     Resolution resolution{
@@ -162,9 +166,10 @@ TEST_F(Planner, ContextSwitchesAvoidACounterThatWouldReadZero) {
 
 TEST_F(Planner, AProgramWithRegionsTakesTurnsOnTheCounters) {
   program_.links_library = true;
-  const Plan shared = plan("PAPI_TOT_CYC");
+  const Plan shared = plan("PAPI_TOT_CYC io:::read");
   EXPECT_EQ(shared.engine, EngineKind::kKernel);
   EXPECT_EQ(shared.events.at(0).engine, EngineKind::kKernel);
+  EXPECT_EQ(shared.events.at(1).engine, EngineKind::kPapi);
   options_.engine = EngineKind::kPapi;
   EXPECT_EQ(plan("PAPI_TOT_CYC").engine, EngineKind::kPapi);
 }

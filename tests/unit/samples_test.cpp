@@ -1,7 +1,8 @@
 #include <sstream>
 
 #include "libpsmeasure/plan/events/weights.hpp"
-#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/output/reports.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
 #include "libpsmeasure/record/sources/simulated/callgrind_reader.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
@@ -9,6 +10,8 @@
 
 namespace pskit {
 namespace {
+
+using Addresses = std::vector<uint64_t>;
 
 constexpr uint64_t kTask = 7 | uint64_t{7} << 32U;
 constexpr uint64_t kEventId = 99;
@@ -21,32 +24,83 @@ Record decoded(uint32_t type, std::vector<uint64_t> fields) {
   return decode_record(bytes, {{kEventId, 0}}).value();
 }
 
-Profile profile_in(Ledger& ledger) {
-  return ledger.results_of(ledger.open_accounts().at(0), {PlannedEvent{}}).profiles.at(0);
+Profile profile_in(Pipeline& pipeline) {
+  Plan plan;
+  plan.mode = Mode::kProfile;
+  plan.events.resize(1);
+  const Results results = pipeline.results_of(pipeline.tasks().open().at(0), false);
+  return std::get<Profile>(reports_of(results, {}, {}, plan).at(0).data);
 }
 
-TEST(Ledger, CountsLostAndThrottledSamples) {
-  Ledger ledger(Split::kNone, 1, 0);
-  ledger.add_first_thread(7, 7);
-  ledger.add(decoded(PERF_RECORD_LOST, {kEventId, 42}));
-  ledger.add(decoded(PERF_RECORD_THROTTLE, {1000, kEventId, kEventId}));
-  EXPECT_EQ(profile_in(ledger).lost, 42U);
-  EXPECT_EQ(profile_in(ledger).throttled, 1U);
+TEST(Pipeline, CountsLostAndThrottledSamples) {
+  Pipeline pipeline(Split::kNone, 1, 0);
+  pipeline.add_first_thread(7, 7);
+  pipeline.add(decoded(PERF_RECORD_LOST, {kEventId, 42}));
+  pipeline.add(decoded(PERF_RECORD_THROTTLE, {1000, kEventId, kEventId}));
+  EXPECT_EQ(profile_in(pipeline).lost, 42U);
+  EXPECT_EQ(profile_in(pipeline).throttled, 1U);
 }
 
-TEST(Ledger, AChildKeepsItsParentsMappingsUntilItExecs) {
-  Ledger ledger(Split::kNone, 1, 0);
-  ledger.add_first_thread(7, 7);
-  ledger.add({1, 7, 7, Mapping{0x5000, 0x1000, 0x2000, "/gone/app", "ab"}});
-  ledger.add({2, 8, 8, ThreadStart{7, 7}});
-  ledger.add({3, 8, 8, SampleRecord{0, 0x5010}});
-  ledger.add({4, 8, 8, ThreadName{"other", true}});
-  ledger.add({5, 8, 8, SampleRecord{0, 0x5010}});
-  const Profile profile = profile_in(ledger);
+TEST(Pipeline, AChildKeepsItsParentsMappingsUntilItExecs) {
+  Pipeline pipeline(Split::kNone, 1, 0);
+  pipeline.add_first_thread(7, 7);
+  pipeline.add({1, 7, 7, Mapping{0x5000, 0x1000, 0x2000, "/gone/app", "ab"}});
+  pipeline.add({2, 8, 8, ThreadStart{7, 7}});
+  pipeline.add({3, 8, 8, SampleRecord{0, 0x5010}});
+  pipeline.add({4, 8, 8, ThreadName{"other", true}});
+  pipeline.add({5, 8, 8, SampleRecord{0, 0x5010}});
+  const Profile profile = profile_in(pipeline);
   ASSERT_EQ(profile.modules.size(), 2U);
   EXPECT_EQ(profile.modules[0].path, "[unknown]");
   EXPECT_EQ(profile.modules[1].samples, (std::vector<Sample>{{0x2010, 1}}));
   EXPECT_TRUE(profile.modules[1].has_file_offsets);
+}
+
+ProcessTracker::Thread sampled_thread(Pipeline& pipeline, pid_t pid, pid_t tid) {
+  return pipeline.complete({0, pid, tid, {}}, {}).thread;
+}
+
+TEST(Pipeline, ASampleKnowsItsThreadAndProcessInAnySplit) {
+  for (const Split split : {Split::kNone, Split::kByProcess, Split::kByThread}) {
+    Pipeline pipeline(split, 1, 0);
+    pipeline.add_first_thread(7, 7);
+    pipeline.add({1, 7, 7, ThreadName{"make", true}});
+    pipeline.add({2, 7, 30, ThreadStart{7, 7}});
+    pipeline.add({3, 7, 20, ThreadStart{7, 7}});
+    pipeline.add({4, 8, 8, ThreadStart{7, 20}});
+    const auto worker = sampled_thread(pipeline, 7, 20);
+    const auto child = sampled_thread(pipeline, 8, 8);
+    EXPECT_EQ(child->process->command_line(), "make");
+    pipeline.add({5, 7, 20, ThreadName{"worker"}});
+    pipeline.add({6, 8, 8, ThreadName{"sh", true}});
+    pipeline.add({7, 8, 8, ThreadName{"cc1plus", true}});
+    pipeline.add({8, 7, 20, ThreadEnd{}});
+    EXPECT_EQ(std::tuple(worker->tid, worker->number, worker->name), std::tuple(20, 2U, "worker"));
+    EXPECT_EQ(std::tuple(child->number, child->process->command_line()), std::tuple(0U, "cc1plus"));
+    EXPECT_EQ(sampled_thread(pipeline, 7, 20), worker);  // a sample may trail the end
+
+    pipeline.add({9, 7, 20, ThreadStart{7, 7}});
+    EXPECT_EQ(sampled_thread(pipeline, 7, 20)->number, 3U);
+  }
+}
+
+TEST(Pipeline, ReadsACommandLineOnlyWhileItsPidIsTheSameProcess) {
+  const pid_t pid = ::getpid();
+  Pipeline pipeline(Split::kNone, 1, 0);
+  pipeline.processes().read_command_lines();
+  pipeline.add({1, pid, pid, ThreadName{"long-gone", true}});
+  EXPECT_EQ(sampled_thread(pipeline, pid, pid)->process->command_line(), "long-gone");
+  pipeline.add({monotonic_time(), pid, pid, ThreadName{"tests", true}});
+  EXPECT_TRUE(holds(sampled_thread(pipeline, pid, pid)->process->command_line(), "unit_test"));
+}
+
+TEST(Pipeline, ResultsAreASnapshot) {
+  Pipeline pipeline(Split::kNone, 1, 0);
+  pipeline.add({1, 7, 7, SampleRecord{0, 0x10}});
+  const Results before = pipeline.results_of(pipeline.tasks().open().at(0), false);
+  pipeline.add({2, 7, 7, SampleRecord{0, 0x10}});
+  EXPECT_EQ(before.sampled.at(0).book.weight(), 1U);
+  EXPECT_EQ(profile_in(pipeline).total_samples(), 2U);
 }
 
 TEST(AddressSpace, ANewMappingReplacesOnlyWhatItCovers) {
@@ -63,22 +117,20 @@ TEST(KernelSymbols, NameSamplesWithoutGivingAwayTheKernelsAddress) {
   const ScratchDirectory directory;
   KernelSymbols symbols(directory.write(
       "kallsyms", "ffffffff81000000 T _stext\nffffffff81000100 t copy\nffffffff81000180 T next\n"));
-  Module module;
-  module.samples = {{0xffffffff81000110, 3}};
+  Addresses addresses = {0xffffffff81000110};
   Strings notes;
-  symbols.name_and_rebase(module, notes);
-  EXPECT_EQ(module.samples, (std::vector<Sample>{{0x110, 3}}));
-  EXPECT_EQ(module.symbols, (std::vector<Symbol>{{0x100, 0x80, "copy"}}));
+  const std::vector<Symbol> named = symbols.name_and_rebase(addresses, notes);
+  EXPECT_EQ(addresses, Addresses{0x110});
+  EXPECT_EQ(named, (std::vector<Symbol>{{0x100, 0x80, "copy"}}));
 }
 
 TEST(KernelSymbols, ThatAreHiddenGetAMessage) {
   const ScratchDirectory directory;
   KernelSymbols symbols(directory.write("kallsyms", "0000000000000000 T _stext\n"));
-  Module module;
-  module.samples = {{0xffffffff81000110, 3}, {0xffffffff81000120, 4}};
+  Addresses addresses = {0xffffffff81000110, 0xffffffff81000120};
   Strings notes;
-  symbols.name_and_rebase(module, notes);
-  EXPECT_EQ(module.samples, (std::vector<Sample>{{0, 3}, {0, 4}}));
+  symbols.name_and_rebase(addresses, notes);
+  EXPECT_EQ(addresses, (Addresses{0, 0}));
   EXPECT_TRUE(holds(notes.at(0), "kptr_restrict"));
 }
 

@@ -5,7 +5,6 @@
 #include "common/clock.hpp"
 #include "common/error.hpp"
 #include "common/escape.hpp"
-#include "common/text.hpp"
 #include "libpsmeasure/system/launcher.hpp"
 #include "libpsreport/model/provenance.hpp"
 
@@ -20,8 +19,7 @@ Execution describe_execution(const std::string& program, std::vector<std::string
   run.username = here.username;
   run.pid = ::getpid();
   run.command = base_name(program);
-  for (std::string& argument : arguments) argument = shell_quote(argument);
-  run.command_line = join(arguments, " ");
+  run.command_line = shell_command(std::move(arguments));
   run.executable = real_path(program);
   if (const auto rank = mpi_rank()) {
     run.rank = rank->rank;

@@ -21,6 +21,17 @@ Counts counts_of(std::vector<EventCount> measured, const Config& config, const P
   return counts;
 }
 
+Profile profile_of(const PlannedEvent& planned, const SampledEvent& sampled,
+                   const ModuleTable& modules, std::vector<std::string>& notes) {
+  return {sampled.book.describe(modules, notes),
+          planned.route.event,
+          planned.threshold,
+          sampled.lost,
+          sampled.throttled,
+          sampled.total,
+          std::string(name_of(planned.callgraph))};
+}
+
 }  // namespace
 
 Method planned_method(const Config& config, const Plan& plan) {
@@ -42,13 +53,19 @@ std::vector<Report> reports_of(Results results, Report blank, const Config& conf
     blank.execution.wall_seconds.reset();
     blank.execution.cpu_seconds.reset();
   }
+  std::vector<Profile> profiles;
+  profiles.reserve(results.sampled.size());
+  for (size_t i = 0; i < results.sampled.size(); ++i) {
+    profiles.push_back(
+        profile_of(plan.events[i], results.sampled[i], *results.modules, blank.method.notes));
+  }
   append(blank.method.unavailable, std::move(results.unavailable));
   append(blank.method.notes, std::move(results.notes));
   std::vector<Report> reports;
   if (plan.mode == Mode::kCount) {
     reports.emplace_back(blank).data = counts_of(std::move(results.counts), config, plan);
   }
-  for (Profile& profile : results.profiles) reports.emplace_back(blank).data = std::move(profile);
+  for (Profile& profile : profiles) reports.emplace_back(blank).data = std::move(profile);
   return reports;
 }
 

@@ -2,12 +2,13 @@
 
 #include <sys/types.h>
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "libpsreport/model/report.hpp"
+#include "libpsmeasure/record/pipeline/sample_book.hpp"
 
 namespace pskit {
 
@@ -25,18 +26,37 @@ struct Task {
   bool has_ended = false;
 };
 
-// What goes into the reports of the whole run, or of one task.
+// A count, or why there is none.
+using CountOrReason = std::variant<Count, std::string>;
+
+struct SampledEvent {
+  SampleBook book;
+  uint64_t lost = 0;           // by any task, while this one lived: the buffers are shared
+  uint64_t throttled = 0;      // times that the kernel paused sampling
+  std::optional<Count> total;  // all occurrences of the event, sampled or not
+};
+
+// What goes into the reports of the whole run, or of one task. Measuring changes none of it.
 struct Results {
   std::optional<Task> task;
   std::vector<EventCount> counts;
-  std::vector<Profile> profiles;
+  std::vector<SampledEvent> sampled;           // in a profile: one for each event of the plan
+  std::shared_ptr<const ModuleTable> modules;  // of those samples
   std::vector<Unavailable> unavailable;
   std::vector<std::string> notes;
   std::optional<std::string> incomplete;
-};
 
-// The path of the region that a thread was in at a time of CLOCK_MONOTONIC, in nanoseconds; empty
-// for none.
-using RegionLookup = std::function<std::string(pid_t pid, pid_t tid, uint64_t time)>;
+  // In a profile, it is the total of the event that has this place.
+  void add_count(size_t place, const Event& event, const CountOrReason& outcome) {
+    const auto* count = std::get_if<Count>(&outcome);
+    if (count == nullptr) {
+      unavailable.push_back({event.name, std::get<std::string>(outcome)});
+    } else if (sampled.empty()) {
+      counts.push_back({event, *count, ""});
+    } else {
+      sampled[place].total = *count;
+    }
+  }
+};
 
 }  // namespace pskit

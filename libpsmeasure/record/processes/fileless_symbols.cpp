@@ -14,13 +14,13 @@ namespace pskit {
 namespace {
 
 // Where symbols overlap, the last one wins, as a JIT compiler reuses memory.
-std::vector<Symbol> holders_of(const std::vector<Sample>& samples,
+std::vector<Symbol> holders_of(const std::vector<uint64_t>& addresses,
                                const std::vector<Symbol>& symbols) {
-  std::vector<const Symbol*> holders(samples.size());
+  std::vector<const Symbol*> holders(addresses.size());
   for (const Symbol& symbol : symbols) {
-    for (auto sample = std::ranges::lower_bound(samples, symbol.start, {}, &Sample::pc);
-         sample != samples.end() && sample->pc - symbol.start < symbol.size; ++sample) {
-      holders[static_cast<size_t>(sample - samples.begin())] = &symbol;
+    for (auto address = std::ranges::lower_bound(addresses, symbol.start);
+         address != addresses.end() && *address - symbol.start < symbol.size; ++address) {
+      holders[static_cast<size_t>(address - addresses.begin())] = &symbol;
     }
   }
   std::map<uint64_t, Symbol> used;
@@ -52,7 +52,7 @@ std::optional<uint64_t> parse_address(std::string_view text) {
 
 }  // namespace
 
-std::vector<Symbol> vdso_symbols(const std::vector<Sample>& samples) {
+std::vector<Symbol> vdso_symbols(const std::vector<uint64_t>& addresses) {
   const auto file = ElfFile::open_vdso();
   if (!file) return {};
   std::map<uint64_t, std::string> names;
@@ -73,11 +73,12 @@ std::vector<Symbol> vdso_symbols(const std::vector<Sample>& samples) {
     symbols.push_back({starts[i], starts[i + 1] - starts[i],
                        name != names.end() ? name->second : fmt::format("vdso+{:#x}", starts[i])});
   }
-  return holders_of(samples, symbols);
+  return holders_of(addresses, symbols);
 }
 
 // Lines read "START SIZE NAME".
-std::vector<Symbol> jit_symbols(pid_t pid, int64_t not_before, const std::vector<Sample>& samples) {
+std::vector<Symbol> jit_symbols(pid_t pid, int64_t not_before,
+                                const std::vector<uint64_t>& addresses) {
   const std::string path = fmt::format("/tmp/perf-{}.map", pid);
   const auto stamp = is_regular_file(path) ? stamp_of(path) : std::nullopt;
   if (!stamp || stamp->modified < not_before) return {};
@@ -90,7 +91,7 @@ std::vector<Symbol> jit_symbols(pid_t pid, int64_t not_before, const std::vector
     const auto size = parse_address(line.substr(first + 1, second - first - 1));
     if (start && size) symbols.push_back({*start, *size, std::string(trim(line.substr(second)))});
   }
-  return holders_of(samples, symbols);
+  return holders_of(addresses, symbols);
 }
 
 }  // namespace pskit

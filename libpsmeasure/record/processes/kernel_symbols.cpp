@@ -16,30 +16,33 @@ constexpr uint64_t kLargestFunction = 1 << 20;
 
 }  // namespace
 
-void KernelSymbols::name_and_rebase(Module& module, std::vector<std::string>& notes) {
+std::vector<Symbol> KernelSymbols::name_and_rebase(std::vector<uint64_t>& addresses,
+                                                   std::vector<std::string>& notes) {
   if (!symbols_) load();
   if (symbols_->empty()) {
-    for (Sample& sample : module.samples) sample.pc = 0;
+    std::ranges::fill(addresses, 0);
     const std::string note = fmt::format(
         "Kernel samples have no names: {} hides its addresses (kernel.kptr_restrict is {}). Run as "
         "root, or "
         "ask for `sysctl kernel.kptr_restrict=0`.",
         path_, read_system_file("/proc/sys/kernel/kptr_restrict"));
     add_once(notes, note);
-    return;
+    return {};
   }
   std::set<const Symbol*> used;
-  for (Sample& sample : module.samples) {
-    const auto next = std::ranges::upper_bound(*symbols_, sample.pc, {}, &Symbol::start);
-    if (next != symbols_->begin() && sample.pc - std::prev(next)->start < std::prev(next)->size) {
+  for (uint64_t& address : addresses) {
+    const auto next = std::ranges::upper_bound(*symbols_, address, {}, &Symbol::start);
+    if (next != symbols_->begin() && address - std::prev(next)->start < std::prev(next)->size) {
       used.insert(&*std::prev(next));
     }
-    sample.pc = (sample.pc - text_start_) & kAddressMask;
+    address = (address - text_start_) & kAddressMask;
   }
+  std::vector<Symbol> named;
+  named.reserve(used.size());
   for (const Symbol* symbol : used) {
-    module.symbols.push_back(
-        {(symbol->start - text_start_) & kAddressMask, symbol->size, symbol->name});
+    named.push_back({(symbol->start - text_start_) & kAddressMask, symbol->size, symbol->name});
   }
+  return named;
 }
 
 // "ffffffff81000000 T _text", with "\t[module]" after a module's.

@@ -13,9 +13,10 @@ class KernelSymbols {
  public:
   explicit KernelSymbols(std::string path = "/proc/kallsyms") : path_(std::move(path)) {}
 
-  // Adds the symbols that hold the module's samples, and makes its addresses relative to the
+  // Returns the symbols that hold the addresses, and makes both relative to the
   // kernel's text, so that a report does not give away where the kernel lies.
-  void name_and_rebase(Module& module, std::vector<std::string>& notes);
+  std::vector<Symbol> name_and_rebase(std::vector<uint64_t>& addresses,
+                                      std::vector<std::string>& notes);
 
  private:
   void load();

@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "libpsmeasure/record/processes/fileless_symbols.hpp"
-#include "libpsmeasure/system/elf_file.hpp"
-#include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
 namespace {
@@ -28,14 +25,13 @@ Module named_module(std::string path) {
 }
 
 // Only the very file that ran can turn positions in it into addresses.
-void convert_to_link_addresses(const std::optional<ElfFile>& file, Module& module) {
-  const bool is_all_code = file && std::ranges::all_of(module.samples, [&](const Sample& sample) {
-                             return file->link_address(sample.pc).has_value();
-                           });
+void convert_to_link_addresses(const std::optional<ElfFile>& file, Module& module,
+                               std::vector<uint64_t>& offsets) {
+  const auto is_code = [&](uint64_t offset) { return file->link_address(offset).has_value(); };
   if (file) module.build_id = file->build_id();
-  module.has_file_offsets = !is_all_code;
-  if (!is_all_code) return;
-  for (Sample& sample : module.samples) sample.pc = *file->link_address(sample.pc);
+  module.has_file_offsets = !file || !std::ranges::all_of(offsets, is_code);
+  if (module.has_file_offsets) return;
+  for (uint64_t& offset : offsets) offset = *file->link_address(offset);
 }
 
 }  // namespace
@@ -53,11 +49,27 @@ CodeLocation ModuleTable::first_byte_of(const Mapping& mapping, pid_t pid) {
   } else if (module.is_file()) {
     module.stamp = stamp_of(module.path);
   }
+  const uint32_t id = intern(std::move(module));
+  if (anonymous) makers_[id] = pid;
+  return {id, anonymous ? mapping.start : mapping.file_offset};
+}
+
+uint32_t ModuleTable::add_linked(const std::string& path) {
+  Module module = named_module(path);
+  if (const auto file = ElfFile::open(path)) {
+    module.build_id = file->build_id();
+    module.stamp = stamp_of(path);
+  }
+  const uint32_t id = intern(std::move(module));
+  linked_.insert(id);
+  return id;
+}
+
+uint32_t ModuleTable::intern(Module module) {
   const auto [entry, is_new] =
       ids_.try_emplace(module.identity(), static_cast<uint32_t>(modules_.size()));
   if (is_new) modules_.push_back(std::move(module));
-  if (anonymous) makers_[entry->second] = pid;
-  return {entry->second, anonymous ? mapping.start : mapping.file_offset};
+  return entry->second;
 }
 
 std::optional<ElfFile> ModuleTable::open(uint32_t id) const {
@@ -70,41 +82,19 @@ std::optional<ElfFile> ModuleTable::open(uint32_t id) const {
   return is_same ? std::move(file) : std::nullopt;
 }
 
-CodeSamples ModuleTable::describe(const Histogram& histogram,
-                                  const StackTable<CodeLocation>& stacks,
-                                  std::vector<std::string>& notes) {
-  std::map<uint32_t, std::map<uint64_t, uint64_t>> counts;  // by module, then by offset
-  for (const CodeLocation& frame : stacks.frames) counts[frame.module][frame.offset] = 0;
-  for (const auto& [location, count] : histogram) counts[location.module][location.offset] = count;
-
-  CodeSamples code;
-  std::map<CodeLocation, CodeAddress> addresses;
-  for (const auto& [id, by_offset] : counts) {
-    const auto index = static_cast<uint32_t>(code.modules.size());
-    Module& module = code.modules.emplace_back(modules_[id]);
-    for (const auto& [offset, count] : by_offset) module.samples.push_back({offset, count});
-    if (id == kKernel) kernel_.name_and_rebase(module, notes);
-    if (module.is_file()) convert_to_link_addresses(open(id), module);
-    if (module.path == kVdso) module.symbols = vdso_symbols(module.samples);
-    if (const auto maker = makers_.find(id); maker != makers_.end()) {
-      module.symbols = jit_symbols(maker->second, start_time_of(maker->second).value_or(started_),
-                                   module.samples);
-    }
-
-    std::map<uint64_t, uint64_t> by_pc;
-    auto sample = module.samples.begin();
-    for (const auto& [offset, count] : by_offset) {
-      const uint64_t pc = (sample++)->pc & kAddressMask;
-      if (!stacks.frames.empty()) addresses[{id, offset}] = {index, pc};
-      if (count > 0) by_pc[pc] += count;
-    }
-    module.samples.clear();
-    for (const auto& [pc, count] : by_pc) module.samples.push_back({pc, count});
+Module ModuleTable::describe(uint32_t id, std::vector<uint64_t>& offsets,
+                             std::vector<std::string>& notes) const {
+  Module module = modules_[id];
+  if (id == kKernel) module.symbols = kernel_->name_and_rebase(offsets, notes);
+  if (module.is_file() && !linked_.contains(id))
+    convert_to_link_addresses(open(id), module, offsets);
+  if (module.path == kVdso) module.symbols = vdso_symbols(offsets);
+  if (const auto maker = makers_.find(id); maker != makers_.end()) {
+    const pid_t pid = maker->second;
+    module.symbols = jit_symbols(pid, start_time_of(pid).value_or(started_), offsets);
   }
-  StackSums<CodeAddress> sums;
-  sums.add(stacks, [&](const CodeLocation& frame) { return std::array{addresses.at(frame)}; });
-  code.stacks = sums.table();
-  return code;
+  for (uint64_t& address : offsets) address &= kAddressMask;
+  return module;
 }
 
 }  // namespace pskit

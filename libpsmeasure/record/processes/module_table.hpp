@@ -2,30 +2,21 @@
 
 #include <ctime>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
-#include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "libpsmeasure/record/processes/address_space.hpp"
 #include "libpsmeasure/record/processes/kernel_symbols.hpp"
-#include "libpsmeasure/record/records/records.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 #include "libpsreport/model/report.hpp"
-#include "libpsreport/model/stack_sums.hpp"
 
 namespace pskit {
 
-struct CodeLocationHash {
-  size_t operator()(const CodeLocation& location) const {
-    return location.offset ^ (size_t{location.module} << 40U);
-  }
-};
-
-// Grows with the number of distinct addresses, never with the length of the run.
-using Histogram = std::unordered_map<CodeLocation, uint64_t, CodeLocationHash>;
-
-// The files that code was mapped from. A file is opened only when a report needs it.
+// The files that code was mapped from. A file is opened only when a report needs it. Copies share
+// the kernel's symbols, so only one thread at a time may call describe() on any of them.
 class ModuleTable {
  public:
   // These two hold run-time addresses.
@@ -35,19 +26,26 @@ class ModuleTable {
   ModuleTable();
 
   CodeLocation first_byte_of(const Mapping& mapping, pid_t pid = 0);
+  // For a source that gives link-time addresses in place of offsets.
+  uint32_t add_linked(const std::string& path);
+  size_t size() const { return modules_.size(); }
   // Empty unless it is still the very file that ran.
   std::optional<ElfFile> open(uint32_t module) const;
 
-  // With link-time addresses, sorted. What the reader should know goes into `notes`.
-  CodeSamples describe(const Histogram& histogram, const StackTable<CodeLocation>& stacks,
-                       std::vector<std::string>& notes);
+  // The module as a report shows it. `offsets`, which are sorted, become the report's addresses.
+  // What the reader should know goes into `notes`.
+  Module describe(uint32_t id, std::vector<uint64_t>& offsets,
+                  std::vector<std::string>& notes) const;
 
  private:
-  std::vector<Module> modules_;  // without samples
+  uint32_t intern(Module module);
+
+  std::vector<Module> modules_;
   std::map<Module::Identity, uint32_t> ids_;
   std::map<uint32_t, pid_t> makers_;  // of anonymous code
+  std::set<uint32_t> linked_;
   int64_t started_ = std::time(nullptr);
-  KernelSymbols kernel_;
+  std::shared_ptr<KernelSymbols> kernel_ = std::make_shared<KernelSymbols>();
 };
 
 }  // namespace pskit

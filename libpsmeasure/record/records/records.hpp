@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -66,5 +67,7 @@ struct Record {
                FinalUsage, Loss, Throttling>
       what;
 };
+
+using RecordConsumer = std::function<void(const Record&)>;
 
 }  // namespace pskit

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
-#include "libpsmeasure/record/pipeline/results.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
@@ -52,7 +52,7 @@ class Source {
 
   // In a split run: the tasks that have ended since the last call.
   virtual std::vector<Results> take_ended() { return {}; }
-  // All the rest, so far. Measuring goes on.
+  // All the rest, so far. Measuring goes on, unless the run has ended.
   virtual std::vector<Results> collect(const RunState& state) = 0;
 };
 

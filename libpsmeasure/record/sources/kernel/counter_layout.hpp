@@ -1,16 +1,12 @@
 #pragma once
 
-#include <string>
-#include <variant>
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
 #include "libpsmeasure/system/core_pmus.hpp"
 
 namespace pskit {
-
-// A count, or why there is none.
-using CountOrReason = std::variant<Count, std::string>;
 
 // `readings` are one event's, on different CPUs or kinds of core: together they cover the run.
 Reading combine_cores(const std::vector<Reading>& readings);

@@ -36,31 +36,23 @@ std::vector<Reading> Counters::by_counter(const std::vector<Reading>& parts, siz
   return sums;
 }
 
-Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope,
-                   RecordStream& stream, size_t first_index) {
-  const bool is_split = scope.split != Split::kNone;
-  for (const int cpu : cpus_for(scope)) {
+Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, std::optional<Scope> scope,
+                   RingBuffers* rings, size_t first_index) {
+  const bool is_split = scope && scope->split != Split::kNone;
+  for (const int cpu : cpus_for(scope.value_or(Scope{}))) {
     const size_t first_on_cpu = fds_.size();
     for (const CounterLayout::Counter& counter : layout.counters()) {
       perf_event_attr attr = counting_attr(counter.encoding, start);
-      inherit(attr, scope);
+      if (scope) inherit(attr, *scope);
       if (is_split) stamp_records(attr);
       attr.inherit_stat = is_split;
       const size_t leader = first_on_cpu + counter.leader;
       UniqueFd fd = open_counter(attr, tid, cpu, leader < fds_.size() ? fds_[leader].get() : -1);
-      if (fd && is_split) stream.add_counter(fd.get(), tid, cpu, first_index + fds_.size());
+      if (fd && is_split) rings->add_counter(fd.get(), tid, cpu, first_index + fds_.size());
       fds_.push_back(std::move(fd));
     }
   }
   set_aside_.resize(fds_.size());
-}
-
-Counters::Counters(const CounterLayout& layout, pid_t tid, Start start)
-    : set_aside_(layout.counters().size()) {
-  for (const auto& [encoding, leader] : layout.counters()) {
-    perf_event_attr attr = counting_attr(encoding, start);
-    fds_.push_back(open_counter(attr, tid, -1, leader < fds_.size() ? fds_[leader].get() : -1));
-  }
 }
 
 size_t Counters::open_parts() const {

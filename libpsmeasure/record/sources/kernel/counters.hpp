@@ -1,11 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "common/unique_fd.hpp"
 #include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
 #include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
-#include "libpsmeasure/record/sources/kernel/record_stream.hpp"
+#include "libpsmeasure/record/sources/kernel/ring_buffers.hpp"
 
 namespace pskit {
 
@@ -19,11 +20,10 @@ class Counters {
   // From a reading for each part to one for each counter.
   static std::vector<Reading> by_counter(const std::vector<Reading>& parts, size_t counters);
 
-  // The parts' final readings come to `stream`, indexed from `first_index`.
-  Counters(const CounterLayout& layout, pid_t tid, Start start, Scope scope, RecordStream& stream,
-           size_t first_index);
-  // On this thread alone, with one part for each counter.
-  Counters(const CounterLayout& layout, pid_t tid, Start start);
+  // With no scope, they count this thread alone. In a split run, the parts' final readings come to
+  // `rings`, indexed from `first_index`.
+  Counters(const CounterLayout& layout, pid_t tid, Start start, std::optional<Scope> scope = {},
+           RingBuffers* rings = nullptr, size_t first_index = 0);
 
   size_t open_parts() const;
   void enable_all() const;

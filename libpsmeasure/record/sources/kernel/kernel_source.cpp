@@ -4,7 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/kernel/counters.hpp"
 #include "libpsmeasure/record/sources/kernel/samplers.hpp"
 #include "libpsmeasure/record/sources/kernel/thread_counters.hpp"
@@ -50,10 +50,12 @@ class KernelSource : public Source {
         thread_counters_(thread_counters_if_needed(layout_, mode_, scope_)),
         inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
         parts_(Counters::parts_of(inherited_, scope_)),
-        ledger_(scope_.split, sampled_.size(), parts_),
-        is_privileged_(plan.program.gains_privileges) {}
+        pipeline_(scope_.split, sampled_.size(), parts_),
+        is_privileged_(plan.program.gains_privileges) {
+    if (mode_ == Mode::kProfile) pipeline_.processes().read_command_lines();
+  }
 
-  void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
+  void use_regions(const RegionLookup& region_at) override { pipeline_.use_regions(region_at); }
 
   void attach(const Target& target) override {
     if (target.is_running) {
@@ -62,60 +64,62 @@ class KernelSource : public Source {
     } else {
       open({target.pid}, Start::kAtExec);
     }
-    ledger_.expect_readings(first_threads_.front().counters.open_parts());
+    pipeline_.expect_readings(first_threads_.front().counters.open_parts());
     for (FirstThread& first : first_threads_) {
-      first.account = ledger_.add_first_thread(target.pid, first.tid);
+      first.task_key = pipeline_.add_first_thread(target.pid, first.tid);
       if (!thread_counters_) continue;
       thread_counters_->add_first_thread(
-          target.pid, first.tid, target.is_running ? Start::kNow : Start::kAtExec, first.account);
+          target.pid, first.tid, target.is_running ? Start::kNow : Start::kAtExec, first.task_key);
     }
     if (!target.is_running) return;
     for (const FirstThread& first : first_threads_) {
       first.counters.enable_all();
-      if (first.samplers) first.samplers->enable_all();
+      if (first.samplers) first.samplers->set_enabled(true);
     }
     describe_running(target.pid);
   }
 
-  std::vector<int> descriptors() const override { return stream_.descriptors(); }
+  std::vector<int> descriptors() const override { return rings_.descriptors(); }
 
   std::optional<std::chrono::microseconds> interval() const override {
     using namespace std::chrono_literals;
     if (scope_.split != Split::kNone) return 20ms;
-    return mode_ == Mode::kProfile ? std::optional(250ms) : std::nullopt;
+    // Often enough to read the command line of a process that runs for a tenth of a second.
+    return mode_ == Mode::kProfile ? std::optional(50ms) : std::nullopt;
   }
 
   void service() override {
-    stream_.drain([&](const Record& record) {
+    rings_.drain([&](const Record& record) {
       const auto* last = std::get_if<FinalReading>(&record.what);
       if (last == nullptr) return follow(record);
       const size_t part = last->counter % parts_;
       first_threads_[last->counter / parts_].counters.set_aside(part, last->reading);
-      ledger_.add({record.time, record.pid, record.tid, FinalReading{part, last->reading}});
+      pipeline_.add({record.time, record.pid, record.tid, FinalReading{part, last->reading}});
     });
   }
 
   std::vector<Results> take_ended() override {
     std::vector<Results> ended;
-    for (const Account& account : ledger_.take_closed()) {
-      ended.push_back(results_of(account, false));
-      if (thread_counters_) thread_counters_->forget(account.task.key);
+    for (TaskState& gathered : pipeline_.tasks().take_ended()) {
+      ended.push_back(results_of(gathered, true, false));
+      if (thread_counters_) thread_counters_->forget(gathered.task.key);
     }
     return ended;
   }
 
   std::vector<Results> collect(const RunState& state) override {
     service();
-    const auto& accounts = ledger_.open_accounts();
+    auto& tasks = pipeline_.tasks().open();
     const auto is_unread = [&](const auto& entry) {
       return !has_first_thread(entry.first) && entry.second.awaited_readings > 0;
     };
-    const bool others_are_unread = std::ranges::any_of(accounts, is_unread);
+    const bool others_are_unread = std::ranges::any_of(tasks, is_unread);
     std::vector<Results> all;
-    for (const auto& entry : accounts) {
+    for (auto& entry : tasks) {
       // The kernel gives a task's own counts only when it ends.
       if (mode_ == Mode::kCount && is_unread(entry)) continue;
-      Results& results = all.emplace_back(results_of(entry.second, others_are_unread));
+      Results& results =
+          all.emplace_back(results_of(entry.second, state.has_ended, others_are_unread));
       if (is_privileged_ && state.has_ended) {
         results.incomplete =
             "the program is setuid, setgid or has capabilities, so the kernel detached the "
@@ -131,32 +135,33 @@ class KernelSource : public Source {
     pid_t tid;
     Counters counters;
     std::optional<Samplers> samplers;
-    uint64_t account = 0;
+    uint64_t task_key = 0;
   };
 
   void follow(const Record& record) {
-    ledger_.add(record);
+    pipeline_.add(record);
     if (!thread_counters_) return;
     if (thread_counters_->is_new_thread(record)) {
-      thread_counters_->add_thread(record, ledger_.key_of(record));
+      thread_counters_->add_thread(record, pipeline_.task_of(record).task.key);
     } else {
       thread_counters_->on(record);
     }
   }
 
   void open(const std::vector<pid_t>& tids, Start start) {
-    stream_ = {};
-    if (std::ranges::count(sampled_, Callgraph::kDwarf, &PlannedEvent::callgraph) > 0)
-      stream_.make_room_for_stacks();
-    if (thread_counters_) stream_.wake_at_every_record();
+    const bool copies_stacks =
+        std::ranges::count(sampled_, Callgraph::kDwarf, &PlannedEvent::callgraph) > 0;
+    rings_ = RingBuffers(thread_counters_ ? RingBuffers::Use::kThreadStarts
+                         : copies_stacks  ? RingBuffers::Use::kStacks
+                                          : RingBuffers::Use::kSamples);
     first_threads_.clear();
     for (const pid_t tid : tids) {
       const size_t first_index = first_threads_.size() * parts_;
       FirstThread& first = first_threads_.emplace_back(FirstThread{
-          tid, Counters(inherited_, tid, start, scope_, stream_, first_index), std::nullopt});
-      if (interval()) first.samplers.emplace(sampled_, pmus_, tid, start, scope_, stream_);
+          tid, Counters(inherited_, tid, start, scope_, &rings_, first_index), std::nullopt});
+      if (interval()) first.samplers.emplace(sampled_, pmus_, tid, start, scope_, rings_);
     }
-    stream_.open();
+    rings_.open();
   }
 
   // A thread started meanwhile would be missed, or measured twice, so then it starts again.
@@ -177,56 +182,44 @@ class KernelSource : public Source {
 
   void describe_running(pid_t pid) {
     if (!interval()) return;
-    ledger_.add({0, pid, pid, ThreadName{name_of_task(pid, pid), false}});
+    pipeline_.add({0, pid, pid, ThreadName{name_of_task(pid, pid), false}});
     for (const FirstThread& first : first_threads_)
-      ledger_.add({0, pid, first.tid, ThreadName{name_of_task(pid, first.tid), false}});
-    for (Mapping& mapping : code_mappings_of(pid)) ledger_.add({0, pid, pid, std::move(mapping)});
+      pipeline_.add({0, pid, first.tid, ThreadName{name_of_task(pid, first.tid), false}});
+    for (Mapping& mapping : code_mappings_of(pid)) pipeline_.add({0, pid, pid, std::move(mapping)});
   }
 
-  bool has_first_thread(uint64_t account) const {
-    return std::ranges::count(first_threads_, account, &FirstThread::account) > 0;
+  bool has_first_thread(uint64_t task_key) const {
+    return std::ranges::count(first_threads_, task_key, &FirstThread::task_key) > 0;
   }
 
   // A first thread sends no final reading. It gets what the others have not claimed.
-  std::vector<Reading> readings_of(const Account& account) const {
-    if (thread_counters_) return thread_counters_->read(account.task.key);
-    std::vector<Reading> readings = account.readings;
+  std::vector<Reading> readings_of(const TaskState& gathered) const {
+    if (thread_counters_) return thread_counters_->read(gathered.task.key);
+    std::vector<Reading> readings = gathered.readings;
     for (const FirstThread& first : first_threads_) {
-      if (first.account != account.task.key) continue;
+      if (first.task_key != gathered.task.key) continue;
       const std::vector<Reading> rest = first.counters.read();
       for (size_t i = 0; i < readings.size(); ++i) readings[i] += rest[i];
     }
     return Counters::by_counter(readings, layout_.counters().size());
   }
 
-  Results results_of(const Account& account, bool others_are_unread) {
-    Results results = ledger_.results_of(account, sampled_);
-    const bool is_first = has_first_thread(account.task.key);
-    const bool is_exact = is_first ? !others_are_unread : account.awaited_readings <= 0;
-    const std::vector<Reading> readings = readings_of(account);
+  Results results_of(TaskState& gathered, bool is_last, bool others_are_unread) {
+    Results results = pipeline_.results_of(gathered, is_last);
+    const bool is_first = has_first_thread(gathered.task.key);
+    const bool is_exact = is_first ? !others_are_unread : gathered.awaited_readings <= 0;
+    const std::vector<Reading> readings = readings_of(gathered);
     for (size_t i = 0; i < counted_.size(); ++i) {
       if (mode_ == Mode::kProfile && !is_exact) break;
-      add_count(counted_[i].route.event, layout_.count(i, readings), i, results);
+      results.add_count(i, counted_[i].route.event, layout_.count(i, readings));
     }
     if (mode_ == Mode::kCount && !is_exact) {
       results.incomplete =
           "other threads or processes had not ended, and their counts so far are included here.";
     }
-    if (thread_counters_) thread_counters_->add_caveats(account.task.key, results);
+    if (thread_counters_) thread_counters_->add_caveats(gathered.task.key, results);
     if (scope_.split == Split::kNone) add_sampler_totals(results);
     return results;
-  }
-
-  void add_count(const Event& event, const CountOrReason& outcome, size_t index,
-                 Results& results) const {
-    const auto* count = std::get_if<Count>(&outcome);
-    if (count == nullptr) {
-      results.unavailable.push_back({event.name, std::get<std::string>(outcome)});
-    } else if (mode_ == Mode::kProfile) {
-      results.profiles[index].total = *count;
-    } else {
-      results.counts.push_back({event, *count, ""});
-    }
   }
 
   void add_sampler_totals(Results& results) const {
@@ -242,8 +235,8 @@ class KernelSource : public Source {
           lost = lost.value_or(0) + *own_lost;
         if (event == 0) lost_tracking += first.samplers->lost_tracking_records().value_or(0);
       }
-      if (lost) results.profiles[event].lost = *lost;
-      add_count(route.event, count_of(route.terms, by_term), event, results);
+      if (lost) results.sampled[event].lost = *lost;
+      results.add_count(event, route.event, count_of(route.terms, by_term));
     }
     if (lost_tracking > 0) {
       results.notes.push_back(
@@ -262,8 +255,8 @@ class KernelSource : public Source {
   std::optional<ThreadCounters> thread_counters_;
   CounterLayout inherited_;  // the layout, unless each thread has counters of its own
   size_t parts_;             // of the counters on each first thread
-  Ledger ledger_;
-  RecordStream stream_;
+  Pipeline pipeline_;
+  RingBuffers rings_;
   std::vector<FirstThread> first_threads_;
   bool is_privileged_;
 };

@@ -1,57 +1,35 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <functional>
-#include <memory>
+#include <string_view>
 #include <vector>
 
 #include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
-#include "libpsmeasure/system/ring.hpp"
 
 namespace pskit {
 
-// Merges the records of many rings into one sequence in order of time. A library mapped on one CPU
-// is then known before the sample that another CPU takes in it.
+// Merges the kernel's records from many rings into one sequence in order of time.
+//
+// Each CPU writes to a ring of its own, so a library can be mapped in one ring and sampled in
+// another, and the pipeline must see the mapping first. Rings are read one after the other while
+// the kernel goes on writing, so sorting what has been read is not enough: a ring that was read
+// early may since have got a record older than one in a ring read late. The reader therefore notes
+// the time before it reads any ring. Records up to that horizon are released, and newer ones wait
+// for the next round.
+//
+// For one thread at a time. It makes no system call: RingBuffers gives it bytes.
 class RecordStream {
  public:
-  // Before any event is added: makes the rings large enough for copies of stacks.
-  void make_room_for_stacks();
-  // The most that a sample may copy.
-  size_t stack_bytes() const;
+  // The records of the event that the kernel knows by `id` get this index.
+  void name_event(uint64_t id, size_t index) { index_[id] = index; }
 
-  // Events are added first. `cpu` is the event's: those of one CPU share a ring.
-  void add(int event_fd, pid_t tid, int cpu);
-  void add(int event_fd, pid_t tid, int cpu, size_t index);
-  // A thread writes its final readings from whichever CPU it ends on. A ring is safe for only one
-  // writer at a time, so each counter gets its own.
-  void add_counter(int event_fd, pid_t tid, int cpu, size_t index);
-  // Otherwise the descriptors become readable only when a ring is filling up.
-  void wake_at_every_record() { wakes_at_every_record_ = true; }
-  // Makes the rings, as large as the limits allow.
-  void open();
-
-  std::vector<int> descriptors() const;
-  // Passes on the records made before this call. Later ones wait for the next.
-  void drain(const std::function<void(const Record&)>& consume);
+  // One record, with its header. One that is damaged, or of no use here, is dropped.
+  void add(std::string_view bytes);
+  // Records of equal time keep the order in which they were added.
+  void release(uint64_t horizon, const RecordConsumer& consume);
 
  private:
-  struct Writer {
-    int fd;
-    pid_t tid;
-    int cpu;
-    bool has_own_ring = false;
-    int ring_key() const { return has_own_ring ? -fd : cpu; }
-  };
-
-  bool try_to_open(size_t ring_bytes);
-
-  std::vector<Writer> writers_;
   EventIndex index_;
-  size_t stack_ring_bytes_ = 0;
-  std::vector<std::unique_ptr<Ring>> rings_;
   std::vector<Record> waiting_;
-  bool wakes_at_every_record_ = false;
 };
 
 }  // namespace pskit

@@ -1,5 +1,7 @@
 #include "libpsmeasure/record/sources/kernel/samplers.hpp"
 
+#include <sys/ioctl.h>
+
 #include "libpsmeasure/system/machine_info.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
@@ -20,23 +22,28 @@ std::optional<uint64_t> lost_by(const std::vector<UniqueFd>& fds) {
 }  // namespace
 
 Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus,
-                   pid_t tid, Start start, Scope scope, RecordStream& stream)
+                   pid_t tid, Start start, std::optional<Scope> scope, RingBuffers& rings)
     : events_(events.size()) {
-  for (const int cpu : online_cpus()) {
-    perf_event_attr tracking = tracking_attr(start, scope);
-    stream.add(trackers_.emplace_back(require_perf_event(tracking, tid, cpu)).get(), tid, cpu);
+  for (const int cpu : scope ? online_cpus() : std::vector{-1}) {
+    if (scope) {
+      perf_event_attr tracking = tracking_attr(start, *scope);
+      trackers_.push_back(require_perf_event(tracking, tid, cpu));
+      rings.add(trackers_.back().get(), tid, cpu);
+    }
     for (size_t event = 0; event < events.size(); ++event) {
       const std::vector<Term>& terms = events[event].route.terms;
       events_[event].resize(terms.size());
       for (size_t term = 0; term < terms.size(); ++term) {
         const uint64_t period = period_of(terms[term], events[event].threshold).value();
         for (const Encoding& encoding : encodings_by_core(terms[term].encoding, pmus, cpu)) {
-          perf_event_attr attr = sampling_attr(encoding, period, start, scope);
-          record_callers(attr, events[event].callgraph, stream.stack_bytes());
+          perf_event_attr attr = sampling_attr(encoding, period, start, scope.value_or(Scope{}));
+          attr.inherit = scope.has_value();
+          record_callers(attr, events[event].callgraph, rings.stack_bytes());
           UniqueFd fd = open_perf_event(attr, tid, cpu);
           if (!fd && errno == ENOENT && pmus.size() > 1) continue;  // not on this kind of core
           if (!fd) fail_to_open(errno, attr, tid);
-          stream.add(fd.get(), tid, cpu, event);
+          if (!scope) fd = out_of_the_way(std::move(fd));
+          rings.add(fd.get(), tid, cpu, event);
           events_[event][term].push_back(std::move(fd));
         }
       }
@@ -44,11 +51,13 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
   }
 }
 
-void Samplers::enable_all() const {
-  for (const UniqueFd& fd : trackers_) enable(fd.get());
+// An event that does not start reads as one that never ran, and its report says so.
+void Samplers::set_enabled(bool is_enabled) const {
+  const auto request = is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
+  for (const UniqueFd& fd : trackers_) ::ioctl(fd.get(), request, 0);
   for (const std::vector<ByCpu>& terms : events_) {
     for (const ByCpu& term : terms) {
-      for (const UniqueFd& fd : term) enable(fd.get());
+      for (const UniqueFd& fd : term) ::ioctl(fd.get(), request, 0);
     }
   }
 }

@@ -3,10 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "common/unique_fd.hpp"
 #include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
 #include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
-#include "libpsmeasure/record/sources/kernel/record_stream.hpp"
+#include "libpsmeasure/record/sources/kernel/ring_buffers.hpp"
 
 namespace pskit {
 
@@ -15,10 +14,12 @@ namespace pskit {
 // unless it is bound to a CPU.
 class Samplers {
  public:
+  // With no scope, they sample this thread alone, from inside its process: on any CPU, and with no
+  // tracker.
   Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus, pid_t tid,
-           Start start, Scope scope, RecordStream& stream);
+           Start start, std::optional<Scope> scope, RingBuffers& rings);
 
-  void enable_all() const;
+  void set_enabled(bool is_enabled) const;
   // By term.
   std::vector<Reading> read(size_t event) const;
   // Empty where the kernel does not count losses for each event.

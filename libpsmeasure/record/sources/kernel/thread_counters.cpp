@@ -48,12 +48,12 @@ bool kernel_sends_final_readings() {
   attr.inherit_stat = true;
   const int cpu = online_cpus().at(0);
   const UniqueFd event = require_perf_event(attr, 0, cpu);
-  RecordStream stream;
-  stream.add_counter(event.get(), 0, cpu, 0);
-  stream.open();
+  RingBuffers rings;
+  rings.add_counter(event.get(), 0, cpu, 0);
+  rings.open();
   run_empty_child();
   bool was_sent = false;
-  stream.drain([&](const Record& record) {
+  rings.drain([&](const Record& record) {
     was_sent = was_sent || std::holds_alternative<FinalReading>(record.what);
   });
   return was_sent;

@@ -13,7 +13,7 @@ namespace pskit {
 bool kernel_sends_final_readings();
 
 // Splits counts by task without those final readings: each thread gets counters of its own as soon
-// as its start is seen. What it does before that is missed, and its task says so.
+// as its start is seen. What it does before that is missed, and its report says so.
 class ThreadCounters {
  public:
   explicit ThreadCounters(const CounterLayout& layout) : layout_(layout) {}

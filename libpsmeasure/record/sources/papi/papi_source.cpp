@@ -23,13 +23,9 @@ class PapiSource : public Source {
     try {
       const std::vector<long long> values = sets_->read();
       for (size_t i = 0; i < events_.size(); ++i) {
-        const Event& event = events_[i].route.event;
-        if (values[i] < 0) {
-          results.unavailable.push_back(
-              {event.name, fmt::format("PAPI gave a negative count, {}", values[i])});
-        } else {
-          results.counts.push_back({event, {static_cast<uint64_t>(values[i])}, ""});
-        }
+        CountOrReason count = Count{static_cast<uint64_t>(values[i])};
+        if (values[i] < 0) count = fmt::format("PAPI gave a negative count, {}", values[i]);
+        results.add_count(i, events_[i].route.event, count);
       }
     } catch (const Error& error) {
       for (const PlannedEvent& event : events_)

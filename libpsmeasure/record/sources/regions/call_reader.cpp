@@ -23,22 +23,20 @@ bool CallSums::add(const RegionMemory& memory, const layout::Thread& thread) {
       !map_code(memory, thread, space)) {
     return false;
   }
-  const auto frame_at = [&](uint64_t address) {
-    return sums_.intern(
-        space.locate(address).value_or(CodeLocation{ModuleTable::kUnknown, address}));
+  const auto code_at = [&](uint64_t address) {
+    return space.locate(address).value_or(CodeLocation{ModuleTable::kUnknown, address});
   };
   for (const layout::CallSlot& slot :
        std::span(layout::after<const layout::CallSlot>(table), slots)) {
     const uint64_t callee = slot.callee.get();
     const uint64_t caller = slot.caller.get();
-    Stack stack;
-    stack.samples = slot.calls.get();
-    if (callee == 0 || stack.samples == 0) continue;
-    if (stack.samples > kMostCalls - total_) return false;
-    total_ += stack.samples;
-    if (caller != 0) stack.frames.push_back(frame_at(caller));
-    stack.frames.push_back(frame_at(callee));
-    sums_.add(std::move(stack));
+    const uint64_t calls = slot.calls.get();
+    if (callee == 0 || calls == 0) continue;
+    if (calls > kMostCalls - total_) return false;
+    total_ += calls;
+    CompletedSample call{.weight = calls, .stack = {code_at(callee)}};
+    if (caller != 0) call.stack.push_back(code_at(caller));
+    book_.add_stack(call);
   }
   return true;
 }
@@ -66,7 +64,7 @@ bool CallSums::map_code(const RegionMemory& memory, const layout::Thread& thread
 }
 
 CodeSamples CallSums::describe(std::vector<std::string>& notes) {
-  return modules_.describe({}, sums_.table(), notes);
+  return book_.describe(modules_, notes);
 }
 
 }  // namespace pskit

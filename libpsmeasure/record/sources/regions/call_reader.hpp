@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "libpsmeasure/record/processes/module_table.hpp"
+#include "libpsmeasure/record/pipeline/sample_book.hpp"
 #include "libpsmeasure/record/sources/regions/region_memory.hpp"
 
 namespace pskit {
@@ -19,7 +19,7 @@ class CallSums {
   bool map_code(const RegionMemory& memory, const layout::Thread& thread, AddressSpace& space);
 
   ModuleTable modules_;
-  StackSums<CodeLocation> sums_;
+  SampleBook book_;
   uint64_t total_ = 0;
 };
 

@@ -69,8 +69,7 @@ void add_findings(const Findings& found, Report& report) {
 
 }  // namespace
 
-Clients::Clients(const ThreadEvents& events, RegionMemory::Sharing sharing, bool dumps_counts)
-    : events_(events) {
+Clients::Clients(const ThreadEvents& events, Sharing sharing, bool dumps_counts) : events_(events) {
   layout::Requests requests = events.requests();
   requests.dumps_counts = dumps_counts;
   memory_ = RegionMemory::create(sharing, requests, events.counters());
@@ -83,8 +82,10 @@ void Clients::find_new_threads() {
   for (layout::Offset offset = memory_->header().newest_thread;
        offset != 0 && seen_.insert(offset).second;) {
     const auto* thread = memory_->find<layout::Thread>(offset);
-    is_damaged_ = is_damaged_ || thread == nullptr;
-    if (thread == nullptr) break;
+    if (thread == nullptr) {
+      is_damaged_ = true;
+      break;
+    }
     newest_first.push_back(thread);
     offset = thread->previous;
   }
@@ -141,13 +142,13 @@ std::string Clients::region_of(layout::Offset node) {
   return entry->second;
 }
 
-void Clients::add_to(std::vector<Report>& reports, const std::optional<Task>& task,
-                     bool has_ended) {
+void Clients::add_to(std::vector<Report>& reports, const Threads& threads,
+                     const std::optional<Task>& task, bool has_ended) const {
   if (!memory_ || (!has_any() && memory_->header().is_full == 0)) return;
   Findings found;
   CallSums calls;
   std::map<pid_t, int64_t> other_threads;  // by process
-  for (const auto& [id, records] : threads_of(task)) {
+  for (const auto& [id, records] : threads) {
     const int64_t number = task && task->tid       ? task->thread
                            : id.first == id.second ? 0
                                                    : ++other_threads[id.first];

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -23,11 +24,16 @@ inline constexpr std::chrono::milliseconds kLogInterval{10};
 
 // The threads that use libpshwpc during a run: it reads their region memory, and puts what they
 // recorded into reports. psrun has one, and so does the library where it runs alone. For one thread
-// at a time.
+// at a time, except that another may be in add_to() for as long as no counts are being
+// set_simulated().
 class Clients {
  public:
+  using Id = std::pair<pid_t, pid_t>;  // process and thread
+  // One id has several records after an exec, or where the id was used again; oldest first.
+  using Threads = std::map<Id, std::vector<const layout::Thread*>>;
+
   // Where the region memory cannot be made, there is none, and obstacle() tells why.
-  Clients(const ThreadEvents& events, RegionMemory::Sharing sharing, bool dumps_counts = false);
+  Clients(const ThreadEvents& events, Sharing sharing, bool dumps_counts = false);
 
   RegionMemory* memory() const { return memory_.get(); }
   const std::string& obstacle() const { return obstacle_; }
@@ -40,8 +46,11 @@ class Clients {
     simulated_[node] = std::move(counts);
   }
 
-  // The regions and calls of `task`, or of all threads.
-  void add_to(std::vector<Report>& reports, const std::optional<Task>& task, bool has_ended);
+  // Those of `task`, or all.
+  Threads threads_of(const std::optional<Task>& task);
+  // The regions and calls of these threads, as they stand now.
+  void add_to(std::vector<Report>& reports, const Threads& threads, const std::optional<Task>& task,
+              bool has_ended) const;
   // So that a later task with the same id does not get them too.
   void forget(const Task& task);
 
@@ -49,12 +58,7 @@ class Clients {
   std::vector<CountOrReason> totals();
 
  private:
-  using Id = std::pair<pid_t, pid_t>;  // process and thread
-  // One id has several records after an exec, or where the id was used again; oldest first.
-  using Threads = std::map<Id, std::vector<const layout::Thread*>>;
-
   void find_new_threads();
-  Threads threads_of(const std::optional<Task>& task);
   std::string region_in_log(const layout::Thread& thread, uint64_t time);
 
   ThreadEvents events_;
@@ -64,7 +68,7 @@ class Clients {
   std::set<layout::Offset> seen_;
   std::unordered_map<layout::Offset, std::string> paths_;
   SimulatedCounts simulated_;
-  bool is_damaged_ = false;
+  mutable std::atomic<bool> is_damaged_ = false;
 };
 
 }  // namespace pskit

@@ -5,20 +5,26 @@
 #include <string>
 #include <vector>
 
-#include "common/unique_fd.hpp"
 #include "libpsmeasure/record/sources/regions/layout.hpp"
+#include "libpsmeasure/system/shared_memory.hpp"
 
 namespace pskit {
 
 inline constexpr const char* kSessionVariable = "PS_HWPC_SESSION";
 
-// The memory in which a program's threads keep their regions and call counts. Under psrun it is a
-// file that psrun and all the program's processes map; otherwise it is private. It is reserved
-// whole, and a page costs memory only once it is used.
+// The memory in which a program's threads keep their regions and call counts; layout.hpp says what
+// it holds. Under psrun, all the program's processes share it with psrun. Otherwise it is private.
+//
+// Marking a region must cost no more than reading the counters, and a crash must lose nothing. So a
+// thread sends no messages: it keeps its running sums here, where psrun can read them at any
+// moment, even after SIGKILL.
+//
+// Any thread of any process may allocate, with no lock, and nothing is ever freed. Each record has
+// one writer. Records refer to each other by offset, since each process maps the memory at an
+// address of its own. The program can overwrite any of it, so a reader reaches records only through
+// find(), and checks what they say.
 class RegionMemory {
  public:
-  enum class Sharing { kPrivate, kShared };
-
   // Empty, with errno set, where the memory is refused.
   static std::unique_ptr<RegionMemory> create(Sharing sharing, layout::Requests requests,
                                               const std::vector<layout::Counter>& counters);
@@ -29,12 +35,7 @@ class RegionMemory {
   };
   static Joining join(const std::string& address);
 
-  RegionMemory(const RegionMemory&) = delete;
-  RegionMemory& operator=(const RegionMemory&) = delete;
-  ~RegionMemory();
-
-  // "PATH KEY": the file to map, and the number that shows it to be this run's.
-  std::string address() const;
+  const std::string& address() const { return memory_->address(); }
 
   layout::Header& header() const { return *reinterpret_cast<layout::Header*>(bytes_); }
   // These two are private copies, which the program cannot damage.
@@ -59,18 +60,18 @@ class RegionMemory {
   }
 
  private:
-  RegionMemory(void* memory, size_t size) : bytes_(static_cast<char*>(memory)), size_(size) {}
+  RegionMemory(std::unique_ptr<SharedMemory> memory, layout::Requests requests,
+               std::span<const layout::Counter> counters)
+      : memory_(std::move(memory)),
+        bytes_(memory_->data()),
+        requests_(requests),
+        counters_(counters.begin(), counters.end()) {}
 
-  static std::unique_ptr<RegionMemory> map(int fd, size_t size);
-  bool make_accessible(size_t bytes);
   void* allocate_bytes(size_t bytes);
   bool holds(layout::Offset offset, uint64_t bytes, uint64_t extra_bytes) const;
 
+  std::unique_ptr<SharedMemory> memory_;
   char* bytes_;
-  size_t size_;
-  std::atomic<size_t> accessible_ = 0;
-  UniqueFd file_;  // its creator's
-  uint64_t key_ = 0;
   layout::Requests requests_;
   std::vector<layout::Counter> counters_;
 };

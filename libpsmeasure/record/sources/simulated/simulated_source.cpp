@@ -11,7 +11,6 @@
 #include "libpsmeasure/record/sources/simulated/dump_directory.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
-#include "libpsreport/model/stack_sums.hpp"
 
 namespace pskit {
 namespace {
@@ -105,22 +104,14 @@ class SimulatedSource : public Source {
     describe_gaps(pid, results);
     const auto found = dumps_.processes().find(pid);
     const bool has_counts = found != dumps_.processes().end() && found->second.has_dump;
+    if (mode_ == Mode::kProfile) results.sampled.resize(events_.size());
+    results.modules = modules_;
     for (size_t i = 0; i < events_.size(); ++i) {
-      const Event& event = events_[i].route.event;
-      if (!has_counts) results.unavailable.push_back({event.name, "Valgrind wrote no counts"});
-      if (mode_ == Mode::kProfile) {
-        Profile& profile = results.profiles.emplace_back();
-        profile.event = event;
-        profile.threshold = 1;
-        if (!has_counts) continue;
-        profile.total = Count{found->second.totals.total(i)};
-        for (const auto& [object, addresses] : found->second.totals.by_object(i)) {
-          profile.modules.push_back(module_of(object, addresses));
-        }
-        profile.stacks = stacks_by_region(found->second, i);
-      } else if (has_counts) {
-        results.counts.push_back({event, {found->second.totals.total(i)}, ""});
-      }
+      CountOrReason total = "Valgrind wrote no counts";
+      if (has_counts) total = Count{found->second.totals.total(i)};
+      results.add_count(i, events_[i].route.event, total);
+      if (has_counts && mode_ == Mode::kProfile)
+        book_counts(found->second, i, results.sampled[i].book);
     }
     if (has_counts) count_regions(found->second);
     return results;
@@ -134,21 +125,25 @@ class SimulatedSource : public Source {
     }
   }
 
-  StackTable<CodeAddress> stacks_by_region(const DumpDirectory::Process& process, size_t event) {
-    const auto& modules = process.totals.by_object(event);
-    StackSums<CodeAddress> sums;
-    for (const auto& [node, totals] : process.by_region) {
-      const std::string region = clients_.region_of(node);
-      if (region.empty()) continue;
-      for (const auto& [object, addresses] : totals.by_object(event)) {
-        const auto module =
-            static_cast<uint32_t>(std::distance(modules.begin(), modules.find(object)));
-        for (const auto& [address, count] : addresses) {
-          sums.add({region, false, {sums.intern({module, address})}, count});
+  // The count at each address is booked as one sample of that weight.
+  void book_counts(const DumpDirectory::Process& process, size_t event, SampleBook& book) {
+    for (const auto& [object, addresses] : process.totals.by_object(event)) {
+      const uint32_t module = module_of(object);
+      CallgrindTotals::ByAddress outside = addresses;
+      for (const auto& [node, totals] : process.by_region) {
+        const std::string region = clients_.region_of(node);
+        const auto inside = totals.by_object(event).find(object);
+        if (region.empty() || inside == totals.by_object(event).end()) continue;
+        for (const auto& [address, count] : inside->second) {
+          book.add(
+              {.event = event, .weight = count, .stack = {{module, address}}, .region = region});
+          outside[address] -= count;
         }
       }
+      for (const auto& [address, count] : outside) {
+        if (count > 0) book.add({.event = event, .weight = count, .stack = {{module, address}}});
+      }
     }
-    return sums.table();
   }
 
   void describe_gaps(pid_t pid, Results& results) {
@@ -183,17 +178,9 @@ class SimulatedSource : public Source {
     }
   }
 
-  Module module_of(const std::string& object, const CallgrindTotals::ByAddress& addresses) const {
-    Module module;
-    module.path = object == CallgrindTotals::kNoObject ? "[unknown]"
-                  : object == copy_                    ? original_
-                                                       : object;
-    if (const auto file = ElfFile::open(module.path)) {
-      module.build_id = file->build_id();
-      module.stamp = stamp_of(module.path);
-    }
-    for (const auto& [address, count] : addresses) module.samples.push_back({address, count});
-    return module;
+  uint32_t module_of(const std::string& object) {
+    if (object == CallgrindTotals::kNoObject) return ModuleTable::kUnknown;
+    return modules_->add_linked(object == copy_ ? original_ : object);
   }
 
   std::vector<PlannedEvent> events_;
@@ -202,6 +189,7 @@ class SimulatedSource : public Source {
   Scope scope_;
   Clients& clients_;
   DumpDirectory dumps_;
+  std::shared_ptr<ModuleTable> modules_ = std::make_shared<ModuleTable>();
   pid_t first_pid_ = 0;
   std::string copy_;
   std::string original_;

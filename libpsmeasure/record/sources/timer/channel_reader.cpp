@@ -1,8 +1,7 @@
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
+#include <cstddef>
 
 #include "common/error.hpp"
 
@@ -11,6 +10,17 @@ namespace {
 
 // A writer that has held a slot for this long was killed with it.
 constexpr uint64_t kStallLimitNs = 1000000000;
+
+constexpr size_t kPrivateSlots = 1024;
+// The kernel's number for the calling thread's user time, which libc has no name for.
+constexpr clockid_t kThreadUserClock = -3;
+
+clockid_t clock_for(Usage usage, Sharing sharing) {
+  if (usage == Usage::kUserTime) return kThreadUserClock;
+  // psrun samples waiting threads from outside, so that no signal cuts a sleep short.
+  return usage == Usage::kWallTime && sharing == Sharing::kPrivate ? CLOCK_MONOTONIC
+                                                                   : CLOCK_THREAD_CPUTIME_ID;
+}
 
 ResourceUsage usage_in(const Slot& slot) {
   const auto& values = slot.payload.values;
@@ -22,33 +32,36 @@ ResourceUsage usage_in(const Slot& slot) {
 
 }  // namespace
 
-ChannelReader::ChannelReader(uint64_t period_ns, bool user_time_only, bool with_stacks)
-    : stack_copies_(with_stacks ? kStackCopies : 0), fd_(::memfd_create("pskit", MFD_CLOEXEC)) {
-  void* memory = fd_ && ::ftruncate(fd_.get(), static_cast<off_t>(size())) == 0
-                     ? ::mmap(nullptr, size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd_.get(), 0)
-                     : MAP_FAILED;
-  if (memory == MAP_FAILED) {
-    fail("cannot make the {} MB of memory to share with the program: {}{}", size() >> 20U,
+uint64_t period_ns_of(const PlannedEvent& event) {
+  const uint64_t unit = nanoseconds_in_unit(event.route.event);
+  return std::min<uint64_t>(event.threshold, INT64_MAX / unit) * unit;
+}
+
+ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
+    : slot_count_(sharing == Sharing::kShared ? size_t{kChannelSlots} : kPrivateSlots),
+      stack_copies_(sampled != nullptr && sampled->callgraph != Callgraph::kNone ? kStackCopies
+                                                                                 : 0) {
+  const size_t size =
+      offsetof(Channel, slots) + slot_count_ * sizeof(Slot) + stack_copies_ * sizeof(StackCopy);
+  memory_ = SharedMemory::create(sharing, size);
+  if (!memory_ || !memory_->make_accessible(size)) {
+    if (sharing == Sharing::kPrivate) throw std::bad_alloc();
+    fail("cannot make the {} MB of memory to share with the program: {}{}", size >> 20U,
          errno_text(), limit_advice());
   }
-  channel_ = static_cast<Channel*>(memory);
-  channel_->key = monotonic_time();
-  channel_->period_ns = period_ns;
+  channel_ = reinterpret_cast<Channel*>(memory_->data());
+  channel_->slot_count = slot_count_;
   channel_->stack_copies = stack_copies_;
-  channel_->user_time_only = user_time_only ? 1 : 0;
+  if (sampled == nullptr) return;
+  channel_->period_ns = period_ns_of(*sampled);
+  channel_->clock = clock_for(sampled->route.usage.value(), sharing);
 }
 
-ChannelReader::~ChannelReader() { ::munmap(channel_, size()); }
-
-std::string ChannelReader::address() const {
-  return fmt::format("/proc/{}/fd/{} {}", ::getpid(), fd_.get(), channel_->key);
-}
-
-void ChannelReader::drain(bool is_last, const std::function<void(const Record&)>& consume) {
+void ChannelReader::drain(bool is_last, const RecordConsumer& consume) {
   const uint64_t head =
-      std::min<uint64_t>(__atomic_load_n(&channel_->head, __ATOMIC_ACQUIRE), tail_ + kChannelSlots);
+      std::min<uint64_t>(__atomic_load_n(&channel_->head, __ATOMIC_ACQUIRE), tail_ + slot_count_);
   for (; tail_ < head; ++tail_) {
-    Slot& slot = channel_->slots[tail_ % kChannelSlots];
+    Slot& slot = channel_->slots[tail_ % slot_count_];
     if (__atomic_load_n(&slot.kind, __ATOMIC_ACQUIRE) == kSlotEmpty) {
       if (!stalled_since_) stalled_since_ = monotonic_time();
       if (!is_last && monotonic_time() - *stalled_since_ < kStallLimitNs) break;

@@ -8,9 +8,8 @@
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/record/pipeline/ledger.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
-#include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
 namespace {
@@ -50,15 +49,16 @@ class TimerSource : public Source {
       : events_(std::move(events)),
         is_profile_(plan.mode == Mode::kProfile),
         scope_(plan.scope),
-        ledger_(scope_.split, 1, 0),
+        pipeline_(scope_.split, is_profile_ ? 1 : 0, 0),
         load_obstacle_(plan.program.preload_obstacle()) {}
 
-  void use_regions(const RegionLookup& region_at) override { ledger_.use_regions(region_at); }
+  void use_regions(const RegionLookup& region_at) override { pipeline_.use_regions(region_at); }
 
   void prepare(Launch& launch) override {
     if (!is_profile_ && scope_.split == Split::kNone) return;
-    channel_.emplace(period_ns(), samples(Usage::kUserTime), has_stacks());
-    ledger_.look_up_unknown_callers();
+    channel_.emplace(is_profile_ ? &events_.front() : nullptr, Sharing::kShared);
+    if (is_profile_) pipeline_.processes().read_command_lines();
+    pipeline_.look_up_unknown_callers();
     std::string agent = installed_agent();
     if (agent.find_first_of(" :") != std::string::npos) {
       // LD_PRELOAD has no way to quote these.
@@ -72,7 +72,7 @@ class TimerSource : public Source {
 
   void attach(const Target& target) override {
     if (channel_ && !scope_.includes_children) channel_->restrict_to(target.pid);
-    ledger_.add_first_thread(target.pid, target.pid);
+    pipeline_.add_first_thread(target.pid, target.pid);
     first_pid_ = target.pid;
     waits_sampled_until_ = monotonic_time();
   }
@@ -93,17 +93,17 @@ class TimerSource : public Source {
 
   std::vector<Results> take_ended() override {
     std::vector<Results> ended;
-    for (const Account& account : ledger_.take_closed())
-      ended.push_back(results_of(account, account.usage));
+    for (TaskState& gathered : pipeline_.tasks().take_ended())
+      ended.push_back(results_of(gathered, true, gathered.usage));
     return ended;
   }
 
   std::vector<Results> collect(const RunState& state) override {
     if (channel_) drain(state.has_ended);
     std::vector<Results> all;
-    for (const auto& [key, account] : ledger_.open_accounts()) {
-      all.push_back(
-          results_of(account, scope_.split == Split::kNone ? state.usage : account.usage));
+    for (auto& [key, gathered] : pipeline_.tasks().open()) {
+      all.push_back(results_of(gathered, state.has_ended,
+                               scope_.split == Split::kNone ? state.usage : gathered.usage));
     }
     return all;
   }
@@ -113,21 +113,17 @@ class TimerSource : public Source {
 
   bool has_stacks() const { return is_profile_ && events_.front().callgraph != Callgraph::kNone; }
 
-  uint64_t period_ns() const {
-    if (!is_profile_) return 0;
-    const uint64_t unit = nanoseconds_in_unit(events_.front().route.event);
-    return std::min<uint64_t>(events_.front().threshold, INT64_MAX / unit) * unit;
-  }
+  uint64_t period_ns() const { return is_profile_ ? period_ns_of(events_.front()) : 0; }
 
   void drain(bool is_last) {
     // Looked at first: whatever a dead process wrote is then already in the queue.
-    std::vector<pid_t> gone = ledger_.live_processes();
+    std::vector<pid_t> gone = pipeline_.processes().live_processes();
     std::erase_if(gone, is_alive);
     channel_->drain(is_last, [&](const Record& record) {
       has_heard_from_program_ = has_heard_from_program_ || record.pid == first_pid_;
-      ledger_.add(record);
+      pipeline_.add(record);
     });
-    for (const pid_t pid : gone) ledger_.add({monotonic_time(), pid, pid, ProcessEnd{}});
+    for (const pid_t pid : gone) pipeline_.add({monotonic_time(), pid, pid, ProcessEnd{}});
   }
 
   void sample_waiting_threads() {
@@ -135,14 +131,14 @@ class TimerSource : public Source {
     const uint64_t periods = (now - waits_sampled_until_) / period_ns();
     if (periods == 0) return;
     waits_sampled_until_ += periods * period_ns();
-    for (const pid_t pid : ledger_.live_processes()) {
-      for (const pid_t tid : ledger_.live_threads(pid)) {
+    for (const pid_t pid : pipeline_.processes().live_processes()) {
+      for (const pid_t tid : pipeline_.processes().live_threads(pid)) {
         const auto place = waiting_place(pid, tid);
         if (!place) continue;
         // Always afresh: the agent announces only the code that it has seen running.
         for (Mapping& mapping : code_mappings_of(pid)) {
           if (place->pc - mapping.start < mapping.length)
-            ledger_.add({now, pid, tid, std::move(mapping)});
+            pipeline_.add({now, pid, tid, std::move(mapping)});
         }
         std::shared_ptr<Snapshot> snapshot;
         if (has_stacks()) {
@@ -151,27 +147,24 @@ class TimerSource : public Source {
               place->stack_pointer;
           snapshot->stack = memory_of(pid, snapshot->stack_start(), kStackSnapshotBytes);
         }
-        ledger_.add({now, pid, tid, SampleRecord{0, place->pc, false, periods, snapshot}});
+        pipeline_.add({now, pid, tid, SampleRecord{0, place->pc, false, periods, snapshot}});
       }
     }
   }
 
-  Results results_of(const Account& account, const std::optional<ResourceUsage>& usage) {
-    Results results =
-        ledger_.results_of(account, is_profile_ ? events_ : std::vector<PlannedEvent>());
+  Results results_of(TaskState& gathered, bool is_last, const std::optional<ResourceUsage>& usage) {
+    Results results = pipeline_.results_of(gathered, is_last);
     for (const PlannedEvent& event : events_) {
       const auto count = usage ? count_in(*usage, event.route) : std::nullopt;
-      if (is_profile_) {
-        if (count) results.profiles.front().total = Count{*count};
-      } else if (count) {
-        results.counts.push_back({event.route.event, {*count}, ""});
-      } else {
+      if (count) {
+        results.add_count(0, event.route.event, Count{*count});
+      } else if (!is_profile_) {
         results.unavailable.push_back(
             {event.route.event.name, "getrusage gives it only when a task exits by itself"});
       }
     }
     if (channel_) results.incomplete = why_incomplete();
-    if (is_profile_) describe_sampling(account, results);
+    if (is_profile_) describe_sampling(results);
     return results;
   }
 
@@ -192,7 +185,7 @@ class TimerSource : public Source {
     return std::nullopt;
   }
 
-  void describe_sampling(const Account& account, Results& results) const {
+  void describe_sampling(Results& results) const {
     if (samples(Usage::kWallTime)) {
       results.notes.emplace_back(
           "Each thread is sampled while it runs and while it waits, but not while it queues for a "
@@ -201,19 +194,20 @@ class TimerSource : public Source {
       results.notes.emplace_back(
           "System time is included, and is credited to the code that entered the kernel.");
     }
-    const uint64_t total = results.profiles.front().total_samples();
-    if (total > account.interrupts + account.interrupts / 2) {
+    const uint64_t total = results.sampled.front().book.weight();
+    const uint64_t interrupts = results.sampled.front().book.samples();
+    if (total > interrupts + interrupts / 2) {
       results.notes.push_back(
           fmt::format("CPU timers fire only at the kernel's tick, so these {} rest on {}, each "
                       "weighted by the periods that it covers.",
-                      counted(total, "sample"), counted(account.interrupts, "interrupt")));
+                      counted(total, "sample"), counted(interrupts, "interrupt")));
     }
   }
 
   std::vector<PlannedEvent> events_;
   bool is_profile_;
   Scope scope_;
-  Ledger ledger_;
+  Pipeline pipeline_;
   std::optional<ChannelReader> channel_;
   UniqueFd agent_file_;
   std::optional<std::string> load_obstacle_;

@@ -1,0 +1,99 @@
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
+
+namespace pskit {
+
+uint64_t Pipeline::add_first_thread(pid_t pid, pid_t tid) {
+  TaskState& state = task_of({monotonic_time(), pid, tid, {}});
+  state.lasts_whole_run = true;
+  return state.task.key;
+}
+
+void Pipeline::add(const Record& record) {
+  processes_.follow(record);
+  std::visit([&](const auto& what) { on(record, what); }, record.what);
+}
+
+CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw) {
+  CompletedSample sample{record.time, thread_of(record), raw.event, raw.samples};
+  CodeLocation code{raw.in_kernel ? ModuleTable::kKernel : ModuleTable::kUnknown, raw.address};
+  if (!raw.in_kernel)
+    code = processes_.address_space(record.pid).locate(raw.address).value_or(code);
+  sample.stack.push_back(code);
+  if (raw.snapshot) add_callers(record, raw, sample);
+  if (region_at_) sample.region = region_at_(record.pid, record.tid, record.time);
+  return sample;
+}
+
+Results Pipeline::results_of(TaskState& state, bool is_last) {
+  // The table only ever grows.
+  if (!modules_snapshot_ || modules_snapshot_->size() != modules_.size()) {
+    modules_snapshot_ = std::make_shared<const ModuleTable>(modules_);
+  }
+  Results results;
+  results.task = tasks_.describe(state);
+  results.sampled = is_last ? std::move(state.sampled) : std::vector(state.sampled);
+  results.modules = modules_snapshot_;
+  return results;
+}
+
+ProcessTracker::Thread Pipeline::thread_of(const Record& record) {
+  const ProcessTracker::Thread ended = processes_.ended_thread(record);
+  return ended && tasks_.find(*ended) != nullptr ? ended : processes_.live_thread(record);
+}
+
+void Pipeline::add_callers(const Record& record, const SampleRecord& raw, CompletedSample& sample) {
+  const AddressSpace& space = processes_.address_space(record.pid);
+  Backtrace trace = unwinder_.unwind(*raw.snapshot, space);
+  if (trace.met_unmapped_code && looks_up_unknown_callers_ &&
+      processes_.look_for_new_code(record.pid, record.time)) {
+    trace = unwinder_.unwind(*raw.snapshot, space);
+  }
+  sample.has_callers = true;
+  sample.is_truncated = trace.is_truncated;
+
+  // The chain of the side that was interrupted begins with the sampled code, which is there
+  // already.
+  const std::vector<uint64_t>& chain = raw.snapshot->kernel_chain;
+  for (size_t i = 1; raw.in_kernel && i < chain.size(); ++i) {
+    sample.stack.push_back({ModuleTable::kKernel, chain[i] - 1});
+  }
+  const bool skips_first = !raw.in_kernel && !trace.frames.empty();
+  sample.stack.insert(sample.stack.end(), trace.frames.begin() + (skips_first ? 1 : 0),
+                      trace.frames.end());
+}
+
+void Pipeline::on(const Record& record, const SampleRecord& raw) {
+  const CompletedSample sample = complete(record, raw);
+  std::vector<SampledEvent>& sampled = tasks_.find(*sample.thread)->sampled;
+  // The timer's records come through memory that the program can overwrite.
+  if (sample.event < sampled.size()) sampled[sample.event].book.add(sample);
+}
+
+void Pipeline::on(const Record& record, const ThreadStart& /*start*/) {
+  task_of(record).awaited_readings += readings_per_thread_;
+}
+
+void Pipeline::on(const Record& record, const FinalReading& last) {
+  TaskState& state = task_of(record);
+  state.readings.at(last.counter) += last.reading;
+  --state.awaited_readings;
+}
+
+void Pipeline::on(const Record& record, const FinalUsage& last) {
+  if (last.of_process == (tasks_.split() == Split::kByThread)) return;
+  TaskState& state = task_of(record);
+  state.usage = last.usage;
+  state.end_time = record.time;
+}
+
+void Pipeline::on(const Record& /*record*/, const Loss& loss) {
+  for (auto& [key, state] : tasks_.open()) {
+    for (SampledEvent& event : state.sampled) event.lost += loss.records;
+  }
+}
+
+void Pipeline::on(const Record& record, const Throttling& throttling) {
+  ++task_of(record).sampled.at(throttling.event).throttled;
+}
+
+}  // namespace pskit

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "libpsmeasure/record/pipeline/task_table.hpp"
+#include "libpsmeasure/record/unwind/unwinder.hpp"
+
+namespace pskit {
+
+// The path of the region that a thread was in at a time of CLOCK_MONOTONIC, in nanoseconds; empty
+// for none.
+using RegionLookup = std::function<std::string(pid_t pid, pid_t tid, uint64_t time)>;
+
+// Turns records into booked samples and counts. The kernel and timer sources and the library's own
+// samplers all feed one, so they differ only in how they come by their records.
+//
+// Each record goes first to the process tracker. A sample is then completed: the tracker gives its
+// thread and the code at its address, the unwinder its callers, and the region log its region. The
+// whole sample goes to the book of its task. All this happens as the records come, because the
+// mappings and the region log of that moment do not last, and copies of stacks are too large to
+// keep.
+//
+// One thread feeds it, with records in order of time. What results_of() returns is a snapshot, so
+// the slow work of making a report of it can go to another thread.
+class Pipeline {
+ public:
+  Pipeline(Split split, size_t events, size_t counters) : tasks_(split, events, counters) {}
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+
+  // Each thread that starts during the run sends this many final readings.
+  void expect_readings(size_t count) { readings_per_thread_ = static_cast<int64_t>(count); }
+  void use_regions(const RegionLookup& region_at) { region_at_ = region_at; }
+  // For a source that tells only of the code that it has seen running.
+  void look_up_unknown_callers() { looks_up_unknown_callers_ = true; }
+
+  // A thread that exists before the first record. Returns the key of its task, which stays open to
+  // the end of the run.
+  uint64_t add_first_thread(pid_t pid, pid_t tid);
+  void add(const Record& record);
+  CompletedSample complete(const Record& record, const SampleRecord& raw);
+
+  ProcessTracker& processes() { return processes_; }
+  TaskTable& tasks() { return tasks_; }
+  TaskState& task_of(const Record& record) { return *tasks_.find(*thread_of(record)); }
+  // Begins a task's results. Its samples are copied, or moved where this is the last time.
+  Results results_of(TaskState& state, bool is_last);
+
+ private:
+  ProcessTracker::Thread thread_of(const Record& record);
+  void add_callers(const Record& record, const SampleRecord& raw, CompletedSample& sample);
+
+  void on(const Record& record, const SampleRecord& raw);
+  void on(const Record& record, const ThreadStart& start);
+  void on(const Record& record, const FinalReading& last);
+  void on(const Record& record, const FinalUsage& last);
+  void on(const Record& record, const Loss& loss);
+  void on(const Record& record, const Throttling& throttling);
+  template <typename Other>
+  void on(const Record& /*record*/, const Other& /*other*/) {}
+
+  int64_t readings_per_thread_ = 0;
+  RegionLookup region_at_;
+  bool looks_up_unknown_callers_ = false;
+  ModuleTable modules_;
+  std::shared_ptr<const ModuleTable> modules_snapshot_;
+  TaskTable tasks_;
+  ProcessTracker processes_{modules_, tasks_};
+  Unwinder unwinder_{modules_};
+};
+
+}  // namespace pskit

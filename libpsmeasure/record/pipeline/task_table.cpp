@@ -1,0 +1,73 @@
+#include "libpsmeasure/record/pipeline/task_table.hpp"
+
+#include <algorithm>
+
+namespace pskit {
+
+void TaskTable::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
+  const auto [entry, is_new] = tasks_.try_emplace(key_of(*thread));
+  TaskState& state = entry->second;
+  ++state.live_threads;
+  if (!is_new) return;
+  state.task.key = entry->first;
+  state.task.pid = thread->process->pid;
+  if (split_ == Split::kByThread) state.task.tid = thread->tid;
+  state.task.thread = thread->number;
+  state.first_thread = thread;
+  state.start_time = time;
+  state.sampled.resize(events_);
+  state.readings.resize(counters_);
+}
+
+void TaskTable::on_end(const TrackedThread& thread, uint64_t time) {
+  TaskState& state = tasks_.at(key_of(thread));
+  --state.live_threads;
+  if (!state.usage) state.end_time = time;
+  // A thread that has ended is no part of what its process goes on to exec.
+  if (split_ != Split::kNone && state.live_threads == 0) state.task = with_current_names(state);
+}
+
+TaskState* TaskTable::find(const TrackedThread& thread) {
+  const auto found = tasks_.find(key_of(thread));
+  return found != tasks_.end() ? &found->second : nullptr;
+}
+
+std::vector<TaskState> TaskTable::take_ended() {
+  std::vector<TaskState> ended;
+  for (auto entry = tasks_.begin(); entry != tasks_.end();) {
+    TaskState& state = entry->second;
+    if (state.lasts_whole_run || state.live_threads > 0 || state.awaited_readings > 0) {
+      ++entry;
+      continue;
+    }
+    ended.push_back(std::move(state));
+    entry = tasks_.erase(entry);
+  }
+  return ended;
+}
+
+std::optional<Task> TaskTable::describe(const TaskState& state) const {
+  if (split_ == Split::kNone) return std::nullopt;
+  const bool has_ended = state.live_threads == 0;
+  Task task = has_ended ? state.task : with_current_names(state);
+  task.has_ended = has_ended;
+  const uint64_t end = std::max(has_ended ? state.end_time : monotonic_time(), state.start_time);
+  task.wall_seconds = static_cast<double>(end - state.start_time) / 1e9;
+  if (state.usage) task.cpu_seconds = state.usage->cpu;
+  return task;
+}
+
+uint64_t TaskTable::key_of(const TrackedThread& thread) const {
+  if (split_ == Split::kNone) return 0;
+  return split_ == Split::kByThread ? thread.serial : thread.process->serial;
+}
+
+Task TaskTable::with_current_names(const TaskState& state) const {
+  Task task = state.task;
+  task.name = state.first_thread->process->name();
+  task.executable = state.first_thread->process->executable;
+  if (split_ == Split::kByThread) task.thread_name = state.first_thread->name;
+  return task;
+}
+
+}  // namespace pskit

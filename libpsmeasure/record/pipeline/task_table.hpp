@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/pipeline/results.hpp"
+
+namespace pskit {
+
+// All that has been gathered for the reports of the whole run, or of one process or thread.
+struct TaskState {
+  Task task;
+  ProcessTracker::Thread first_thread;
+  uint64_t start_time = 0;
+  uint64_t end_time = 0;
+  size_t live_threads = 0;
+  int64_t awaited_readings = 0;
+  bool lasts_whole_run = false;
+  std::vector<SampledEvent> sampled;
+  std::vector<Reading> readings;  // by counter
+  std::optional<ResourceUsage> usage;
+};
+
+// Divides a run's threads among its reports, as -f and -p ask.
+class TaskTable : public ProcessTracker::Listener {
+ public:
+  TaskTable(Split split, size_t events, size_t counters)
+      : split_(split), events_(events), counters_(counters) {}
+
+  void on_start(const ProcessTracker::Thread& thread, uint64_t time) override;
+  void on_end(const TrackedThread& thread, uint64_t time) override;
+
+  Split split() const { return split_; }
+  // Null once the thread's task has been taken.
+  TaskState* find(const TrackedThread& thread);
+  // By Task::key.
+  std::map<uint64_t, TaskState>& open() { return tasks_; }
+  // Those whose threads have all ended, and have sent their final readings.
+  std::vector<TaskState> take_ended();
+  // Empty unless the run is split.
+  std::optional<Task> describe(const TaskState& state) const;
+
+ private:
+  uint64_t key_of(const TrackedThread& thread) const;
+  Task with_current_names(const TaskState& state) const;
+
+  Split split_;
+  size_t events_;
+  size_t counters_;
+  std::map<uint64_t, TaskState> tasks_;
+};
+
+}  // namespace pskit

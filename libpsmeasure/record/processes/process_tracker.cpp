@@ -1,0 +1,164 @@
+#include "libpsmeasure/record/processes/process_tracker.hpp"
+
+#include "common/escape.hpp"
+
+namespace pskit {
+namespace {
+
+constexpr uint64_t kBetweenLooksNs = 50000000;
+constexpr uint64_t kEndedThreadLifeNs = 10000000000;
+
+template <typename Map>
+std::vector<pid_t> ids_in(const Map& map) {
+  std::vector<pid_t> ids;
+  ids.reserve(map.size());
+  for (const auto& entry : map) ids.push_back(entry.first);
+  return ids;
+}
+
+}  // namespace
+
+std::string TrackedProcess::name() const {
+  constexpr size_t kCutLength = 15;
+  const std::string file = base_name(executable);
+  const bool is_cut = comm.size() == kCutLength && file.starts_with(comm);
+  return is_cut || comm.empty() ? file : comm;
+}
+
+void ProcessTracker::follow(const Record& record) {
+  std::visit([&](const auto& what) { on(record, what); }, record.what);
+}
+
+bool ProcessTracker::look_for_new_code(pid_t pid, uint64_t time) {
+  const auto found = processes_.find(pid);
+  if (found == processes_.end() || time < found->second.next_look_at_code) return false;
+  Process& process = found->second;
+  process.next_look_at_code = time + kBetweenLooksNs;
+  for (const Mapping& mapping : code_mappings_of(pid)) {
+    if (process.space.locate(mapping.start)) continue;
+    process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping, pid));
+  }
+  return true;
+}
+
+ProcessTracker::Thread ProcessTracker::ended_thread(const Record& record) const {
+  const auto ended = ended_threads_.find(record.tid);
+  return ended != ended_threads_.end() ? ended->second.thread : nullptr;
+}
+
+const AddressSpace& ProcessTracker::address_space(pid_t pid) const {
+  // Never destroyed: the library writes its report after the program's destructors have run.
+  static const auto* const nothing = new AddressSpace;
+  const auto found = processes_.find(pid);
+  return found != processes_.end() ? found->second.space : *nothing;
+}
+
+std::vector<pid_t> ProcessTracker::live_processes() const { return ids_in(processes_); }
+
+std::vector<pid_t> ProcessTracker::live_threads(pid_t pid) const {
+  const auto found = processes_.find(pid);
+  return found != processes_.end() ? ids_in(found->second.threads) : std::vector<pid_t>();
+}
+
+ProcessTracker::Process& ProcessTracker::process_of(pid_t pid) {
+  Process& process = processes_[pid];
+  if (!process.identity) {
+    process.identity = std::make_shared<TrackedProcess>(TrackedProcess{threads_started_, pid});
+  }
+  return process;
+}
+
+const std::shared_ptr<TrackedThread>& ProcessTracker::thread_of(const Record& record) {
+  Process& process = process_of(record.pid);
+  std::shared_ptr<TrackedThread>& thread = process.threads[record.tid];
+  if (thread) return thread;
+  thread = std::make_shared<TrackedThread>(TrackedThread{threads_started_++, record.tid,
+                                                         process.threads_started++,
+                                                         process.identity->comm, process.identity});
+  ended_threads_.erase(record.tid);
+  listener_.on_start(thread, record.time);
+  return thread;
+}
+
+void ProcessTracker::end_thread(pid_t pid, pid_t tid, uint64_t time) {
+  const auto process = processes_.find(pid);
+  if (process == processes_.end()) return;
+  const auto thread = process->second.threads.extract(tid);
+  if (!thread) return;
+  listener_.on_end(*thread.mapped(), time);
+  if (process->second.threads.empty()) processes_.erase(process);
+
+  if (time >= next_forgetting_) {
+    std::erase_if(ended_threads_,
+                  [&](const auto& ended) { return ended.second.time + kEndedThreadLifeNs < time; });
+    next_forgetting_ = time + kEndedThreadLifeNs;
+  }
+  ended_threads_[tid] = {thread.mapped(), time};
+}
+
+void ProcessTracker::read_arguments(Process& process, uint64_t time) const {
+  if (!reads_command_lines_) return;
+  std::vector<std::string> arguments = arguments_of(process.identity->pid);
+  // The id may have passed to a process that is none of this run's.
+  if (arguments.empty() || !existed_at(process.identity->pid, time)) return;
+  process.identity->arguments = shell_command(std::move(arguments));
+}
+
+// For a process whose exec was not seen, or was seen before the kernel had set up its arguments.
+void ProcessTracker::on(const Record& record, const SampleRecord& /*sample*/) {
+  const auto found = processes_.find(record.pid);
+  if (found == processes_.end()) return;
+  Process& process = found->second;
+  if (!process.identity->arguments.empty() || record.time < process.next_look_at_arguments) return;
+  process.next_look_at_arguments = record.time + kBetweenLooksNs;
+  read_arguments(process, record.time);
+}
+
+void ProcessTracker::on(const Record& record, const Mapping& mapping) {
+  thread_of(record);
+  Process& process = process_of(record.pid);
+  process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping, record.pid));
+  // The executable is mapped first.
+  if (process.identity->executable.empty()) process.identity->executable = mapping.path;
+}
+
+void ProcessTracker::on(const Record& record, const ThreadStart& start) {
+  const bool is_new_process = record.pid != start.parent_pid;
+  if (is_new_process)
+    on(record, ProcessEnd{});  // of an earlier owner of this pid, if its end was not seen
+  TrackedThread& thread = *thread_of(record);
+  const auto found = processes_.find(start.parent_pid);
+  if (found == processes_.end()) return;
+  const Process& parent = found->second;
+  const auto creator = parent.threads.find(start.parent_tid);
+  thread.name = creator != parent.threads.end() ? creator->second->name : parent.identity->comm;
+  if (!is_new_process) return;
+  Process& child = process_of(record.pid);
+  child.space = parent.space;
+  child.identity->comm = parent.identity->comm;
+  child.identity->executable = parent.identity->executable;
+  child.identity->arguments = parent.identity->arguments;
+}
+
+void ProcessTracker::on(const Record& record, const ThreadName& renamed) {
+  thread_of(record)->name = renamed.name;
+  if (!renamed.by_exec) return;
+  // Only the thread that called exec lives on, and it takes the first thread's id.
+  for (const pid_t tid : live_threads(record.pid)) {
+    if (tid != record.tid) end_thread(record.pid, tid, record.time);
+  }
+  Process& process = process_of(record.pid);
+  process.space = {};
+  *process.identity = {process.identity->serial, record.pid, renamed.name};
+  read_arguments(process, record.time);
+}
+
+void ProcessTracker::on(const Record& record, const ThreadEnd& /*end*/) {
+  end_thread(record.pid, record.tid, record.time);
+}
+
+void ProcessTracker::on(const Record& record, const ProcessEnd& /*end*/) {
+  for (const pid_t tid : live_threads(record.pid)) end_thread(record.pid, tid, record.time);
+}
+
+}  // namespace pskit
