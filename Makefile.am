@@ -44,7 +44,8 @@ all-local: data-links
 data-links: $(agent_LTLIBRARIES)
 	@$(MKDIR_P) share/pskit lib/pskit
 	@test -d share/pskit/xml || $(LN_S) -fn '$(abs_top_srcdir)/share/xml' share/pskit/xml
-	@test -f lib/pskit/timer-agent.so || $(LN_S) -f ../../agent/.libs/timer-agent.so lib/pskit/
+	@test lib/pskit/timer-agent.so -ef agent/.libs/timer-agent.so || \
+	  $(LN_S) -f ../../agent/.libs/timer-agent.so lib/pskit/
 
 clean-local:
 	rm -rf share/pskit lib staged stage.log unity/*.cpp
