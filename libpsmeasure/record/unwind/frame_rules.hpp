@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "libpsmeasure/record/records/snapshot.hpp"
+#include "libpsmeasure/record/unwind/dwarf_expression.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
 
 struct Dwarf;
@@ -16,15 +17,8 @@ namespace pskit {
 
 // How to get from the registers at one address to those of its caller.
 struct FrameRules {
-  struct Operation {
-    uint8_t code;
-    uint64_t first;
-    uint64_t second;
-  };
-  using Expression = std::vector<Operation>;
-
-  Expression frame_address;
-  std::vector<std::pair<size_t, Expression>> saved;  // any other register keeps its value
+  DwarfExpression frame_address;  // the CFA: the stack pointer before the call
+  std::vector<std::pair<size_t, DwarfExpression>> saved;  // any other register keeps its value
   size_t return_register = 0;
   bool is_outermost = false;
   bool is_signal_frame = false;

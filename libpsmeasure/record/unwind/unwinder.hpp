@@ -15,7 +15,23 @@ struct Backtrace {
   bool met_unmapped_code = false;
 };
 
-// Finds the program's frames in a snapshot. The tables are shared by all processes.
+// Finds the calls that led to a sample, from a snapshot: the thread's registers and a copy of the
+// top of its stack. The program has run on since, so its memory is never read.
+//
+// For each frame, it finds the binary that holds the address, takes that address's rules from the
+// binary's unwind tables (.eh_frame, else .debug_frame), and applies them to get the caller's
+// registers. Code with no tables is followed by its frame pointer. Where the kernel has already
+// followed frame pointers, that chain is used, and the tables only add a leaf's missing caller.
+//
+// A stack is whole only if it reaches a frame that is marked as outermost, or a null return
+// address. It is truncated if the copy ends first, a rule cannot be evaluated, an address is in no
+// mapping, the stack pointer stops rising, or there are more than kMaxStackDepth frames.
+//
+// libdw parses the tables, but its own unwinder is not used: that works out the rules again at
+// every frame, and needs a session for each process. Here they are kept by binary and offset, for
+// all processes. The `unwind` benchmark compares the two. Memory grows with distinct addresses.
+//
+// It is not thread-safe: the one thread that drains the samples owns it.
 class Unwinder {
  public:
   explicit Unwinder(const ModuleTable& modules) : modules_(modules) {}
