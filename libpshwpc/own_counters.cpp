@@ -1,7 +1,6 @@
 #include "libpshwpc/own_counters.hpp"
 
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -16,8 +15,6 @@ namespace {
 
 // A group's reading starts with its size and its two times.
 constexpr size_t kGroupFields = 3;
-
-size_t page_bytes() { return static_cast<size_t>(::sysconf(_SC_PAGESIZE)); }
 
 UniqueFd open_counter(const Encoding& encoding, int leader) {
   perf_event_attr attr = counting_attr(encoding, leader < 0 ? Start::kWhenEnabled : Start::kNow);
@@ -59,10 +56,6 @@ uint64_t usage_value(Usage usage, const rusage& used) {
 
 }  // namespace
 
-void OwnCounters::Unmap::operator()(perf_event_mmap_page* page) const {
-  ::munmap(page, page_bytes());
-}
-
 OwnCounters::OwnCounters(std::span<const layout::Counter> counters, bool has_two_kinds_of_core)
     : counters_(counters.begin(), counters.end()), buffer_(kGroupFields + counters.size()) {
   std::vector<size_t> software;
@@ -92,9 +85,8 @@ int OwnCounters::open_group(const std::vector<size_t>& counters) {
     if (!fd) return errno;
     Member& member = group.members.emplace_back(Member{counter, std::move(fd), nullptr});
     if (!group.has_pages) continue;
-    void* page = ::mmap(nullptr, page_bytes(), PROT_READ, MAP_SHARED, member.fd.get(), 0);
-    group.has_pages = page != MAP_FAILED;
-    if (group.has_pages) member.page.reset(static_cast<perf_event_mmap_page*>(page));
+    member.page = map_perf_memory(member.fd.get(), 0);
+    group.has_pages = member.page != nullptr;
   }
   if (::ioctl(group.members.front().fd.get(), PERF_EVENT_IOC_ENABLE, 0) != 0) return errno;
   groups_.push_back(std::move(group));

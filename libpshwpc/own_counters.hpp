@@ -1,12 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "common/unique_fd.hpp"
 #include "libpshwpc/user_page.hpp"
 #include "libpsmeasure/record/sources/regions/layout.hpp"
+#include "libpsmeasure/system/ring.hpp"
 
 namespace pskit::api {
 
@@ -26,13 +26,10 @@ class OwnCounters {
   void close() noexcept { groups_.clear(); }
 
  private:
-  struct Unmap {
-    void operator()(perf_event_mmap_page* page) const;
-  };
   struct Member {
     size_t counter;
     UniqueFd fd;
-    std::unique_ptr<perf_event_mmap_page, Unmap> page;
+    PerfMemory page;
   };
   struct CounterGroup {
     std::vector<Member> members;

@@ -12,18 +12,28 @@ size_t page_size() { return static_cast<size_t>(::sysconf(_SC_PAGESIZE)); }
 
 }  // namespace
 
-std::unique_ptr<Ring> Ring::map(UniqueFd& fd, size_t data_bytes) {
-  const size_t size = page_size() + data_bytes;
-  void* memory = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd.get(), 0);
-  if (memory == MAP_FAILED) return nullptr;
-  return std::unique_ptr<Ring>(new Ring(std::move(fd), memory, size));
+void UnmapPerfMemory::operator()(perf_event_mmap_page* page) const {
+  if (::getpid() == owner) ::munmap(page, bytes);
 }
 
-Ring::~Ring() { ::munmap(memory_, size_); }
+PerfMemory map_perf_memory(int fd, size_t data_bytes) {
+  const size_t bytes = page_size() + data_bytes;
+  // A reader writes only to tell how much of a ring it has read.
+  const int access = data_bytes > 0 ? PROT_READ | PROT_WRITE : PROT_READ;
+  void* memory = ::mmap(nullptr, bytes, access, MAP_SHARED, fd, 0);
+  return {memory != MAP_FAILED ? static_cast<perf_event_mmap_page*>(memory) : nullptr, bytes};
+}
+
+std::unique_ptr<Ring> Ring::map(UniqueFd& fd, size_t data_bytes) {
+  PerfMemory memory = map_perf_memory(fd.get(), data_bytes);
+  if (!memory) return nullptr;
+  return std::unique_ptr<Ring>(new Ring(std::move(fd), std::move(memory)));
+}
 
 void Ring::drain(const std::function<void(std::string_view record)>& consume) {
-  const std::string_view data(static_cast<const char*>(memory_) + page_size(), size_ - page_size());
-  drain_ring(*static_cast<perf_event_mmap_page*>(memory_), data, consume);
+  const std::string_view all(reinterpret_cast<const char*>(memory_.get()),
+                             memory_.get_deleter().bytes);
+  drain_ring(*memory_, all.substr(page_size()), consume);
 }
 
 void drain_ring(perf_event_mmap_page& control, std::string_view data,

@@ -11,25 +11,35 @@
 
 namespace pskit {
 
+// Unmaps the memory of a perf event. A forked child does not inherit that, and may have something
+// else at its address by now, so there it does nothing.
+struct UnmapPerfMemory {
+  UnmapPerfMemory(size_t mapped_bytes = 0) : bytes(mapped_bytes) {}
+  void operator()(perf_event_mmap_page* page) const;
+
+  size_t bytes;
+  pid_t owner = ::getpid();
+};
+using PerfMemory = std::unique_ptr<perf_event_mmap_page, UnmapPerfMemory>;
+
+// The event's first page, and `data_bytes` of ring after it. Null, with errno set, where refused.
+PerfMemory map_perf_memory(int fd, size_t data_bytes);
+
 // The buffer through which the kernel delivers one event's records, and those of the events
 // redirected to it.
 class Ring {
  public:
   // Takes over `fd`. Empty, with errno set, where the memory is refused.
   static std::unique_ptr<Ring> map(UniqueFd& fd, size_t data_bytes);
-  Ring(const Ring&) = delete;
-  Ring& operator=(const Ring&) = delete;
-  ~Ring();
 
   int fd() const { return fd_.get(); }
   void drain(const std::function<void(std::string_view record)>& consume);
 
  private:
-  Ring(UniqueFd fd, void* memory, size_t size) : fd_(std::move(fd)), memory_(memory), size_(size) {}
+  Ring(UniqueFd fd, PerfMemory memory) : fd_(std::move(fd)), memory_(std::move(memory)) {}
 
   UniqueFd fd_;
-  void* memory_;
-  size_t size_;
+  PerfMemory memory_;
 };
 
 // Passes each waiting record, with its header, and frees its space.

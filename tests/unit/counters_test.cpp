@@ -1,5 +1,8 @@
+#include <sys/mman.h>
+
 #include "libpsmeasure/record/sources/kernel/counter_layout.hpp"
 #include "libpsmeasure/system/refusals.hpp"
+#include "libpsmeasure/system/ring.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {
@@ -67,6 +70,19 @@ TEST(HybridCpu, ARawCodeOfOneKindIsAnEstimateOfTheWhole) {
   const CounterLayout layout({event_of({{"a", 1, kRaw}})}, hybrid_pmus());
   ASSERT_EQ(layout.counters().size(), 1U);
   EXPECT_EQ(std::get<Count>(layout.count(0, {{500, 1000, 500}})).measured_fraction, 0.5);
+}
+
+TEST(PerfMemory, AForkedChildKeepsWhatItHasAtThatAddress) {
+  void* page = ::mmap(nullptr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  PerfMemory memory(static_cast<perf_event_mmap_page*>(page), 1);
+  const auto is_mapped = [&] { return ::msync(page, 1, MS_ASYNC) == 0; };
+  const auto release_in_child = [&] {
+    memory.reset();
+    ::_exit(is_mapped() ? 0 : 1);
+  };
+  EXPECT_EXIT(release_in_child(), testing::ExitedWithCode(0), "");
+  memory.reset();
+  EXPECT_FALSE(is_mapped());
 }
 
 TEST(Refusals, NameTheRealCause) {
