@@ -16,7 +16,9 @@ static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_end_key;
 static void* next_pthread_create;
 static void* next_dlclose;
-static AGENT_THREAD_LOCAL uint64_t forking_thread[2];
+/* Threads are numbered by their creator, since they need not begin to run in that order. */
+static uint64_t threads_created;
+static AGENT_THREAD_LOCAL uint64_t forking_thread[3];
 static AGENT_THREAD_LOCAL char sent_name[17];
 
 void* next_function(const char* name, void** cache) {
@@ -81,7 +83,8 @@ static void in_forked_child(void) {
   adopt_channel_after_fork();
   forget_timers_after_fork();
   forget_mappings();
-  send_values(kSlotThreadStart, forking_thread, 2);
+  threads_created = 0;
+  send_values(kSlotThreadStart, forking_thread, 3);
   start_thread_timer();
   errno = saved_errno;
 }
@@ -107,14 +110,14 @@ __attribute__((constructor)) void start_agent(void) {
 struct ThreadStart {
   void* (*function)(void*);
   void* argument;
-  uint64_t parent[2];
+  uint64_t origin[3]; /* the values of kSlotThreadStart */
   bool blocks_signal;
 };
 
 static void* run_thread(void* data) {
   const struct ThreadStart start = *(struct ThreadStart*)data;
   free(data);
-  send_values(kSlotThreadStart, start.parent, 2);
+  send_values(kSlotThreadStart, start.origin, 3);
   pthread_setspecific(thread_end_key, &thread_end_key);
   unblock_signal_behind_program(start.blocks_signal);
   start_thread_timer();
@@ -127,8 +130,9 @@ AGENT_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attribu
   struct ThreadStart* start = current_channel() != NULL ? malloc(sizeof *start) : NULL;
   if (start == NULL)
     return NEXT(pthread_create, next_pthread_create)(thread, attributes, function, argument);
+  const uint64_t place = __atomic_add_fetch(&threads_created, 1, __ATOMIC_RELAXED);
   *start = (struct ThreadStart){
-      function, argument, {(uint64_t)getpid(), (uint64_t)gettid()}, program_blocks_signal()};
+      function, argument, {(uint64_t)getpid(), (uint64_t)gettid(), place}, program_blocks_signal()};
   const int error =
       NEXT(pthread_create, next_pthread_create)(thread, attributes, run_thread, start);
   if (error != 0) free(start);

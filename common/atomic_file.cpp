@@ -41,11 +41,14 @@ class Draft {
     if (!path_.empty()) ::unlink(path_.c_str());
   }
 
-  void write(std::string_view content) {
+  void append(std::string_view piece) {
+    if (!write_all(fd_.get(), piece)) fail_to_write(target_, errno);
+  }
+
+  void finish(std::string_view last_piece = "") {
+    append(last_piece);
     // Network file systems report a full disk only at close.
-    if (!write_all(fd_.get(), content) || ::close(fd_.release()) != 0) {
-      fail_to_write(target_, errno);
-    }
+    if (::close(fd_.release()) != 0) fail_to_write(target_, errno);
   }
 
   void replace_target() {
@@ -76,23 +79,31 @@ void require_writable(const std::string& path) {
   if (is_directory(path)) fail("cannot write {}: it is a directory; name a file", path);
   if (base_name(path).size() > NAME_MAX) fail_to_write(path, ENAMETOOLONG);
   if (exists(path) && ::access(path.c_str(), W_OK) != 0) fail_to_write(path, errno);
-  if (!is_special_file(path)) Draft(real_path(path)).write("\n");
+  if (!is_special_file(path)) Draft(real_path(path)).finish("\n");
 }
 
 void replace_file(const std::string& path, std::string_view content) {
+  replace_file(path, [&](const ByteSink& write) { write(content); });
+}
+
+void replace_file(const std::string& path, const std::function<void(const ByteSink&)>& produce) {
   if (is_special_file(path)) {
     const UniqueFd fd(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!fd || !write_all(fd.get(), content)) fail_to_write(path, errno);
+    if (!fd) fail_to_write(path, errno);
+    produce([&](std::string_view piece) {
+      if (!write_all(fd.get(), piece)) fail_to_write(path, errno);
+    });
     return;
   }
   Draft draft(real_path(path));
-  draft.write(content);
+  produce([&](std::string_view piece) { draft.append(piece); });
+  draft.finish();
   draft.replace_target();
 }
 
 bool create_file(const std::string& path, std::string_view content) {
   Draft draft(path);
-  draft.write(content);
+  draft.finish(content);
   return draft.become_target_if_free();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <type_traits>
 #include <vector>
 
@@ -10,6 +11,11 @@ namespace pskit {
 template <typename Item>
 void append(std::vector<Item>& to, std::vector<Item> more) {
   to.insert(to.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+template <typename Item>
+std::vector<Item> as_list(const std::set<Item>& items) {
+  return {items.begin(), items.end()};
 }
 
 // For short lists whose order matters.

@@ -73,6 +73,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+std::string abridged_list(const std::vector<std::string>& names) {
+  constexpr size_t kListedNames = 12;
+  if (names.size() <= kListedNames) return join(names, ", ");
+  return fmt::format("{} and {} more", join({names.begin(), names.begin() + kListedNames}, ", "),
+                     names.size() - kListedNames);
+}
+
 std::string expand_tabs(std::string_view line) {
   std::string result;
   for (const char c : line)

@@ -21,6 +21,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> words(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+// "A, B, C and 12 more"
+std::string abridged_list(const std::vector<std::string>& names);
 std::string expand_tabs(std::string_view line);
 // Breaks at spaces to fit `width`; lines after the first start with `indent` spaces.
 std::string wrap(std::string_view text, size_t indent, size_t width = 100);

@@ -20,8 +20,8 @@ std::string from_root(const std::string& output) {
 OwnRun::OwnRun(const std::shared_ptr<const Setup>& setup)
     : OwnRun(setup, from_root(setup->output)) {
   failing_with(PS_ERROR_CANNOT_WRITE, [&] {
-    const ReportNames names(output_, setup->format, Split::kNone, setup->execution.rank);
-    require_writable(names.of_report(setup->execution));
+    const ReportNames names(output_, setup->format, Split::kNone, setup->blank.execution.rank);
+    require_writable(names.of_report(setup->blank.execution));
   });
 }
 
@@ -37,9 +37,7 @@ OwnRun::OwnRun(std::shared_ptr<const Setup> setup, std::string output)
                      "cannot reserve memory for regions: " + clients_.obstacle());
   }
   if (setup_->plan.mode == Mode::kCount) return;
-  samples_.emplace(setup_->plan, [this](pid_t pid, pid_t tid, uint64_t time) {
-    return clients_.region_at(pid, tid, time);
-  });
+  samples_.emplace(setup_->plan, &clients_);
 }
 
 std::unique_ptr<OwnRun> OwnRun::for_child() const {
@@ -67,13 +65,13 @@ void OwnRun::write_report() {
   Results results = samples_ ? samples_->results() : Results{};
   add_counts(setup_->plan, clients_.totals(), results);
   results.incomplete = incomplete_;
-  results.notes.emplace_back(
+  results.caveats.add(note(
       "Without psrun, a thread is measured only from its first region or counted call. If it is "
-      "still running at the exit, its counts stop at its last begin or end of a region.");
-  std::vector<Report> reports = make_reports(*setup_, std::move(results), span);
-  clients_.add_to(reports, clients_.threads_of(std::nullopt), std::nullopt, true);
-  const std::string path = ReportFiles().write(*setup_, output_, reports);
-  if (setup_->execution.rank.value_or(0) != 0) return;
+      "still running at the exit, its counts stop at its last begin or end of a region."));
+  Report report = make_report(*setup_, std::move(results), span);
+  clients_.add_to(report, clients_.threads_of(std::nullopt), true);
+  const std::string path = ReportFiles().write(*setup_, output_, report);
+  if (setup_->blank.execution.rank.value_or(0) != 0) return;
   tell("wrote " + path +
        (setup_->format == Format::kXml ? "; next: psprocess " + shell_quote(path) : ""));
 }

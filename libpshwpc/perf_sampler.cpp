@@ -15,11 +15,11 @@ class PerfSampler : public Sampler {
   void set_running(bool is_running) override { samplers_.set_enabled(is_running); }
   void drain(const RecordConsumer& consume) override { rings_.drain(consume); }
 
-  std::vector<std::string> notes() const override {
+  Caveats caveats() const override {
     for (size_t event = 0; event < event_count_; ++event) {
       for (const Reading& term : samplers_.read(event)) {
         if (term.running < term.enabled) {
-          return {"Sampling had to share the counters, so it saw only a part of the events."};
+          return {note("Sampling had to share the counters, so it saw only a part of the events.")};
         }
       }
     }

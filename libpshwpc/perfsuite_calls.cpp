@@ -67,7 +67,7 @@ int end_simulated_stretch() {
 void write_report(Stopwatch& stopwatch, const char* prefix) {
   const Setup& setup = stopwatch.setup();
   this_thread.thread->files.write(setup, *prefix != '\0' ? prefix : setup.output,
-                                  stopwatch.reports());
+                                  stopwatch.report());
 }
 
 // `convert` gets null for an event that has no count.

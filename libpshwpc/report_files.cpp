@@ -21,16 +21,16 @@ void add_counts(const Plan& plan, const std::vector<CountOrReason>& by_event, Re
   }
 }
 
-std::vector<Report> make_reports(const Setup& setup, Results results, const MeasuredSpan& span) {
-  Report blank{
-      setup.execution, setup.method, environment_value("PS_HWPC_ANNOTATION").value_or(""), {}};
+Report make_report(const Setup& setup, Results results, const MeasuredSpan& span) {
+  Report blank = setup.blank;
+  blank.annotation = environment_value("PS_HWPC_ANNOTATION").value_or("");
   Execution& run = blank.execution;
   run.pid = ::getpid();
   run.thread = span.thread;
   run.date = report_date(span.started);
   run.wall_seconds = static_cast<double>(span.nanoseconds) / 1e9;
   run.cpu_seconds = span.cpu;
-  return reports_of(std::move(results), std::move(blank), setup.config, setup.plan);
+  return report_of(std::move(results), std::move(blank), setup.plan);
 }
 
 CpuTime cpu_time_of(int who) {
@@ -40,11 +40,13 @@ CpuTime cpu_time_of(int who) {
 }
 
 std::string ReportFiles::write(const Setup& setup, const std::string& output,
-                               const std::vector<Report>& reports) {
+                               const Report& report) {
   const HarmlessWrites harmless;
   return failing_with(PS_ERROR_CANNOT_WRITE, [&] {
-    const Execution& run = reports.front().execution;
-    const std::string content = reports_in_format(reports, setup.format, "libpshwpc");
+    const Execution& run = report.execution;
+    Document document(setup.format, "libpshwpc");
+    document.add(report);
+    const std::string content = document.text();
     const ReportNames names(output, setup.format, run.thread != 0 ? Split::kByThread : Split::kNone,
                             run.rank);
     std::string name = names.of_report(run);
@@ -56,7 +58,8 @@ std::string ReportFiles::write(const Setup& setup, const std::string& output,
     // Threads and forked children would replace each other's reports.
     if (!is_special_file(name)) {
       if (run.thread != 0) name = with_number(name, static_cast<unsigned>(run.thread));
-      if (run.pid != setup.execution.pid) name = with_number(name, static_cast<unsigned>(run.pid));
+      if (run.pid != setup.blank.execution.pid)
+        name = with_number(name, static_cast<unsigned>(run.pid));
     }
     replace_file(name, content);
     return name;

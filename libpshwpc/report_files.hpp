@@ -20,7 +20,7 @@ struct MeasuredSpan {
   CpuTime cpu;
   unsigned thread = 0;
 };
-std::vector<Report> make_reports(const Setup& setup, Results results, const MeasuredSpan& span);
+Report make_report(const Setup& setup, Results results, const MeasuredSpan& span);
 
 // RUSAGE_SELF or RUSAGE_THREAD.
 CpuTime cpu_time_of(int who);
@@ -29,8 +29,7 @@ CpuTime cpu_time_of(int who);
 class ReportFiles {
  public:
   // Returns the path. Throws a CodedError.
-  std::string write(const Setup& setup, const std::string& output,
-                    const std::vector<Report>& reports);
+  std::string write(const Setup& setup, const std::string& output, const Report& report);
 
  private:
   std::string last_name_;

@@ -20,7 +20,7 @@ class Sampler {
   virtual void set_running(bool is_running) = 0;
   virtual void drain(const RecordConsumer& consume) = 0;
   // What a report of its samples must say.
-  virtual std::vector<std::string> notes() const = 0;
+  virtual Caveats caveats() const = 0;
 
  private:
   pid_t tid_ = ::gettid();

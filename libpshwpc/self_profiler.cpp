@@ -69,8 +69,7 @@ void start_draining() {
 
 }  // namespace
 
-SelfProfiler::SelfProfiler(const Plan& plan, RegionLookup region_at)
-    : plan_(plan), region_at_(std::move(region_at)) {
+SelfProfiler::SelfProfiler(const Plan& plan, RegionLog* regions) : plan_(plan), regions_(regions) {
   clear();
 }
 
@@ -91,7 +90,7 @@ void SelfProfiler::remove(Sampler& sampler) {
   name_thread(sampler);
   if (sampler.tid() != ::getpid())
     pipeline_->add({monotonic_time(), ::getpid(), sampler.tid(), ThreadEnd{}});
-  for (const std::string& note : sampler.notes()) add_once(notes_, note);
+  caveats_.add(sampler.caveats());
   std::erase_if(samplers_, [&](const auto& own) { return own.get() == &sampler; });
   if (samplers_.empty()) std::erase(drainer().profilers, this);
 }
@@ -103,9 +102,9 @@ void SelfProfiler::drain() {
 
 void SelfProfiler::clear() {
   for (const auto& sampler : samplers_) sampler->drain([](const Record& /*record*/) {});
-  pipeline_.emplace(Split::kNone, plan_.events.size(), 0);
+  pipeline_.emplace(Split::kNone, plan_.events, 0);
   pipeline_->add_first_thread(::getpid(), ::getpid());
-  pipeline_->use_regions(region_at_);
+  pipeline_->use_regions(regions_);
   pipeline_->processes().read_command_lines();
 }
 
@@ -113,10 +112,8 @@ Results SelfProfiler::results() {
   drain();
   for (const auto& sampler : samplers_) name_thread(*sampler);
   Results results = pipeline_->results_of(pipeline_->tasks().open().at(0), false);
-  append(results.notes, notes_);
-  for (const auto& sampler : samplers_) {
-    for (const std::string& note : sampler->notes()) add_once(results.notes, note);
-  }
+  results.caveats = caveats_;
+  for (const auto& sampler : samplers_) results.caveats.add(sampler->caveats());
   return results;
 }
 

@@ -13,7 +13,7 @@ namespace pskit::api {
 // a thread of the library's own drains the samplers. Used under the library's lock.
 class SelfProfiler {
  public:
-  SelfProfiler(const Plan& plan, RegionLookup region_at);
+  SelfProfiler(const Plan& plan, RegionLog* regions);
   SelfProfiler(const SelfProfiler&) = delete;
   SelfProfiler& operator=(const SelfProfiler&) = delete;
   ~SelfProfiler();
@@ -35,10 +35,10 @@ class SelfProfiler {
   void read_mappings();
 
   const Plan& plan_;
-  RegionLookup region_at_;
+  RegionLog* regions_;
   std::optional<Pipeline> pipeline_;
   std::vector<std::unique_ptr<Sampler>> samplers_;
-  std::vector<std::string> notes_;  // of samplers that are gone
+  Caveats caveats_;  // of samplers that are gone
   uint64_t mappings_expire_ = 0;
   bool has_fresh_mappings_ = false;
 };

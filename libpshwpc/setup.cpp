@@ -13,7 +13,7 @@
 #include "libpsmeasure/record/this_machine.hpp"
 #include "libpsmeasure/system/lazy_library.hpp"
 #include "libpsmeasure/system/process_info.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 
 namespace pskit::api {
 namespace {
@@ -59,7 +59,7 @@ Config config_of_environment() {
     set_threshold(config, *threshold, "PS_HWPC_THRESHOLD");
   }
   if (std::exchange(config.callgraph, Callgraph::kNone) != Callgraph::kNone) {
-    config.notes.emplace_back("This profile has no call stacks: only psrun records them.");
+    config.caveats.add(note("This profile has no call stacks: only psrun records them."));
   }
   return config;
 }
@@ -72,11 +72,9 @@ Setup plan_setup() {
   HostMachine machine;
   const Plan plan = make_plan(config, options, {}, machine);
   const pid_t pid = ::getpid();
-  return {config,
-          plan,
-          ThreadEvents(plan, find_core_pmus()),
-          planned_method(config, plan),
-          describe_execution(executable_of(pid), arguments_of(pid), machine.machine()),
+  Report blank = blank_report(config, plan);
+  blank.execution = describe_execution(executable_of(pid), arguments_of(pid), machine.machine());
+  return {plan, ThreadEvents(plan, find_core_pmus()), std::move(blank),
           environment_value("PS_HWPC_FILE").value_or(""),
           environment_setting("PS_HWPC_FORMAT", parse_format).value_or(Format::kXml)};
 }
@@ -87,16 +85,16 @@ Setup read_setup() {
   Setup setup = failing_with(PS_ERROR_CONFIG, plan_setup);
   if (setup.plan.refusal) throw CodedError(PS_ERROR_CANNOT_MEASURE, *setup.plan.refusal);
   if (setup.plan.engine == EngineKind::kSimulated) {
-    throw CodedError(
-        PS_ERROR_NEEDS_PSRUN,
-        fmt::format("{} must be simulated, since {}, and simulation needs psrun\n"
-                    "fix: psrun --fallback=simulate {}",
-                    setup.method.config, setup.plan.why_engine, setup.execution.command_line));
+    throw CodedError(PS_ERROR_NEEDS_PSRUN,
+                     fmt::format("{} must be simulated, since {}, and simulation needs psrun\n"
+                                 "fix: psrun --fallback=simulate {}",
+                                 setup.blank.method.config, setup.plan.why_engine,
+                                 setup.blank.execution.command_line));
   }
-  Execution& run = setup.execution;
+  Execution& run = setup.blank.execution;
   if (!run.rank) run.run = new_run_id(run.hostname);
   if (run.rank.value_or(0) == 0) {
-    for (const std::string& line : method_caveats(setup.method)) tell(line);
+    for (const std::string& line : notes_on(setup.blank)) tell(line);
   }
   return setup;
 }

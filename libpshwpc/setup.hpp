@@ -10,11 +10,9 @@ namespace pskit::api {
 
 // What the environment asks the library itself to measure, planned by psrun's rules.
 struct Setup {
-  Config config;
   Plan plan;
   ThreadEvents events;
-  Method method;
-  Execution execution;  // of the process that made it
+  Report blank;  // with the execution of the process that made it
   std::string output;
   Format format;
 };

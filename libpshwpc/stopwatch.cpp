@@ -80,11 +80,13 @@ std::vector<CountOrReason> Stopwatch::counts() {
   return counts;
 }
 
-std::vector<Report> Stopwatch::reports() {
+Report Stopwatch::report() {
   const std::vector<CountOrReason> by_event = counts();
   Results results = samples_ ? samples_->results() : Results{};
+  // The report is of one thread, which has its number already.
+  for (auto& [key, thread] : results.samples.profile.threads) thread.number = span_.thread;
   add_counts(setup_->plan, by_event, results);
-  return make_reports(*setup_, std::move(results), span_);
+  return make_report(*setup_, std::move(results), span_);
 }
 
 }  // namespace pskit::api

@@ -24,7 +24,7 @@ class Stopwatch {
 
   // By event.
   std::vector<CountOrReason> counts();
-  std::vector<Report> reports();
+  Report report();
   void close_counters() noexcept { counters_.close(); }
 
  private:

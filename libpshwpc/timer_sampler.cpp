@@ -79,23 +79,23 @@ class TimerSampler : public Sampler {
 
   void drain(const RecordConsumer& consume) override { reader_.drain(false, consume); }
 
-  std::vector<std::string> notes() const override {
-    std::vector<std::string> notes;
+  Caveats caveats() const override {
+    Caveats caveats;
     if (clock_ != Usage::kWallTime) {
-      notes.emplace_back(
+      caveats.add(note(
           "CPU timers fire only at the kernel's tick, so each interrupt is weighted by the periods "
-          "that it covers.");
+          "that it covers."));
     }
     if (clock_ == Usage::kCpuTime) {
-      notes.emplace_back(
-          "System time is included, and is credited to the code that entered the kernel.");
+      caveats.add(
+          note("System time is included, and is credited to the code that entered the kernel."));
     }
     if (!is_ours(signal_)) {
-      notes.push_back(fmt::format(
+      caveats.add(note(fmt::format(
           "The program took over signal {}, the timer's, and was not sampled from then on.",
-          signal_));
+          signal_)));
     }
-    return notes;
+    return caveats;
   }
 
  private:

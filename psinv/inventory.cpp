@@ -99,7 +99,7 @@ EventState state_of(const std::string& name, ThisMachine& machine) {
   const Plan counting = trial(name, Mode::kCount, machine);
   const Plan& best = counting.refusal && state.can_be_sampled ? sampling : counting;
   if (best.refusal) {
-    state.obstacle = Obstacle{best.unavailable.at(0).reason};
+    state.obstacle = Obstacle{best.unavailable_events().at(0).reason};
   } else {
     state.engine = name_of(best.engine);
     state.definition = best.events.at(0).route.event.definition;

@@ -2,7 +2,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/counts_text.hpp"
 #include "libpsreport/xml/execution_xml.hpp"
 #include "libpsreport/xml/xml_node.hpp"
@@ -31,15 +31,15 @@ std::string events_text(const Inventory& inventory) {
   constexpr std::string_view kRow = "{:<26} {:<7} {:<7} {:<9} {}\n";
   std::string text =
       heading("Events") + fmt::format(kRow, "Name", "Source", "Sample", "Simulate", "Description");
-  std::vector<Unavailable> missing;
+  Caveats missing;
   for (const EventState& event : inventory.events) {
     text +=
         fmt::format(kRow, event.name, event.obstacle ? "none" : event.engine,
                     yes_or_no(event.can_be_sampled), yes_or_no(event.can_be_simulated),
                     event.description + (event.definition.empty() ? "" : " = " + event.definition));
-    if (event.obstacle) missing.push_back({event.name, event.obstacle->reason});
+    if (event.obstacle) missing.add(unavailable(event.name, event.obstacle->reason));
   }
-  for (const std::string& line : describe_unavailable(missing)) {
+  for (const std::string& line : sentences_for(missing)) {
     text += "* " + wrap(printable(line), 2) + "\n";
   }
   return text;

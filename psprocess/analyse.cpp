@@ -1,7 +1,11 @@
 #include "psprocess/analyse.hpp"
 
+#include <algorithm>
+
+#include "common/error.hpp"
 #include "common/lists.hpp"
 #include "psprocess/analysis/advice.hpp"
+#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/inputs/reading.hpp"
 
 namespace pskit::psprocess {
@@ -12,28 +16,62 @@ struct Side {
   std::vector<Run> runs;
 };
 
+// What --by needs of each report of one part, since their sum has no ranks, processes or threads.
+struct TaskSplit {
+  TaskSplit(const Keys& keys, const Report& first) : rows(keys, first.events().size()) {
+    if (keys.size() == 1 && is_task(keys.front())) spread.emplace(keys.front());
+  }
+
+  Aggregator rows;
+  std::optional<SpreadBuilder> spread;
+};
+
+bool is_split_one_by_one(const Report& report, const Keys& by) {
+  if (report.profile() != nullptr) return std::ranges::any_of(by, is_task);
+  return !by.empty() && std::ranges::none_of(by, is_code);
+}
+
+Part part_of(Merged sum, const Analysis& analysis) {
+  analysis.symbolizer.name_samples(sum.report);
+  Part part{std::move(sum)};
+  for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine}) {
+    if (part.profile() != nullptr) part.by_code.push_back(aggregate(*part.profile(), {key}));
+  }
+  return part;
+}
+
 // Only splits, comparisons and budgets need each report named by itself.
-Side read_side(const std::vector<InputFile>& files, const Options& options, std::optional<Unit> by,
+Side read_side(const std::vector<InputFile>& files, const Options& options, const Keys& by,
                const Analysis& analysis) {
   const bool needs_runs = options.budget || !options.baseline.empty();
   Merger merger;
   RunCollector runs;
-  std::map<std::string, SpreadBuilder> spreads;
+  std::map<std::string, TaskSplit> splits;
   read_inputs(files, options.keeps_going, [&](Report report) {
-    if (needs_runs || by) {
+    const bool is_split = is_split_one_by_one(report, by);
+    if (needs_runs || is_split) {
       Report named = report;
       analysis.symbolizer.name_samples(named);
       if (needs_runs) runs.add(named);
-      if (by) spreads.try_emplace(likeness(report), *by).first->second.add(std::move(named));
+      if (is_split) {
+        TaskSplit& split = splits.try_emplace(likeness(report), by, report).first->second;
+        split.rows.add(named);
+        if (split.spread) split.spread->add(std::move(named));
+      }
     }
     merger.add(std::move(report));
   });
 
   Side side{{}, runs.finish(analysis.metrics)};
   for (Merged& sum : merger.finish()) {
-    Part& part = side.parts.emplace_back(Part{std::move(sum)});
-    part.modules = analysis.symbolizer.name_samples(part.merged.report);
-    if (by) part.spread = spreads.at(likeness(part.report())).finish(analysis.metrics);
+    Part& part = side.parts.emplace_back(part_of(std::move(sum), analysis));
+    if (is_split_one_by_one(part.report(), by)) {
+      TaskSplit& split = splits.at(likeness(part.report()));
+      part.split = std::move(split.rows).finish(event_columns(part.report()));
+      if (split.spread) part.spread = split.spread->finish(analysis.metrics);
+    } else if (!by.empty() && part.profile() != nullptr) {
+      part.split = aggregate(*part.profile(), by);
+    }
   }
   return side;
 }
@@ -44,10 +82,15 @@ void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& 
              const Options& options, Analysis& analysis) {
   const std::vector<Limit> limits =
       options.budget ? read_budget(*options.budget) : std::vector<Limit>();
-  Side own = read_side(files, options, options.by, analysis);
+  Side own = read_side(files, options, options.view.sections.by, analysis);
   analysis.parts = std::move(own.parts);
+  const auto is_split = [](const Part& part) { return part.split.has_value(); };
+  if (!options.view.sections.by.empty() && std::ranges::none_of(analysis.parts, is_split)) {
+    fail("a counting report has no code to split by; measure with `psrun -c profile`");
+  }
+  analysis.joins = join_parts(analysis.parts, options.view.sections.by, analysis.metrics);
   if (!baseline.empty()) {
-    Side earlier = read_side(baseline, options, std::nullopt, analysis);
+    Side earlier = read_side(baseline, options, {}, analysis);
     analysis.baseline = std::move(earlier.parts);
     analysis.comparison = compare(earlier.runs, own.runs);
     for (const Part& part : analysis.baseline) {

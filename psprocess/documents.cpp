@@ -7,31 +7,53 @@
 #include "common/escape.hpp"
 #include "common/lists.hpp"
 #include "libpsreport/model/file_names.hpp"
+#include "libpsreport/xml/report_reader.hpp"
 #include "libpsreport/xml/report_writer.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/inputs/reading.hpp"
+#include "psprocess/spool.hpp"
 
 namespace pskit::psprocess {
 
-std::string one_document(const std::vector<InputFile>& files, const Options& options,
-                         Symbolizer& symbolizer) {
-  std::vector<Report> reports;
-  read_inputs(files, options.keeps_going,
-              [&](Report report) { reports.push_back(std::move(report)); });
-  std::ranges::stable_sort(reports, [](const Report& a, const Report& b) {
-    return comes_before(a.execution, b.execution);
+void write_one_document(const std::vector<InputFile>& files, const Options& options,
+                        Symbolizer& symbolizer, const ByteSink& write) {
+  const Provenance provenance = current_provenance("psprocess");
+  std::vector<std::string> notes;
+  const auto named_document = [&](Report& report) {
+    symbolizer.name_samples(report);
+    for (const std::string& note : mapping_notes(report)) add_once(notes, note);
+    return report_to_xml(report, 0, provenance);
+  };
+
+  struct Entry {
+    ReportOrder order;
+    Spool::Extent document;
+    bool is_processed;
+  };
+  std::vector<Entry> entries;
+  Spool spool;
+  bool has_counts = false;
+  read_inputs(files, options.keeps_going, [&](Report report) {
+    const bool is_to_name = options.action == Action::kProcessToXml || report.is_processed();
+    const Spool::Extent document =
+        spool.add(is_to_name ? named_document(report) : report_to_xml(report, 0, provenance));
+    entries.push_back({order_of(report.execution), document, report.is_processed()});
+    has_counts = has_counts || report.counts() != nullptr;
   });
-  // PerfSuite's format has no document for raw and processed profiles together.
-  if (options.action == Action::kProcessToXml || std::ranges::any_of(reports, is_processed)) {
-    std::vector<std::string> notes;
-    for (Report& report : reports) {
-      symbolizer.name_samples(report);
-      for (const std::string& note : mapping_notes(report)) add_once(notes, note);
-    }
-    // Nobody reads the XML itself, and names that it lacks are gone for good.
-    for (const std::string& note : notes) print_message("psprocess", note);
-  }
-  return reports_to_xml(reports, current_provenance("psprocess"));
+  symbolizer.require_executables_used();
+  const bool are_processed = std::ranges::any_of(entries, &Entry::is_processed);
+  if (are_processed && has_counts) refuse_counts_beside_processed_profiles();
+
+  std::ranges::stable_sort(entries, {}, &Entry::order);
+  const auto document_at = [&](size_t index) {
+    std::string document = spool.text_at(entries[index].document);
+    if (entries[index].is_processed == are_processed) return document;
+    // PerfSuite's format has no document for raw and processed profiles together.
+    return named_document(reports_in(document, "a report").front());
+  };
+  join_documents(entries.size(), document_at, are_processed, provenance, write);
+  // Nobody reads the XML itself, and names that it lacks are gone for good.
+  for (const std::string& note : notes) print_message("psprocess", note);
 }
 
 std::string extract_reports(const std::vector<InputFile>& files, const Options& options) {
@@ -40,7 +62,7 @@ std::string extract_reports(const std::vector<InputFile>& files, const Options& 
   read_inputs(files, options.keeps_going, [&](const Report& report) {
     const std::string name = default_report_name(options.output.value_or(""), report.execution,
                                                  report.execution.thread != 0, ".xml");
-    names += printable(create_under_free_name(name, reports_to_xml({report}, provenance))) + "\n";
+    names += printable(create_under_free_name(name, report_to_xml(report, 0, provenance))) + "\n";
   });
   return names;
 }

@@ -19,7 +19,7 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"asm", 0, Spec::kNothing, "", "Show their instructions, among their source"},
   {"callgraph", 0, Spec::kNothing, "", "Show inclusive cost, callers and callees; it needs psrun -g"},
   {"inline", 0, Spec::kNothing, "", "Credit samples to inlined functions"},
-  {"by", 0, Spec::kValue, "WHAT", "Split by rank, process, thread or region"},
+  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region"},
   {"baseline", 0, Spec::kRepeatedValue, "PATH", "Compare with these earlier runs"},
   {"budget", 0, Spec::kValue, "FILE", "Check these limits; a broken one makes the exit status 1"},
   {"m", 'm', Spec::kRepeatedValue, "FILE", "Derive these metrics too"},
@@ -91,8 +91,10 @@ void refuse_what_format_cannot_show(const CommandLine& line, const Options& opti
   const auto refuse = [&](bool is_asked, const char* what, const char* fix) {
     if (is_asked) fail("the format {} cannot show {}; use {}", format.name, what, fix);
   };
+  const Sections& sections = options.view.sections;
+  const bool is_split = !sections.by.empty() && !sections.is_by_region();
   refuse(!format.shows_comparisons &&
-             (options.by || line.has("baseline") || line.has("budget") || line.has("m")),
+             (is_split || line.has("baseline") || line.has("budget") || line.has("m")),
          "splits, comparisons, budgets or metrics", "text, html, json or csv");
   refuse(
       format.name != "text" && format.name != "html" && (line.has("annotate") || line.has("asm")),
@@ -112,14 +114,9 @@ void read_view(const CommandLine& line, Options& options) {
   style.shows_machine = !line.has("b");
   if (const auto percent = line.value("t")) style.least_percent = parse_percent(*percent);
   options.view.includes_source = !line.has("no-source");
-  options.view.sections = {line.has("callgraph"), false, line.has("annotate"), line.has("asm"),
+  options.view.sections = {line.has("callgraph"), line.has("annotate"), line.has("asm"),
                            line.value("annotate")};
-  if (const auto what = line.value("by")) {
-    const std::vector<std::string> choices = {"rank", "process", "thread", "region"};
-    const size_t choice = index_of_choice("split", *what, choices);
-    options.view.sections.by_region = choices[choice] == "region";
-    if (!options.view.sections.by_region) options.by = static_cast<Unit>(choice);
-  }
+  if (const auto keys = line.value("by")) options.view.sections.by = parse_keys(*keys);
 }
 
 }  // namespace
@@ -155,6 +152,8 @@ or the counts and derived metrics of a counting run.
   psprocess out.xml                       print the tables
   psprocess --annotate out.xml            show the hot source
   psprocess --html -o out.html out.xml    make a page to explore, or to mail
+  psprocess time.xml misses.xml           show two events side by side
+  psprocess --by thread,function out.xml  which thread does what?
   psprocess --by rank results/            find the imbalance of an MPI run
   psprocess --baseline old/ new/          did it get slower, and where?
   psprocess -x -o named.xml out.xml       keep the names, before a rebuild

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "psprocess/formats.hpp"
 #include "psprocess/symbols/module_finder.hpp"
-#include "psprocess/views/formats.hpp"
 
 namespace pskit::psprocess {
 
@@ -19,7 +19,6 @@ struct Options {
   bool keeps_going = false;
   std::vector<std::string> metric_files;
   std::optional<std::string> budget;
-  std::optional<Unit> by;
   MappingOptions mapping;
   std::vector<std::string> source_directories;
   const Format* format = nullptr;

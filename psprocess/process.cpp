@@ -4,7 +4,7 @@
 #include "common/console.hpp"
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "psprocess/analyse.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/metric_file.hpp"
@@ -34,12 +34,11 @@ void check_output(const Options& options, std::vector<InputFile>& files,
   require_writable(output);
 }
 
-void deliver(const std::string& result, const Options& options, const Symbolizer& symbolizer) {
-  symbolizer.require_executables_used();
+void deliver(const Options& options, const std::function<void(const ByteSink&)>& produce) {
   if (options.output) {
-    replace_file(*options.output, result);
+    replace_file(*options.output, produce);
   } else {
-    print_output(result);
+    produce(print_output);
   }
 }
 
@@ -54,7 +53,7 @@ void print_notes(const Analysis& analysis) {
   for (const Part& part : analysis.parts) {
     if (part.profile() == nullptr)
       print_message("psprocess", "the counting reports are left out of this format");
-    for (const auto& notes : {caveats_of(part.report()), mapping_notes(part.report())}) {
+    for (const auto& notes : {notes_on(part.report()), mapping_notes(part.report())}) {
       for (const std::string& note : notes) print_message("psprocess", note);
     }
   }
@@ -73,7 +72,8 @@ bool process(const Options& options) {
   if (options.output) check_output(options, files, baseline);
   Symbolizer symbolizer(options.mapping);
   if (options.action != Action::kAnalyse) {
-    deliver(one_document(files, options, symbolizer), options, symbolizer);
+    deliver(options,
+            [&](const ByteSink& write) { write_one_document(files, options, symbolizer, write); });
     return true;
   }
 
@@ -81,7 +81,9 @@ bool process(const Options& options) {
   SourceFiles sources(options.source_directories, options.mapping.sysroot);
   Analysis analysis{metrics, symbolizer, sources};
   analyse(files, baseline, options, analysis);
-  deliver(options.format->write(analysis, options.view), options, symbolizer);
+  const std::string result = options.format->write(analysis, options.view);
+  symbolizer.require_executables_used();
+  deliver(options, [&](const ByteSink& write) { write(result); });
   if (!options.format->shows_comparisons) print_notes(analysis);
 
   bool is_within_budget = true;

@@ -54,7 +54,7 @@ Ending run_job(const Options& options, Inheritance& inheritance) {
   Notices notices(options, run);
   const Measurement::Context context{options, inheritance.signals(), store, notices};
   store.check(run, {config.path, program});
-  notices.before_run(planned_method(config, plan));
+  notices.before_run(blank_report(config, plan));
 
   Ending ending;
   for (unsigned made = 0; made < options.repeat; ++made) {

@@ -131,16 +131,16 @@ void Measurement::start_writing() {
 
 void Measurement::store(std::vector<TaskSnapshot> ended) {
   if (context_.options.resources_only) return;
-  std::vector<TaskReports> tasks = reports_of(std::move(ended));
+  const std::vector<TaskReport> tasks = reports_of(std::move(ended));
   context_.notices.remember(tasks);
-  context_.store.add(std::move(tasks));
+  context_.store.add(tasks);
 }
 
-std::vector<TaskReports> Measurement::reports_of(std::vector<TaskSnapshot> snapshots) const {
-  std::vector<TaskReports> tasks;
+std::vector<TaskReport> Measurement::reports_of(std::vector<TaskSnapshot> snapshots) const {
+  std::vector<TaskReport> tasks;
   for (TaskSnapshot& snapshot : snapshots) {
-    tasks.push_back(session_.reports_of(std::move(snapshot)));
-    for (Report& report : tasks.back().reports) report.annotation = context_.options.annotation;
+    tasks.push_back(session_.report_of(std::move(snapshot)));
+    tasks.back().report.annotation = context_.options.annotation;
   }
   return tasks;
 }

@@ -42,7 +42,7 @@ class Measurement {
   bool is_writing();
   void start_writing();
   void store(std::vector<TaskSnapshot> ended);
-  std::vector<TaskReports> reports_of(std::vector<TaskSnapshot> snapshots) const;
+  std::vector<TaskReport> reports_of(std::vector<TaskSnapshot> snapshots) const;
   Execution execution(const Progress& progress) const;
 
   Context context_;

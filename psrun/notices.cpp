@@ -4,7 +4,7 @@
 #include "common/error.hpp"
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 
 namespace pskit::psrun {
 namespace {
@@ -24,24 +24,21 @@ std::string as_operands(std::vector<std::string> files) {
 Notices::Notices(const Options& options, const Execution& run)
     : options_(options), is_silent_(options.is_quiet || run.rank.value_or(0) != 0) {}
 
-void Notices::before_run(const Method& method) {
+void Notices::before_run(const Report& blank) {
   if (is_silent_) return;
-  for (const std::string& line : method_caveats(method)) {
+  for (const std::string& line : notes_on(blank)) {
     if (is_new(line)) print_message("psrun", line);
   }
-  if (method.is_simulated()) {
+  if (blank.method.is_simulated()) {
     print_message("psrun",
                   "Simulation makes the program up to 100 times slower; use a small input.");
   }
 }
 
-void Notices::remember(const std::vector<TaskReports>& ended) {
-  for (const TaskReports& task : ended) {
-    for (const Report& report : task.reports) {
-      for (const std::string& line : caveats_of(report)) {
-        if (!is_silent_ && waiting_.size() <= kMostCaveats && is_new(line))
-          waiting_.push_back(line);
-      }
+void Notices::remember(const std::vector<TaskReport>& ended) {
+  for (const TaskReport& task : ended) {
+    for (const std::string& line : notes_on(task.report)) {
+      if (!is_silent_ && waiting_.size() <= kMostCaveats && is_new(line)) waiting_.push_back(line);
     }
   }
 }

@@ -14,9 +14,9 @@ class Notices {
  public:
   Notices(const Options& options, const Execution& run);
 
-  void before_run(const Method& method);
+  void before_run(const Report& blank);
   // Keeps what is new for the end, so that nothing breaks into the program's own output.
-  void remember(const std::vector<TaskReports>& ended);
+  void remember(const std::vector<TaskReport>& ended);
   void after_runs(const ReportStore& store, const ReportNames& names, const Execution& run);
 
  private:

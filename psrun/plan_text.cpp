@@ -6,8 +6,8 @@
 #include "common/escape.hpp"
 #include "common/text.hpp"
 #include "libpsmeasure/plan/config/config_reader.hpp"
-#include "libpsmeasure/record/session.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsmeasure/record/output/reports.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "psrun/setup.hpp"
 
 namespace pskit::psrun {
@@ -39,16 +39,16 @@ void add_event_lines(const Plan& plan, std::vector<std::string>& lines) {
 
 std::string verdict(const Plan& plan) {
   if (plan.refusal) {
-    return "no: " + (plan.unavailable.empty() ? split(*plan.refusal, '\n').front()
-                                              : plan.unavailable.front().reason);
+    return "no: " + (plan.unavailable_events().empty() ? split(*plan.refusal, '\n').front()
+                                                       : plan.unavailable_events().front().reason);
   }
   if (plan.engine == EngineKind::kSimulated) return "simulated, slowly: " + plan.why_engine;
   std::vector<std::string> gaps;
-  for (const Substitution& substitution : plan.substitutions) {
-    gaps.push_back(fmt::format("{} in place of {}", substitution.used, substitution.requested));
+  for (const Caveat& substitution : plan.substitutions()) {
+    gaps.push_back(fmt::format("{} in place of {}", substitution.replacement, substitution.event));
   }
   std::vector<std::string> missing;
-  for (const Unavailable& event : plan.unavailable) missing.push_back(event.event);
+  for (const Caveat& event : plan.unavailable_events()) missing.push_back(event.event);
   if (!missing.empty()) gaps.push_back("without " + abridged_list(missing));
   return gaps.empty() ? fmt::format("yes, by the {} engine", name_of(plan.engine))
                       : "partly: " + join(gaps, "; ");
@@ -70,7 +70,7 @@ std::string explanation(const Config& config, const Plan& plan) {
         fmt::format("tried: {}: {}", describe_route(rejection.route, false), rejection.reason));
   }
   if (!plan.refusal) {
-    for (const std::string& caveat : method_caveats(planned_method(config, plan))) {
+    for (const std::string& caveat : notes_on(blank_report(config, plan))) {
       lines.push_back("note: " + caveat);
     }
   }

@@ -15,16 +15,16 @@ namespace pskit::psrun {
 class ReportStore {
  public:
   ReportStore(const Options& options, const ReportNames& names)
-      : options_(options), names_(names) {}
+      : options_(options), names_(names), for_exact_name_(new_document()) {}
 
   // Throws unless the reports can be written, and would destroy none of `inputs`.
   void check(const Execution& execution, const std::vector<std::string>& inputs) const;
 
   // Reports that are final. Those for one exact name wait for the next checkpoint() or finish().
-  void add(std::vector<TaskReports> ended);
+  void add(const std::vector<TaskReport>& ended);
   bool has_unwritten() const { return has_unwritten_; }
   // Reports so far, which later ones replace.
-  void checkpoint(const std::vector<TaskReports>& open);
+  void checkpoint(const std::vector<TaskReport>& open);
   void add_resources(const Execution& execution, const std::string& xml);
   // After the last run.
   void finish();
@@ -40,15 +40,17 @@ class ReportStore {
   };
 
   std::pair<std::string, bool> resource_name(const Execution& execution) const;
-  std::string document(const std::vector<Report>& reports) const;
-  std::string write_task(const TaskReports& task, const std::string& content);
-  template <typename Write>
-  void keep(const std::string& name, const std::string& content, std::vector<std::string>& files,
+  Document new_document() const { return {options_.format, "psrun"}; }
+  std::string text_of(const Report& report) const;
+  std::string write_task(const TaskReport& task, const std::string& content);
+  // `content()` is called only where `write()` fails.
+  template <typename Content, typename Write>
+  void keep(const std::string& name, const Content& content, std::vector<std::string>& files,
             const Write& write);
 
   const Options& options_;
   const ReportNames& names_;
-  std::vector<Report> for_exact_name_;
+  Document for_exact_name_;
   bool has_unwritten_ = false;
   std::map<uint64_t, Checkpoint> checkpoints_;  // by Task::key
   std::vector<std::string> report_files_;

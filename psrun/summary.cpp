@@ -4,11 +4,22 @@
 
 #include "common/environment.hpp"
 #include "common/files.hpp"
+#include "common/text.hpp"
 #include "libpsmeasure/record/output/report_text.hpp"
 #include "libpsreport/xml/report_reader.hpp"
 #include "psrun/child.hpp"
 
 namespace pskit::psrun {
+namespace {
+
+std::string text_of(const std::string& file) {
+  std::vector<std::string> parts;
+  for (const Report& report : reports_in(read_file(file, SIZE_MAX), file))
+    parts.push_back(report_to_text(report, 0));
+  return join(parts, "\n");
+}
+
+}  // namespace
 
 void print_summary(const std::vector<std::string>& files, Format format,
                    const Inheritance& inheritance) {
@@ -18,9 +29,7 @@ void print_summary(const std::vector<std::string>& files, Format format,
   const auto psprocess = format == Format::kXml ? installed_tool("psprocess") : std::nullopt;
   if (!psprocess) {
     for (const std::string& file : readable) {
-      write_all(STDERR_FILENO, format == Format::kText ? read_file(file, SIZE_MAX)
-                                                       : reports_to_text(read_reports(
-                                                             open_for_reading(file).get(), file)));
+      write_all(STDERR_FILENO, format == Format::kText ? read_file(file, SIZE_MAX) : text_of(file));
     }
     return;
   }

@@ -55,7 +55,7 @@ class MeasurementPlanner {
     if (!first && resolution.needs_counter) first = capabilities_.counters_obstacle();
     if (!first) first = Obstacle{resolution.why_undefined};
     if (options_.fallback == Fallback::kNone || !substitute(event, *first)) {
-      plan_.unavailable.push_back({event.name(), first->reason});
+      plan_.caveats.add(unavailable(event.name(), first->reason));
     }
     return first;
   }
@@ -98,7 +98,7 @@ class MeasurementPlanner {
   bool substitute(const RequestedEvent& event, const Obstacle& obstacle) {
     for (const Route& route : event.resolution.routes) {
       if (!route.is_substitute || !try_substitute(event, route, event.threshold)) continue;
-      plan_.substitutions.push_back({event.name(), route.event.name, obstacle.reason});
+      plan_.caveats.add(substituted(event.name(), route.event.name, obstacle.reason));
       return true;
     }
     return plan_.mode == Mode::kProfile && event.resolution.is_cycles &&
@@ -119,9 +119,9 @@ class MeasurementPlanner {
               ? "the shortest period that the kernel allows"
               : fmt::format("{} at {}{:.0f} MHz", counted(cycles.threshold, "cycle"),
                             mhz ? "" : "an assumed ", mhz.value_or(kAssumedMhz));
-      plan_.substitutions.push_back({cycles.name(), route.event.name,
-                                     fmt::format("{}; CPU time is sampled every {} ns, {}",
-                                                 obstacle.reason, with_commas(period), rate)});
+      plan_.caveats.add(substituted(cycles.name(), route.event.name,
+                                    fmt::format("{}; CPU time is sampled every {} ns, {}",
+                                                obstacle.reason, with_commas(period), rate)));
       return true;
     }
     return false;
@@ -130,7 +130,7 @@ class MeasurementPlanner {
   bool try_substitute(const RequestedEvent& event, const Route& route, uint64_t threshold) {
     const auto same = [&](const std::string& name) { return name == route.event.name; };
     const bool is_listed = std::ranges::any_of(requested_, same, &RequestedEvent::name) ||
-                           std::ranges::any_of(plan_.substitutions, same, &Substitution::used);
+                           std::ranges::any_of(plan_.substitutions(), same, &Caveat::replacement);
     return !is_listed && !try_route(event, route, threshold);
   }
 
@@ -256,15 +256,15 @@ void plan_measurement(std::vector<RequestedEvent>& requested, const PlanOptions&
   planner.choose_engine();
   if (plan.engine == EngineKind::kTimer && !options.engine && !plan.events.empty() &&
       capabilities.perf_obstacle()) {
-    plan.notes.push_back(fmt::format("The timer engine is used, since {}.", plan.why_engine));
+    plan.caveats.add(note(fmt::format("The timer engine is used, since {}.", plan.why_engine)));
   }
   for (const PlannedEvent& event : plan.events) {
     const bool is_fault = event.route.usage && !is_clock(*event.route.usage) &&
                           event.route.usage != Usage::kContextSwitches;
     if (!is_fault || plan.domain != Domain::kUser) continue;
-    plan.notes.emplace_back(
-        "Page faults come from getrusage, which includes those that the kernel takes for the "
-        "program.");
+    plan.caveats.add(
+        note("Page faults come from getrusage, which includes those that the kernel takes for the "
+             "program."));
     break;
   }
 }

@@ -12,7 +12,6 @@
 
 namespace pskit {
 
-enum class EngineKind { kPapi, kKernel, kTimer, kSimulated };
 enum class Fallback { kAuto, kNone, kSimulate };
 
 // How finely to divide the run into reports.
@@ -23,7 +22,6 @@ struct Scope {
   bool includes_children = true;
 };
 
-std::string_view name_of(EngineKind engine);
 // These throw, naming the choices.
 EngineKind parse_engine(std::string_view text);
 Fallback parse_fallback(std::string_view text);
@@ -68,13 +66,16 @@ struct Plan {
   EngineKind engine = EngineKind::kKernel;  // a count may take single events from another
   std::string why_engine;
   std::vector<PlannedEvent> events;
-  std::vector<Substitution> substitutions;
-  std::vector<Unavailable> unavailable;
-  std::vector<std::string> notes;
+  Caveats caveats;  // what it replaces or leaves out, and notes on the method
   std::vector<Rejection> rejections;
   std::string simulator;  // its name, where it is the engine
   CacheGeometry simulated_caches;
   std::optional<std::string> refusal;  // why not to run, and what would work; several lines
+
+  std::vector<Caveat> substitutions() const { return caveats.of_kind(CaveatKind::kSubstituted); }
+  std::vector<Caveat> unavailable_events() const {
+    return caveats.of_kind(CaveatKind::kUnavailable);
+  }
 };
 
 }  // namespace pskit

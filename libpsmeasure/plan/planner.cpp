@@ -4,16 +4,21 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
-#include "common/lists.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "libpsmeasure/plan/requested_event.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
 #include "libpsreport/metrics/formula.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 
 namespace pskit {
 namespace {
+
+std::vector<std::string> describe_unavailable(const Plan& plan) {
+  Caveats missing;
+  for (const Caveat& event : plan.unavailable_events()) missing.add(event);
+  return sentences_for(missing);
+}
 
 void check_threshold(const EventRequest& request, const Event& event) {
   if (!request.threshold) {
@@ -23,13 +28,12 @@ void check_threshold(const EventRequest& request, const Event& event) {
         request.origin, request.name);
   }
   // The kernel would lengthen a shorter period without a word.
-  const uint64_t least = event.unit == "ns"   ? kMinClockPeriodNs
-                         : event.unit == "us" ? kMinClockPeriodNs / 1000
-                                              : 1;
+  const bool is_clock = event.nanoseconds_per_unit() > 0;
+  const uint64_t least = is_clock ? kMinClockPeriodNs / event.nanoseconds_per_unit() : 1;
   if (*request.threshold < least) {
     fail("{}: the threshold of {} is in {}, and must be at least {}; {} samples at 1 kHz",
-         request.origin, request.name, event.unit == "ns" ? "nanoseconds" : "microseconds", least,
-         least * 100);
+         request.origin, request.name,
+         event.unit == Unit::kNanoseconds ? "nanoseconds" : "microseconds", least, least * 100);
   }
 }
 
@@ -55,15 +59,15 @@ void check_metrics(const Config& config, Capabilities& capabilities) {
 void plan_call_stacks(Callgraph kind, Plan& plan) {
   if (kind == Callgraph::kNone) return;
   if (plan.engine == EngineKind::kSimulated) {
-    plan.notes.emplace_back("A simulated profile has no call stacks.");
+    plan.caveats.add(note("A simulated profile has no call stacks."));
     return;
   }
   // Its agent copies the stack in any case, so the cheap kind would save nothing.
   if (plan.engine == EngineKind::kTimer) kind = Callgraph::kDwarf;
   if (kind == Callgraph::kFramePointers) {
-    plan.notes.emplace_back(
-        "Stacks follow frame pointers, so they skip, or end at, code built without "
-        "-fno-omit-frame-pointer.");
+    plan.caveats.add(
+        note("Stacks follow frame pointers, so they skip, or end at, code built without "
+             "-fno-omit-frame-pointer."));
   }
   for (PlannedEvent& event : plan.events) event.callgraph = kind;
 }
@@ -77,11 +81,11 @@ void note_limits_of_simulation(const PlanOptions& options, Plan& plan) {
     plan.refusal = plan.simulator + " cannot run a setuid or setgid program";
   }
   if (plan.scope.split == Split::kByThread) {
-    plan.notes.emplace_back("A simulated run has one report for each process, not each thread.");
+    plan.caveats.add(note("A simulated run has one report for each process, not each thread."));
   }
   if (options.reports_on_signal) {
-    plan.notes.push_back(
-        fmt::format("-S writes nothing: {} holds the counts until the end.", plan.simulator));
+    plan.caveats.add(
+        note(fmt::format("-S writes nothing: {} holds the counts until the end.", plan.simulator)));
   }
 }
 
@@ -99,7 +103,7 @@ void note_blindness(const PlanOptions& options, Plan& plan) {
   if (options.fallback == Fallback::kNone) {
     plan.refusal = cause + "\nfix: measure a plain, dynamically linked copy";
   } else {
-    plan.notes.push_back(cause + "; measure a plain, dynamically linked copy.");
+    plan.caveats.add(note(cause + "; measure a plain, dynamically linked copy."));
   }
 }
 
@@ -140,8 +144,8 @@ class Planner {
   }
 
   void use_user_domain(const std::string& reason, Plan& plan) const {
-    plan.substitutions.push_back(
-        {fmt::format("domain {}", name_of(config_.domain)), "domain user", reason});
+    plan.caveats.add(
+        substituted(fmt::format("domain {}", name_of(config_.domain)), "domain user", reason));
     plan.domain = Domain::kUser;
   }
 
@@ -156,7 +160,7 @@ class Planner {
 
   Plan simulation() {
     Plan plan = plan_;
-    plan.substitutions.clear();
+    plan.caveats = {};
     if (config_.domain != Domain::kUser)
       use_user_domain(simulator().name + " does not simulate the kernel", plan);
     plan_simulation(requested_, simulator(), plan);
@@ -174,8 +178,8 @@ class Planner {
   }
 
   bool is_case_for_auto_simulation() {
-    return plan_.events.empty() && simulation_helps() && simulation().unavailable.empty() &&
-           capabilities_.counters_obstacle();
+    return plan_.events.empty() && simulation_helps() &&
+           simulation().unavailable_events().empty() && capabilities_.counters_obstacle();
   }
 
   // Why `auto` must not choose to simulate this run.
@@ -209,7 +213,7 @@ class Planner {
           std::ranges::count(plan.events, event.name(), &PlannedEvent::requested) == 0)
         continue;
       plan.why_engine = event.obstacle->reason;
-      plan.substitutions.push_back({event.name(), "simulation", event.obstacle->reason});
+      plan.caveats.add(substituted(event.name(), "simulation", event.obstacle->reason));
     }
     return plan;
   }
@@ -217,12 +221,12 @@ class Planner {
   Plan forced_simulation() {
     Plan plan = simulation();
     plan.why_engine = "--engine asks for it";
-    const bool is_exact = plan.unavailable.empty() && plan.substitutions.empty();
+    const bool is_exact = plan.unavailable_events().empty() && plan.substitutions().empty();
     if (const auto obstacle = simulator().obstacle) {
       plan.refusal = fmt::format("cannot simulate: {}\nfix: {}", obstacle->reason, obstacle->fix);
     } else if (config_.domain == Domain::kKernel ||
                (!is_exact && options_.fallback == Fallback::kNone) || plan.events.empty()) {
-      std::vector<std::string> lines = describe_unavailable(plan.unavailable);
+      std::vector<std::string> lines = describe_unavailable(plan);
       if (config_.domain != Domain::kUser)
         lines.push_back(simulator().name + " simulates only the user domain");
       lines.emplace_back(
@@ -233,7 +237,7 @@ class Planner {
   }
 
   void refuse() {
-    std::vector<std::string> lines = describe_unavailable(plan_.unavailable);
+    std::vector<std::string> lines = describe_unavailable(plan_);
     for (const std::string& fix : fixes()) lines.push_back("fix: " + fix);
     plan_.refusal = fmt::format("cannot measure {} here{}:\n{}",
                                 config_.path.empty() ? "these events" : base_name(config_.path),
@@ -290,7 +294,7 @@ Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFa
   plan_call_stacks(config.callgraph, plan);
   if (plan.engine == EngineKind::kSimulated) note_limits_of_simulation(options, plan);
   note_blindness(options, plan);
-  append(plan.notes, config.notes);
+  plan.caveats.add(config.caveats);
   return plan;
 }
 

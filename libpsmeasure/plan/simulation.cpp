@@ -29,15 +29,15 @@ std::optional<std::string> why_not_simulated(const RequestedEvent& event,
 
 void add_notes(const Simulator& simulator, Plan& plan, unsigned last_level) {
   if (uses_any_counter(plan.events, simulator.cache_miss_counters)) {
-    plan.notes.push_back(
+    plan.caveats.add(note(
         fmt::format("The simulated caches have no prefetcher, and all threads share them: level 1 "
                     "data {}; level {} {}.",
                     describe(plan.simulated_caches.data), last_level,
-                    describe(plan.simulated_caches.last_level)));
-    for (const std::string& note : plan.simulated_caches.adjustments) plan.notes.push_back(note);
+                    describe(plan.simulated_caches.last_level))));
+    for (const std::string& text : plan.simulated_caches.adjustments) plan.caveats.add(note(text));
   }
   if (uses_any_counter(plan.events, simulator.misprediction_counters)) {
-    plan.notes.emplace_back("The simulated branch predictor is far simpler than a real one.");
+    plan.caveats.add(note("The simulated branch predictor is far simpler than a real one."));
   }
 }
 
@@ -48,12 +48,10 @@ void plan_simulation(const std::vector<RequestedEvent>& requested, const Simulat
   plan.engine = EngineKind::kSimulated;
   plan.simulator = simulator.name;
   plan.events.clear();
-  plan.unavailable.clear();
-  plan.notes.clear();
   unsigned last_level = 0;
   for (const RequestedEvent& event : requested) {
     if (const auto reason = why_not_simulated(event, simulator, last_level)) {
-      plan.unavailable.push_back({event.name(), *reason});
+      plan.caveats.add(unavailable(event.name(), *reason));
       continue;
     }
     const SimulatedForm& form = event.resolution.simulated;
@@ -64,7 +62,7 @@ void plan_simulation(const std::vector<RequestedEvent>& requested, const Simulat
     route.event.derived = route.terms.size() > 1;
     plan.events.push_back({event.name(), route, EngineKind::kSimulated, 1});
     if (!form.caveat.empty())
-      plan.notes.push_back(fmt::format("{}: {}", event.name(), form.caveat));
+      plan.caveats.add(note(fmt::format("{}: {}", event.name(), form.caveat)));
   }
   if (last_level == 0) last_level = simulator.caches.begin()->first;
   plan.simulated_caches = simulator.caches.at(last_level);

@@ -25,6 +25,7 @@ Execution execution_of(const Task& task, Execution run) {
   }
   if (task.pid != run.pid) {
     run.command = task.name;
+    if (task.executable != run.executable || !task.build_id.empty()) run.build_id = task.build_id;
     run.executable = task.executable;
     run.command_line.clear();
     run.md5.clear();
@@ -41,9 +42,8 @@ Execution execution_of(const Task& task, Execution run) {
 }  // namespace
 
 Session::Session(const Config& config, const Plan& plan)
-    : config_(config),
-      plan_(plan),
-      method_(planned_method(config, plan)),
+    : plan_(plan),
+      blank_(blank_report(config, plan)),
       clients_(ThreadEvents(plan, find_core_pmus()), Sharing::kShared,
                plan_.program.links_library && plan.engine == EngineKind::kSimulated) {
   for (const EngineKind kind :
@@ -53,8 +53,7 @@ Session::Session(const Config& config, const Plan& plan)
     if (!events.empty() || kind == plan.engine)
       sources_.push_back(make_source(kind, plan, events, clients_));
   }
-  sources_.front()->use_regions(
-      [this](pid_t pid, pid_t tid, uint64_t time) { return clients_.region_at(pid, tid, time); });
+  sources_.front()->use_regions(clients_);
 }
 
 void Session::prepare(Launch& launch) {
@@ -106,8 +105,7 @@ std::vector<TaskSnapshot> Session::collect(const Execution& run, const RunState&
   for (size_t i = 1; i < sources_.size(); ++i) {
     Results more = std::move(sources_[i]->collect(state).front());
     append(parts.front().counts, std::move(more.counts));
-    append(parts.front().unavailable, std::move(more.unavailable));
-    append(parts.front().notes, std::move(more.notes));
+    parts.front().caveats.add(more.caveats);
   }
   std::vector<TaskSnapshot> all;
   all.reserve(parts.size());
@@ -118,21 +116,21 @@ std::vector<TaskSnapshot> Session::collect(const Execution& run, const RunState&
 
 TaskSnapshot Session::snapshot_of(Results results, const Execution& run, bool has_ended) {
   if (plan_.program.links_library && clients_.memory() == nullptr) {
-    results.notes.push_back(fmt::format(
+    results.caveats.add(note(fmt::format(
         "Regions and call counts are missing: no memory could be shared with the program: {}.",
-        clients_.obstacle()));
+        clients_.obstacle())));
   }
   Clients::Threads clients = clients_.threads_of(results.task);
   return {std::move(results), run, std::move(clients), has_ended};
 }
 
-TaskReports Session::reports_of(TaskSnapshot snapshot) const {
+TaskReport Session::report_of(TaskSnapshot snapshot) const {
   const std::optional<Task> task = snapshot.results.task;
-  Report blank{task ? execution_of(*task, snapshot.run) : snapshot.run, method_, "", {}};
-  std::vector<Report> reports =
-      pskit::reports_of(std::move(snapshot.results), std::move(blank), config_, plan_);
-  clients_.add_to(reports, snapshot.clients, task, snapshot.has_ended);
-  return {task, std::move(reports)};
+  Report report = blank_;
+  report.execution = task ? execution_of(*task, snapshot.run) : snapshot.run;
+  report = pskit::report_of(std::move(snapshot.results), std::move(report), plan_);
+  clients_.add_to(report, snapshot.clients, snapshot.has_ended);
+  return {task, std::move(report)};
 }
 
 }  // namespace pskit

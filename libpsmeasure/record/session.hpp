@@ -11,10 +11,10 @@
 
 namespace pskit {
 
-// The reports of the whole run, or of one task: one with counts, or one for each sampled event.
-struct TaskReports {
+// The report of the whole run, or of one task.
+struct TaskReport {
   std::optional<Task> task;
-  std::vector<Report> reports;
+  Report report;
 };
 
 // A task, or the whole run, at one moment. It is quick to take, and slow to turn into reports.
@@ -26,7 +26,7 @@ struct TaskSnapshot {
 };
 
 // Runs the sources of one plan together, and turns their results into reports. One thread uses it,
-// while one other may be in reports_of(), which has to return before the last collect().
+// while one other may be in report_of(), which has to return before the last collect().
 class Session {
  public:
   Session(const Config& config, const Plan& plan);
@@ -40,14 +40,13 @@ class Session {
   // `run` describes the whole run; each task's report differs from it where the task does.
   std::vector<TaskSnapshot> take_ended(const Execution& run);
   std::vector<TaskSnapshot> collect(const Execution& run, const RunState& state);
-  TaskReports reports_of(TaskSnapshot snapshot) const;
+  TaskReport report_of(TaskSnapshot snapshot) const;
 
  private:
   TaskSnapshot snapshot_of(Results results, const Execution& run, bool has_ended);
 
-  const Config& config_;
   const Plan& plan_;
-  Method method_;
+  Report blank_;
   Clients clients_;
   std::vector<std::unique_ptr<Source>> sources_;
 };

@@ -82,9 +82,11 @@ class Formula::Parser {
       emit({Operation::kAbsolute});
       return;
     }
-    emit({Operation::kName, 0, name});
-    if (std::ranges::count(formula_.names_, name) == 0) formula_.names_.push_back(name);
-    if (formula_.names_.size() > kMaxNames) fail("the formula has more than {} names", kMaxNames);
+    std::vector<std::string>& names = formula_.names_;
+    const auto index = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
+    if (index == names.size()) names.push_back(name);
+    emit({Operation::kName, 0, index});
+    if (names.size() > kMaxNames) fail("the formula has more than {} names", kMaxNames);
   }
 
   void number() {
@@ -105,7 +107,7 @@ class Formula::Parser {
     return peek();
   }
 
-  void emit(Step step) { formula_.postfix_.push_back(std::move(step)); }
+  void emit(Step step) { formula_.postfix_.push_back(step); }
 
   [[noreturn]] void reject(std::string_view expected) const {
     if (at_ >= text_.size()) fail("the formula '{}' ends where {} belongs", text_, expected);
@@ -119,8 +121,9 @@ class Formula::Parser {
 
 Formula::Formula(std::string_view text) { Parser(text, *this).parse(); }
 
-std::optional<double> Formula::evaluate(const Lookup& value_of) const {
+std::optional<double> Formula::evaluate(std::span<const double> values) const {
   std::vector<double> stack;
+  stack.reserve(postfix_.size());
   const auto pop = [&stack] {
     const double top = stack.back();
     stack.pop_back();
@@ -128,7 +131,7 @@ std::optional<double> Formula::evaluate(const Lookup& value_of) const {
   };
   for (const Step& step : postfix_) {
     if (step.operation == Operation::kNumber || step.operation == Operation::kName) {
-      stack.push_back(step.operation == Operation::kName ? value_of(step.name) : step.number);
+      stack.push_back(step.operation == Operation::kName ? values[step.name] : step.number);
       continue;
     }
     const double right = pop();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,22 +12,20 @@ namespace pskit {
 // of a name, as in task-clock, except in PAPI's presets, which never hold one.
 class Formula {
  public:
-  using Lookup = std::function<double(const std::string& name)>;
-
   // Throws, naming the place, on a syntax error.
   explicit Formula(std::string_view text);
 
   // Each name once, as written.
   const std::vector<std::string>& names() const { return names_; }
-  // Empty where a divisor is zero.
-  std::optional<double> evaluate(const Lookup& value_of) const;
+  // `values` are those of names(). Empty where a divisor is zero.
+  std::optional<double> evaluate(std::span<const double> values) const;
 
  private:
   enum class Operation { kNumber, kName, kAdd, kSubtract, kMultiply, kDivide, kNegate, kAbsolute };
   struct Step {
     Operation operation;
     double number = 0;
-    std::string name{};
+    size_t name = 0;  // its place in names_
   };
   class Parser;
 

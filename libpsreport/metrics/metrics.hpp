@@ -1,41 +1,85 @@
-// Derived metrics: formulas over a counting report.
+// Derived metrics: formulas over the events of a run, a region or a row of a table.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "libpsreport/metrics/event_table.hpp"
+#include "libpsreport/metrics/formula.hpp"
 #include "libpsreport/model/report.hpp"
 #include "libpsreport/xml/xml_node.hpp"
 
 namespace pskit {
 
-struct MetricValue {
-  Metric metric;
-  std::optional<double> value;
-  std::string obstacle;      // why there is no value
-  bool is_estimate = false;  // it rests on a multiplexed count
-};
-
 // Reads a <ps_hwpc_metric>, and checks the syntax of its formula.
 Metric read_metric(const XmlNode& node);
 
-// The metrics that are known beside a report's own.
+// What formulas may name: events in any spelling, and the variables of formula.hpp.
+struct MetricInputs {
+  std::vector<std::string> names;
+  std::vector<double> values;
+  std::vector<bool> are_estimates;
+
+  void add(std::string name, double value, bool is_estimate = false);
+  // The sizes of cache lines, and the clock's speed unless the numbers are simulated.
+  void add_machine(const Report& report);
+  // A simulation has none.
+  void add_times(const Method& method, std::optional<double> wall, std::optional<double> cpu);
+};
+
+// The events, the times and the machine of a whole report.
+MetricInputs inputs_of(const Report& report);
+
+// A metric whose formula is parsed, and whose names are found among a list of inputs.
+struct BoundMetric {
+  Metric metric;
+  Formula formula;
+  std::vector<size_t> inputs{};  // the place of each of the formula's names
+  std::string missing{};         // the first name that has none
+};
+
+struct MetricValue {
+  const Metric* metric = nullptr;  // it belongs to the library
+  std::optional<double> value{};
+  std::string obstacle{};    // why there is no value
+  bool is_estimate = false;  // it rests on a multiplexed count
+};
+
+// `values` are those of the inputs that it was bound to.
+MetricValue evaluate(const BoundMetric& bound, std::span<const double> values);
+
+// The metrics that are known beside a config's own.
 class MetricLibrary {
  public:
   // `chosen` are the user's; the standard ones come from share/xml/data/metrics.xml.
   explicit MetricLibrary(std::vector<Metric> chosen = {});
 
   const EventTable& events() const { return events_; }
-  // The chosen metrics and the report's own, each with a value or the reason for none, then every
-  // standard metric whose inputs the report has. `report` must hold counts.
-  std::vector<MetricValue> evaluate(const Report& report) const;
+
+  // Where the event, in any spelling, is a clock of CPU time: the seconds in one of its units.
+  std::optional<double> cpu_seconds_per_unit(const std::string& event) const;
+
+  // The chosen metrics and the config's `own`, then every standard one whose inputs are all among
+  // `names`. It is remembered, as thousands of regions or ranks ask for the same.
+  const std::vector<BoundMetric>& bind(const std::vector<std::string>& names,
+                                       const std::vector<Metric>& own) const;
+  // Each of those, with a value or the reason for none.
+  std::vector<MetricValue> evaluate(const MetricInputs& inputs,
+                                    const std::vector<Metric>& own) const;
+  std::vector<MetricValue> evaluate(const Report& report) const {
+    return evaluate(inputs_of(report), report.method.metrics);
+  }
 
  private:
+  using Request = std::tuple<std::vector<std::string>, std::vector<Metric>>;
+
   EventTable events_;
   std::vector<Metric> chosen_;
   std::vector<Metric> standard_;
+  mutable std::map<Request, std::vector<BoundMetric>, std::less<>> bindings_;
 };
 
 }  // namespace pskit

@@ -2,57 +2,107 @@
 
 #include <algorithm>
 
-#include "common/error.hpp"
-
 namespace pskit {
+namespace {
 
-const Cache* Machine::data_cache(unsigned level) const {
-  for (const Cache& cache : caches) {
-    if (cache.level == level && (cache.type == "data" || cache.type == "unified")) return &cache;
-  }
-  return nullptr;
-}
-
-Count& Count::operator+=(const Count& other) {
-  value = checked_sum(value, other.value);
-  measured_fraction = std::min(measured_fraction, other.measured_fraction);
-  return *this;
-}
-
-Module::Identity Module::identity() const {
-  const FileStamp version = build_id.empty() ? stamp.value_or(FileStamp{}) : FileStamp{};
-  return {path, build_id, version.size, version.modified, offset, has_file_offsets};
-}
-
-uint64_t Profile::total_samples() const {
+uint64_t unnamed_samples(const Profile& profile, size_t column) {
   uint64_t sum = 0;
-  for (const Module& module : modules) {
-    for (const Sample& sample : module.samples) sum = checked_sum(sum, sample.count);
-  }
-  if (source) {
-    for (const SourceLine& line : source->lines) sum = checked_sum(sum, line.samples);
+  for (SampleId id = 0; profile.naming && id < profile.samples.size(); ++id) {
+    const Location& location =
+        profile.locations[profile.stacks[profile.samples[id].stack].location];
+    const std::string& function = profile.texts[profile.lines[location.line].function];
+    if (function == kUnknownName) sum += profile.value(id, column);
   }
   return sum;
+}
+
+// What the event's total has beyond the samples, lost ones included.
+void add_unsampled(const Report& report, const Column& column, uint64_t samples, Caveats& caveats) {
+  if (!column.total || column.total->is_estimate() || column.period == 0) return;
+  const std::string& event = column.event.name;
+  const uint64_t periods =
+      checked_sum(samples, report.caveats.for_column(event).amount_of(CaveatKind::kLost));
+  if (periods > column.total->value / column.period) return;
+  const uint64_t missing = column.total->value - periods * column.period;
+
+  uint64_t other_domain = 0;
+  const auto unit = static_cast<double>(column.event.nanoseconds_per_unit());
+  const auto& cpu = report.execution.cpu_seconds;
+  const Method& method = report.method;
+  if (unit > 0 && cpu && method.domain != "all" && method.engine == EngineKind::kKernel) {
+    const double elsewhere = (method.domain == "user" ? cpu->system : cpu->user) * 1e9 / unit;
+    other_domain =
+        elsewhere < static_cast<double>(missing) ? static_cast<uint64_t>(elsewhere) : missing;
+  }
+  caveats.add_amount(CaveatKind::kOtherDomain, event, other_domain);
+  caveats.add_amount(CaveatKind::kUnsampled, event, missing - other_domain);
+}
+
+uint64_t samples_of_coarsened_threads(const Profile& profile, size_t column) {
+  uint64_t sum = 0;
+  for (SampleId id = 0; !profile.threads.empty() && id < profile.samples.size(); ++id) {
+    const auto thread = profile.threads.find(profile.labels[profile.samples[id].labels].thread);
+    if (thread != profile.threads.end() && thread->second.is_coarsened) {
+      sum += profile.value(id, column);
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+Origin Method::origin_of(const std::optional<Count>& count) const {
+  if (is_simulated()) return Origin::kSimulated;
+  return count && count->is_estimate() ? Origin::kScaled : Origin::kMeasured;
 }
 
 std::string region_path(const std::vector<std::string>& path) {
   std::string text;
   for (const std::string& name : path) {
     if (&name != path.data()) text += '/';
-    for (const char c : name) text.append(c == '/' || c == '\\' ? 1 : 0, '\\').push_back(c);
+    for (const char c : name) {
+      if (c == '/' || c == '\\') text += '\\';
+      text += c;
+    }
   }
   return text;
 }
 
-bool is_processed(const Report& report) {
-  const auto* profile = std::get_if<Profile>(&report.data);
-  return profile != nullptr && profile->source;
+std::vector<std::string> Report::events() const {
+  std::vector<std::string> names;
+  if (profile() != nullptr) {
+    for (const Column& column : profile()->columns) names.push_back(column.event.name);
+  } else {
+    for (const EventCount& entry : counts()->events) names.push_back(entry.event.name);
+  }
+  return names;
 }
 
-uint64_t checked_sum(uint64_t a, uint64_t b) {
-  uint64_t sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) fail("counts add up to more than 2^64: damaged input");
-  return sum;
+Caveats caveats_of(const Report& report) {
+  using enum CaveatKind;
+  Caveats caveats = report.caveats;
+  const Execution& run = report.execution;
+  if (report.method.is_simulated()) caveats.add({kSimulated});
+  caveats.add_amount(kFailed, "", static_cast<unsigned>(run.exit_status.value_or(0)));
+  if (run.signal) caveats.add({kKilled, "", static_cast<unsigned>(*run.signal)});
+  if (run.incomplete) caveats.add({kIncomplete, "", 0, *run.incomplete});
+
+  const Profile* profile = report.profile();
+  if (profile == nullptr) {
+    if (report.counts()->multiplexed) caveats.add({kMultiplexed});
+    return caveats;
+  }
+  for (size_t i = 0; i < profile->columns.size(); ++i) {
+    const Column& column = profile->columns[i];
+    const std::string& event = column.event.name;
+    if (column.total && column.total->is_estimate()) caveats.add({kMultiplexed, event});
+    caveats.add_amount(kTruncated, event, profile->samples_marked(kTruncatedName, i));
+    caveats.add_amount(kCoarsenedStacks, event, profile->samples_marked(kCoarsenedName, i));
+    caveats.add_amount(kCoarsenedThreads, event, samples_of_coarsened_threads(*profile, i));
+    caveats.add_amount(kUnnamed, event, unnamed_samples(*profile, i));
+    add_unsampled(report, column, profile->total_samples(i), caveats);
+  }
+  return caveats;
 }
 
 }  // namespace pskit

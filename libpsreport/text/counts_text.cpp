@@ -46,7 +46,7 @@ std::string label_of(const Metric& metric) {
 
 std::string events_text(const Report& report, const EventTable& table) {
   constexpr size_t kLongestDescription = 120;
-  const auto& counts = std::get<Counts>(report.data);
+  const auto& counts = *report.counts();
   std::string text = heading(
       fmt::format("{:<{}}Counter Value", "Index Event              Description", kWidth - 13));
   const auto row = [&](const std::string& index, const Event& event, const std::string& value) {
@@ -59,9 +59,9 @@ std::string events_text(const Report& report, const EventTable& table) {
   for (const EventCount& entry : counts.events) {
     text += row(std::to_string(++index), entry.event, with_commas(entry.count.value)) +
             remark_on(entry.count, report.method) +
-            (entry.engine == "timer" ? "  (from getrusage)\n" : "\n");
+            (entry.engine == EngineKind::kTimer ? "  (from getrusage)\n" : "\n");
   }
-  for (const Unavailable& missing : report.method.unavailable) {
+  for (const Caveat& missing : report.caveats.of_kind(CaveatKind::kUnavailable)) {
     Event event;
     event.name = missing.event;
     text += row("-", event, "unavailable") + "\n";
@@ -73,7 +73,7 @@ std::string metrics_text(const std::vector<MetricValue>& metrics) {
   if (metrics.empty()) return "";
   std::string text = heading("Statistics");
   for (const MetricValue& entry : metrics) {
-    text += dotted(printable(label_of(entry.metric)),
+    text += dotted(printable(label_of(*entry.metric)),
                    entry.value ? fmt::format("{:.3f}", *entry.value) : "unavailable");
     text += !entry.value        ? fmt::format("  ({})\n", printable(entry.obstacle))
             : entry.is_estimate ? "  (estimate)\n"

@@ -110,7 +110,7 @@ void write_execution(XmlWriter& xml, const Execution& execution) {
   xml.open("thread").attribute_if("k:thread-name", execution.thread_name).text(execution.thread);
   xml.element("username", execution.username);
   xml.open("command").attribute_if("k:executable", execution.executable);
-  xml.attribute_if("k:md5", execution.md5);
+  xml.attribute_if("k:build-id", execution.build_id).attribute_if("k:md5", execution.md5);
   xml.attribute_if("k:command-line", execution.command_line).text(execution.command);
   write_times(xml, execution);
   write_machine(xml, execution.machine);
@@ -140,6 +140,7 @@ Execution read_execution(const XmlNode& report) {
   if (const XmlNode* command = node.child("command")) {
     execution.command = command->text;
     execution.executable = command->attribute("k:executable").value_or("");
+    execution.build_id = command->attribute("k:build-id").value_or("");
     execution.md5 = command->attribute("k:md5").value_or("");
     execution.command_line = command->attribute("k:command-line").value_or("");
   }

@@ -1,9 +1,10 @@
 #include "libpsreport/xml/report_reader.hpp"
 
-#include "libpsreport/xml/code_xml.hpp"
+#include "libpsreport/xml/caveat_xml.hpp"
 #include "libpsreport/xml/execution_xml.hpp"
 #include "libpsreport/xml/region_xml.hpp"
-#include "libpsreport/xml/xml_parser.hpp"
+#include "libpsreport/xml/samples_reader.hpp"
+#include "libpsreport/xml/typed_xml.hpp"
 
 namespace pskit {
 namespace {
@@ -22,12 +23,15 @@ void require_known_format(const XmlNode& node) {
 }
 
 Event read_event(const XmlNode& node) {
-  return {node.required_attribute("name"),
-          node.attribute("type").value_or("native"),
-          node.attribute("derived") == "yes",
-          node.attribute("k:description").value_or(""),
-          node.attribute("k:definition").value_or(""),
-          node.attribute("k:unit").value_or("")};
+  Event event{node.required_attribute("name"), node.attribute("type").value_or("native"),
+              node.attribute("derived") == "yes", node.attribute("k:description").value_or(""),
+              node.attribute("k:definition").value_or("")};
+  event.set_unit(node.attribute("k:unit").value_or(""));
+  return event;
+}
+
+std::optional<EngineKind> read_engine(const XmlNode& node) {
+  return engine_named(node.attribute("k:engine").value_or(""));
 }
 
 Count read_count(const XmlNode& node, std::string_view digits) {
@@ -40,70 +44,40 @@ Method read_method(const XmlNode& data, const XmlNode& with_class, const XmlNode
   method.event_class = with_class.attribute("class").value_or("");
   method.class_version = with_class.attribute("version").value_or("");
   method.domain = with_domain.attribute("domain").value_or("user");
-  method.engine = data.attribute("k:engine").value_or("");
+  method.engine = read_engine(data);
   method.config = data.attribute("k:config").value_or("");
   method.config_hash = data.attribute("k:config-hash").value_or("");
-  for (const XmlNode& node : data.children) {
-    if (node.name == "k:substitution") {
-      method.substitutions.push_back({node.required_attribute("requested"),
-                                      node.required_attribute("used"),
-                                      node.required_attribute("reason")});
-    } else if (node.name == "k:unavailable") {
-      method.unavailable.push_back(
-          {node.required_attribute("event"), node.required_attribute("reason")});
-    } else if (node.name == "k:note") {
-      method.notes.push_back(node.text);
-    }
+  for (const XmlNode* node : data.children_named("k:formula")) {
+    method.metrics.push_back({node->required_attribute("name"),
+                              node->attribute("description").value_or(""), node->text});
   }
   return method;
 }
 
-Counts read_counts(const XmlNode& data, Method& method) {
-  Counts counts;
+void read_counts(const XmlNode& data, Report& report) {
+  report.method = read_method(data, data, data);
+  report.caveats = read_caveats(data);
+  Counts& counts = report.data.emplace<Counts>();
   counts.multiplexed = data.attribute("multiplexed") == "yes";
   for (const XmlNode* node : data.children_named("hwpcevent")) {
     const Event event = read_event(*node);
     // PAPI's own multiplexing can take one estimate from a smaller one.
     if (parse_integer<int64_t>(node->text).value_or(0) < 0) {
-      method.unavailable.push_back(
-          {event.name, "the report gives a negative count, " + node->text});
+      report.caveats.add(
+          unavailable(event.name, "the report gives a negative count, " + node->text));
       continue;
     }
-    counts.events.push_back(
-        {event, read_count(*node, node->text), node->attribute("k:engine").value_or("")});
+    counts.events.push_back({event, read_count(*node, node->text), read_engine(*node)});
   }
-  for (const XmlNode* node : data.children_named("k:formula")) {
-    counts.metrics.push_back({node->required_attribute("name"),
-                              node->attribute("description").value_or(""), node->text});
-  }
-  return counts;
-}
-
-Profile read_sampling(const XmlNode& data, const XmlNode& event, const XmlNode& threshold) {
-  Profile profile;
-  profile.event = read_event(event);
-  profile.threshold = threshold.integer<uint64_t>(threshold.text);
-  profile.callgraph = data.attribute("k:callgraph").value_or("");
-  profile.lost = data.integer_attribute<uint64_t>("k:lost").value_or(0);
-  profile.throttled = data.integer_attribute<uint64_t>("k:throttled").value_or(0);
-  if (const auto total = data.attribute("k:total")) profile.total = read_count(data, *total);
-  return profile;
-}
-
-void check_stated_total(const XmlNode& holder, const Profile& profile, Method& method) {
-  const XmlNode* stated = holder.child("totalsamples");
-  if (stated == nullptr || stated->integer<uint64_t>(stated->text) == profile.total_samples())
-    return;
-  method.notes.push_back(
-      fmt::format("The report states {} samples but lists {}; shares are of those listed.",
-                  stated->text, profile.total_samples()));
 }
 
 // Takes reports out of the parser's tree as each one ends.
 class ReportCollector {
  public:
+  explicit ReportCollector(const std::function<void(Report)>& consume) : consume_(consume) {}
+
   bool consume(const XmlNode& node, const XmlNode& parent) {
-    if (code_.consume(node, parent)) return true;
+    if (samples_.consume(node, parent)) return true;
     if (is_report(parent) || is_wrapper(parent)) require_known_format(parent);
     if (!is_report(node) || !is_wrapper(parent)) return false;
     add_report(node);
@@ -111,61 +85,64 @@ class ReportCollector {
   }
 
   void add_report(const XmlNode& node) {
-    Report& report = reports_.emplace_back();
+    Report report;
     report.execution = read_execution(node);
     report.annotation = node.child_text("annotation");
-    for (const XmlNode* thread : node.children_named("k:regions"))
+    for (const XmlNode* thread : node.children_named("k:regions")) {
       report.regions.push_back(read_regions(*thread));
+    }
     if (const XmlNode* calls = node.child("k:calls")) {
-      report.calls = code_.take(*calls, calls->attribute("k:line-reader").has_value());
+      samples_.take(*calls, calls->attribute("k:line-reader").has_value(), report.calls);
     }
     if (const XmlNode* counts = node.child("hwpceventdata")) {
-      report.method = read_method(*counts, *counts, *counts);
-      report.data = read_counts(*counts, report.method);
+      read_counts(*counts, report);
     } else if (const XmlNode* raw = node.child("hwpcprofiledata")) {
-      read_raw_profile(*raw, report);
+      read_profile(*raw, false, report);
     } else if (const XmlNode* processed = node.child("hwpcprofile")) {
-      read_processed_profile(*processed, report);
+      read_profile(*processed, true, report);
     } else {
       node.reject("<{}> holds neither counts nor a profile", node.name);
     }
+    located(node, [&] { validate(report); });
+    has_report_ = true;
+    consume_(std::move(report));
   }
 
-  std::vector<Report> take_reports() { return std::move(reports_); }
+  bool has_report() const { return has_report_; }
 
  private:
-  void read_raw_profile(const XmlNode& data, Report& report) {
-    const XmlNode& info = data.required_child("profileinfo");
-    const XmlNode& event = info.required_child("profileevent");
-    report.method = read_method(data, data, event);
-    Profile profile = read_sampling(data, event, info.required_child("threshold"));
-    static_cast<CodeSamples&>(profile) = code_.take(data, false);
-    check_stated_total(info, profile, report.method);
-    report.data = std::move(profile);
+  void read_profile(const XmlNode& data, bool is_processed, Report& report) {
+    const XmlNode& info = is_processed ? data : data.required_child("profileinfo");
+    const XmlNode& event = info.required_child(is_processed ? "hwpcevent" : "profileevent");
+    const XmlNode& period = info.required_child(is_processed ? "period" : "threshold");
+    report.method = read_method(data, is_processed ? event : data, event);
+    Column column{read_event(event), period.integer<uint64_t>(period.text)};
+    if (const auto total = data.attribute("k:total")) column.total = read_count(data, *total);
+    column.origin = report.method.origin_of(column.total);
+    report.caveats = read_caveats(data);
+    read_losses(data, column.event.name, report.caveats);
+
+    Profile& profile = report.data.emplace<Profile>(std::vector{column});
+    profile.callgraph = callgraph_named(data.attribute("k:callgraph").value_or(""));
+    samples_.take(data, is_processed, profile);
+    const XmlNode* stated = info.child("totalsamples");
+    if (stated != nullptr && stated->integer<uint64_t>(stated->text) != profile.total_samples(0)) {
+      report.caveats.add(
+          note(fmt::format("The report states {} samples but lists {}; shares are of those listed.",
+                           stated->text, profile.total_samples(0))));
+    }
   }
 
-  void read_processed_profile(const XmlNode& data, Report& report) {
-    const XmlNode& event = data.required_child("hwpcevent");
-    report.method = read_method(data, event, event);
-    Profile profile = read_sampling(data, event, data.required_child("period"));
-    static_cast<CodeSamples&>(profile) = code_.take(data, true);
-    check_stated_total(data, profile, report.method);
-    report.data = std::move(profile);
-  }
-
-  CodeSamplesReader code_;
-  std::vector<Report> reports_;
+  const std::function<void(Report)>& consume_;
+  SamplesReader samples_;
+  bool has_report_ = false;
 };
 
 }  // namespace
 
-std::vector<Report> read_reports(int fd, const std::string& name) {
-  return read_reports([&](char* buffer, size_t size) { return read_some(fd, buffer, size, name); },
-                      name);
-}
-
-std::vector<Report> read_reports(const ByteSource& source, const std::string& name) {
-  ReportCollector collector;
+void read_reports(const ByteSource& source, const std::string& name,
+                  const std::function<void(Report)>& consume) {
+  ReportCollector collector(consume);
   const XmlNode root = parse_xml_stream(
       source, name,
       [&](const XmlNode& node, const XmlNode& parent) { return collector.consume(node, parent); });
@@ -180,8 +157,17 @@ std::vector<Report> read_reports(const ByteSource& source, const std::string& na
     root.reject("<{}> is not a counting or profile report; give a file that psrun wrote",
                 root.name);
   }
-  std::vector<Report> reports = collector.take_reports();
-  if (reports.empty()) root.reject("<{}> holds no report", root.name);
+  if (!collector.has_report()) root.reject("<{}> holds no report", root.name);
+}
+
+std::vector<Report> reports_in(std::string_view document, const std::string& name) {
+  const auto next_bytes = [&](char* buffer, size_t size) {
+    const size_t copied = document.copy(buffer, size);
+    document.remove_prefix(copied);
+    return copied;
+  };
+  std::vector<Report> reports;
+  read_reports(next_bytes, name, [&](Report report) { reports.push_back(std::move(report)); });
   return reports;
 }
 

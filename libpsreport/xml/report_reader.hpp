@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,10 +9,11 @@
 
 namespace pskit {
 
-// Every report in a document, raw or processed, ours or PerfSuite's. `name` is for messages.
-std::vector<Report> read_reports(int fd, const std::string& name);
-
-std::vector<Report> read_reports(const ByteSource& source, const std::string& name);
+// Passes on each report of a document as it ends: raw or processed, ours or PerfSuite's. A profile
+// has one column. `name` is for messages.
+void read_reports(const ByteSource& source, const std::string& name,
+                  const std::function<void(Report)>& consume);
+std::vector<Report> reports_in(std::string_view document, const std::string& name);
 
 // Whether a document with this root holds counts or profiles.
 bool is_report_element(std::string_view name);

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "libpsreport/xml/code_xml.hpp"
+#include "libpsreport/xml/caveat_xml.hpp"
 #include "libpsreport/xml/execution_xml.hpp"
 #include "libpsreport/xml/region_xml.hpp"
+#include "libpsreport/xml/samples_writer.hpp"
 #include "libpsreport/xml/xml_writer.hpp"
 
 namespace pskit {
@@ -22,85 +23,91 @@ void write_class(XmlWriter& xml, const Method& method) {
 }
 
 void write_engine(XmlWriter& xml, const Method& method) {
-  xml.attribute_if("k:engine", method.engine).attribute_if("k:config", method.config);
-  xml.attribute_if("k:config-hash", method.config_hash);
+  if (method.engine) xml.attribute("k:engine", name_of(method.engine));
+  xml.attribute_if("k:config", method.config).attribute_if("k:config-hash", method.config_hash);
 }
 
-void write_caveats(XmlWriter& xml, const Method& method) {
-  for (const Substitution& substitution : method.substitutions) {
-    xml.open("k:substitution").attribute("requested", substitution.requested);
-    xml.attribute("used", substitution.used).attribute("reason", substitution.reason).close();
+void write_formulas(XmlWriter& xml, const Method& method) {
+  for (const Metric& metric : method.metrics) {
+    xml.open("k:formula").attribute("name", metric.name);
+    xml.attribute_if("description", metric.description).text(metric.formula);
   }
-  for (const Unavailable& missing : method.unavailable) {
-    xml.open("k:unavailable").attribute("event", missing.event);
-    xml.attribute("reason", missing.reason).close();
-  }
-  for (const std::string& note : method.notes) xml.element("k:note", note);
 }
 
 void write_event(XmlWriter& xml, const Event& event) {
   xml.attribute("type", event.type).attribute("name", event.name);
   xml.attribute("derived", yes_or_no(event.derived));
   xml.attribute_if("k:description", event.description);
-  xml.attribute_if("k:definition", event.definition).attribute_if("k:unit", event.unit);
+  xml.attribute_if("k:definition", event.definition).attribute_if("k:unit", event.unit_name());
 }
 
 void write_fraction(XmlWriter& xml, const Count& count) {
   if (count.is_estimate()) xml.attribute("k:measured", count.measured_fraction);
 }
 
-void write_counts(XmlWriter& xml, const Method& method, const Counts& counts) {
+void write_counts(XmlWriter& xml, const Report& report) {
+  const Method& method = report.method;
   write_class(xml.open("hwpceventdata"), method);
-  xml.attribute("domain", method.domain).attribute("multiplexed", yes_or_no(counts.multiplexed));
-  write_engine(xml, method);
-  for (const EventCount& entry : counts.events) {
+  xml.attribute("domain", method.domain);
+  write_engine(xml.attribute("multiplexed", yes_or_no(report.counts()->multiplexed)), method);
+  for (const EventCount& entry : report.counts()->events) {
     write_event(xml.open("hwpcevent"), entry.event);
     write_fraction(xml, entry.count);
-    xml.attribute_if("k:engine", entry.engine).text(entry.count.value);
+    if (entry.engine) xml.attribute("k:engine", name_of(entry.engine));
+    xml.text(entry.count.value);
   }
-  write_caveats(xml, method);
-  for (const Metric& metric : counts.metrics) {
-    xml.open("k:formula").attribute("name", metric.name);
-    xml.attribute_if("description", metric.description).text(metric.formula);
-  }
+  write_caveats(xml, report.caveats, report);
+  write_formulas(xml, method);
   xml.close();
 }
 
-void write_sampling_outcome(XmlWriter& xml, const Method& method, const Profile& profile) {
+// PerfSuite says the same of raw and processed profiles, in other elements.
+void write_profile(XmlWriter& xml, const Report& report, size_t index) {
+  const Method& method = report.method;
+  const Profile& profile = *report.profile();
+  const Column& column = profile.columns[index];
+  const Caveats caveats = report.caveats.for_column(column.event.name);
+  if (profile.naming) {
+    xml.open("hwpcprofile").attribute("mapper", "binutils");
+    xml.attribute_if("k:line-reader", profile.naming->line_reader);
+  } else {
+    write_class(xml.open("hwpcprofiledata"), method);
+  }
   write_engine(xml, method);
-  xml.attribute_if("k:callgraph", profile.callgraph);
-  xml.attribute("k:lost", profile.lost).attribute("k:throttled", profile.throttled);
-  if (profile.total) write_fraction(xml.attribute("k:total", profile.total->value), *profile.total);
-}
+  write_losses(xml.attribute_if("k:callgraph", std::string(name_of(profile.callgraph))), caveats);
+  if (column.total) write_fraction(xml.attribute("k:total", column.total->value), *column.total);
 
-void write_raw_profile(XmlWriter& xml, const Method& method, const Profile& profile) {
-  write_class(xml.open("hwpcprofiledata"), method);
-  write_sampling_outcome(xml, method, profile);
-  write_event(xml.open("profileinfo").open("profileevent"), profile.event);
+  if (profile.naming) {
+    write_class(xml.open("hwpcevent"), method);
+  } else {
+    xml.open("profileinfo").open("profileevent");
+  }
+  write_event(xml, column.event);
   xml.attribute("domain", method.domain).close();
-  xml.element("threshold", profile.threshold).element("totalsamples", profile.total_samples());
-  xml.close();
-  write_caveats(xml, method);
-  write_code_samples(xml, profile);
+  xml.element(profile.naming ? "period" : "threshold", column.period);
+  xml.element("totalsamples", profile.total_samples(index));
+  if (!profile.naming) xml.close();
+
+  write_caveats(xml, caveats, report);
+  write_formulas(xml, method);
+  write_samples(xml, profile, index);
   xml.close();
 }
 
-void write_processed_profile(XmlWriter& xml, const Method& method, const Profile& profile) {
-  xml.open("hwpcprofile").attribute("mapper", "binutils");
-  xml.attribute_if("k:line-reader", profile.source->line_reader);
-  write_sampling_outcome(xml, method, profile);
-  write_class(xml.open("hwpcevent"), method);
-  write_event(xml, profile.event);
-  xml.attribute("domain", method.domain).close();
-  xml.element("period", profile.threshold).element("totalsamples", profile.total_samples());
-  write_caveats(xml, method);
-  write_code_samples(xml, profile);
-  xml.close();
+// Beside a profile, regions have the counts of its event alone.
+ThreadRegions with_one_event(ThreadRegions thread, const std::string& event) {
+  for (Region& region : thread.regions) {
+    std::erase_if(region.counts, [&](const RegionCount& count) { return count.event != event; });
+  }
+  return thread;
 }
 
-void write_report(XmlWriter& xml, const Report& report, const Provenance& provenance) {
-  const auto* profile = std::get_if<Profile>(&report.data);
-  if (is_processed(report)) {
+}  // namespace
+
+std::string report_to_xml(const Report& report, size_t column, const Provenance& provenance) {
+  const Profile* profile = report.profile();
+  XmlWriter xml;
+  if (report.is_processed()) {
     open_root(xml, "hwpcprofilereport", "0.1", provenance);
     xml.element("date", provenance.date).element("hostname", provenance.hostname);
     xml.element("domainname", provenance.domainname).element("username", provenance.username);
@@ -109,38 +116,71 @@ void write_report(XmlWriter& xml, const Report& report, const Provenance& proven
     xml.attribute("mode", profile != nullptr ? "profile" : "count");
   }
   write_execution(xml, report.execution);
-  if (profile == nullptr) {
-    write_counts(xml, report.method, std::get<Counts>(report.data));
-  } else if (profile->source) {
-    write_processed_profile(xml, report.method, *profile);
+  if (profile != nullptr) {
+    write_profile(xml, report, column);
   } else {
-    write_raw_profile(xml, report.method, *profile);
+    write_counts(xml, report);
   }
   if (!report.annotation.empty()) xml.element("annotation", report.annotation);
-  for (const ThreadRegions& thread : report.regions) write_regions(xml, thread);
-  if (!report.calls.is_empty()) {
-    xml.open("k:calls");
-    if (report.calls.source) xml.attribute("k:line-reader", report.calls.source->line_reader);
-    write_code_samples(xml, report.calls);
-    xml.close();
+  for (const ThreadRegions& thread : report.regions) {
+    if (profile != nullptr && profile->columns.size() > 1) {
+      write_regions(xml, with_one_event(thread, profile->columns[column].event.name));
+    } else {
+      write_regions(xml, thread);
+    }
   }
-  xml.close();
+  if (report.has_calls()) {
+    xml.open("k:calls");
+    if (report.calls.naming) xml.attribute("k:line-reader", report.calls.naming->line_reader);
+    write_call_counts(xml, report.calls);
+  }
+  return xml.finish();
 }
 
-}  // namespace
+void join_documents(size_t count, const std::function<std::string(size_t index)>& document_at,
+                    bool are_processed, const Provenance& provenance,
+                    const std::function<void(std::string_view)>& write) {
+  if (count == 1) return write(document_at(0));
+  XmlWriter xml;
+  open_root(xml, are_processed ? "multihwpcprofilereport" : "multihwpcreport",
+            are_processed ? "0.4" : "1.0", provenance);
+  const std::string wrapper = xml.text("").finish();
+  const size_t end_tag = wrapper.rfind("</");
+  write(wrapper.substr(0, end_tag) + "\n");
+  for (size_t index = 0; index < count; ++index) {
+    // No value holds a line break, and the first line is the XML declaration.
+    const std::string document = document_at(index);
+    std::string indented;
+    for (size_t start = document.find('\n') + 1; start < document.size();) {
+      const size_t end = document.find('\n', start) + 1;
+      indented.append("  ").append(document, start, end - start);
+      start = end;
+    }
+    write(indented);
+  }
+  write(std::string_view(wrapper).substr(end_tag));
+}
+
+void refuse_counts_beside_processed_profiles() {
+  fail("counts and processed profiles cannot share one XML document; process them separately");
+}
 
 std::string reports_to_xml(const std::vector<Report>& reports, const Provenance& provenance) {
-  const bool processed = std::ranges::any_of(reports, is_processed);
-  if (processed && !std::ranges::all_of(reports, is_processed)) {
-    fail("counts and processed profiles cannot share one XML document; process them separately");
+  const bool are_processed = std::ranges::any_of(reports, &Report::is_processed);
+  std::vector<std::pair<const Report*, size_t>> elements;
+  for (const Report& report : reports) {
+    if (report.is_processed() != are_processed) refuse_counts_beside_processed_profiles();
+    const size_t columns = report.profile() != nullptr ? report.profile()->columns.size() : 1;
+    for (size_t column = 0; column < columns; ++column) elements.emplace_back(&report, column);
   }
-  XmlWriter xml;
-  if (reports.size() != 1) {
-    open_root(xml, processed ? "multihwpcprofilereport" : "multihwpcreport",
-              processed ? "0.4" : "1.0", provenance);
-  }
-  for (const Report& report : reports) write_report(xml, report, provenance);
-  return xml.finish();
+  const auto document_at = [&](size_t index) {
+    return report_to_xml(*elements[index].first, elements[index].second, provenance);
+  };
+  if (elements.size() == 1) return document_at(0);
+  std::string document;
+  join_documents(elements.size(), document_at, are_processed, provenance,
+                 [&](std::string_view piece) { document += piece; });
+  return document;
 }
 
 }  // namespace pskit

@@ -9,10 +9,11 @@ std::optional<std::string> XmlNode::attribute(std::string_view key) const {
   return std::nullopt;
 }
 
-std::string XmlNode::required_attribute(std::string_view key) const {
-  auto value = attribute(key);
-  if (!value) reject("<{}> needs the attribute {}=\"...\"", name, key);
-  return std::move(*value);
+const std::string& XmlNode::required_attribute(std::string_view key) const {
+  for (const auto& [attribute_name, value] : attributes) {
+    if (attribute_name == key) return value;
+  }
+  reject("<{}> needs the attribute {}=\"...\"", name, key);
 }
 
 const XmlNode* XmlNode::child(std::string_view child_name) const {

@@ -26,7 +26,7 @@ struct XmlNode {
   int line = 0;
 
   std::optional<std::string> attribute(std::string_view key) const;
-  std::string required_attribute(std::string_view key) const;
+  const std::string& required_attribute(std::string_view key) const;
   const XmlNode* child(std::string_view child_name) const;
   const XmlNode& required_child(std::string_view child_name) const;
   std::vector<const XmlNode*> children_named(std::string_view child_name) const;

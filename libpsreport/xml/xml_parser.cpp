@@ -25,6 +25,15 @@ using XmlError = xmlError;
 
 const char* chars(const xmlChar* text) { return reinterpret_cast<const char*>(text); }
 
+using ParserContext = std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)>;
+
+ParserContext new_context(xmlSAXHandler& handler, void* data) {
+  ParserContext context(xmlCreatePushParserCtxt(&handler, data, nullptr, 0, nullptr),
+                        xmlFreeParserCtxt);
+  if (!context) throw std::bad_alloc();
+  return context;
+}
+
 std::string qualified_name(const xmlChar* local, const xmlChar* uri, const xmlChar* prefix) {
   if (prefix == nullptr) return chars(local);
   const bool is_ours = uri != nullptr && std::string_view(chars(uri)) == kXmlNamespace;
@@ -58,8 +67,7 @@ class TreeBuilder {
     handler.cdataBlock = on_text;
     handler.entityDecl = on_entity;
     handler.serror = on_error;
-    context_.reset(xmlCreatePushParserCtxt(&handler, this, nullptr, 0, nullptr));
-    if (!context_) throw std::bad_alloc();
+    context_ = new_context(handler, this);
     // NOENT only turns &amp; into '&' here: on_entity refuses every declared entity.
     xmlCtxtUseOptions(context_.get(), XML_PARSE_NONET | XML_PARSE_NOENT | options);
   }
@@ -175,7 +183,7 @@ class TreeBuilder {
   const std::string& name_;
   XmlConsumer consume_;
   int skipped_lines_;
-  std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)> context_{nullptr, xmlFreeParserCtxt};
+  ParserContext context_{nullptr, xmlFreeParserCtxt};
   std::vector<XmlNode> open_;
   decltype(XmlNode::attributes) spare_attributes_;  // spares an allocation for each sample
   std::optional<XmlNode> root_;
@@ -194,6 +202,19 @@ std::string latin1_to_utf8(std::string_view text) {
   return result;
 }
 
+// Editors change a file's encoding and leave its prologue alone, so the bytes decide. Returns how
+// many blank lines came before the prologue, where libxml2 allows none.
+int prepare_typed(std::string_view content, std::string& prepared) {
+  // libxml2 recognises UTF-16, the one encoding here with zero bytes, by itself.
+  const bool is_wide = content.find('\0') != std::string_view::npos;
+  if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
+  const std::string_view blank =
+      content.substr(0, is_wide ? 0 : content.find_first_not_of(" \t\r\n"));
+  content.remove_prefix(blank.size());
+  prepared = is_wide || is_utf8(content) ? std::string(content) : latin1_to_utf8(content);
+  return static_cast<int>(std::ranges::count(blank, '\n'));
+}
+
 }  // namespace
 
 void start_libxml2() { xmlInitParser(); }
@@ -209,16 +230,9 @@ XmlNode parse_xml_stream(const ByteSource& source, const std::string& name,
 }
 
 XmlNode parse_typed_xml(std::string_view content, const std::string& name) {
-  // Editors change a file's encoding and leave its prologue alone, so the bytes decide.
-  // libxml2 recognises UTF-16, the one encoding here with zero bytes, by itself.
-  const bool is_wide = content.find('\0') != std::string_view::npos;
-  if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
-  const std::string_view blank =
-      content.substr(0, is_wide ? 0 : content.find_first_not_of(" \t\r\n"));
-  content.remove_prefix(blank.size());
-  TreeBuilder builder(name, nullptr, static_cast<int>(std::ranges::count(blank, '\n')),
-                      XML_PARSE_IGNORE_ENC);
-  builder.feed(is_wide || is_utf8(content) ? std::string(content) : latin1_to_utf8(content));
+  std::string prepared;
+  TreeBuilder builder(name, nullptr, prepare_typed(content, prepared), XML_PARSE_IGNORE_ENC);
+  builder.feed(prepared);
   return builder.finish();
 }
 
@@ -227,16 +241,25 @@ XmlNode parse_typed_xml_file(const std::string& path) {
 }
 
 std::string root_element_of(std::string_view start) {
-  std::string text(start);
-  std::erase(text, '\0');  // which makes ASCII of UTF-16
-  for (size_t at = 0; (at = text.find('<', at)) != std::string::npos;) {
-    const std::string_view rest = std::string_view(text).substr(++at);
-    if (rest.starts_with("!--")) at = text.find("-->", at);
-    if (rest.starts_with('!') || rest.starts_with('?')) continue;
-    const size_t end = rest.find_first_of(" \t\r\n/>");
-    return std::string(end != std::string_view::npos ? rest.substr(0, end) : "");
-  }
-  return "";
+  struct Search {
+    xmlParserCtxt* context = nullptr;
+    std::string root{};
+  } search;
+  xmlSAXHandler handler{};
+  handler.initialized = XML_SAX2_MAGIC;
+  handler.serror = [](void* /*data*/, XmlError* /*error*/) {};
+  handler.startElementNs = [](void* data, const xmlChar* name, auto... /*the rest*/) {
+    static_cast<Search*>(data)->root = chars(name);
+    xmlStopParser(static_cast<Search*>(data)->context);
+  };
+  std::string prepared;
+  prepare_typed(start, prepared);
+  const ParserContext context = new_context(handler, &search);
+  search.context = context.get();
+  // What is wrong with a document is for its reader to say.
+  xmlCtxtUseOptions(context.get(), XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_RECOVER);
+  xmlParseChunk(context.get(), prepared.data(), static_cast<int>(prepared.size()), 0);
+  return search.root;
 }
 
 std::string libxml2_version() { return LIBXML_DOTTED_VERSION; }

@@ -7,7 +7,6 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -23,23 +22,22 @@ uint64_t round_down(uint64_t number) {
   return power * (number / power >= 5 ? 5 : number / power >= 2 ? 2 : 1);
 }
 
-std::string too_few_samples(const Report& report, const Profile& profile) {
-  const uint64_t samples = profile.total_samples();
+std::string too_few_samples(const Report& report, const Column& column, uint64_t samples) {
   const std::string problem =
       samples == 0
           ? "There are no samples"
           : fmt::format("Only {}: too few to trust, since a share may be off by {:.0f} points",
                         counted(samples, "sample"),
                         std::min(100.0, 98 / std::sqrt(static_cast<double>(samples))));
-  if (profile.total && profile.total->value == 0) {
-    return fmt::format("{}: {} never occurred.", problem, profile.event.name);
+  if (column.total && column.total->value == 0) {
+    return fmt::format("{}: {} never occurred.", problem, column.event.name);
   }
-  const uint64_t plenty =
-      profile.total ? profile.total->value / kPlentyOfSamples
-                    : profile.threshold / kPlentyOfSamples * std::max<uint64_t>(samples, 1);
+  const uint64_t plenty = column.total
+                              ? column.total->value / kPlentyOfSamples
+                              : column.period / kPlentyOfSamples * std::max<uint64_t>(samples, 1);
   const uint64_t threshold =
-      std::max(round_down(plenty), lowest_useful_threshold(profile.event, report.method));
-  if (threshold >= profile.threshold) return problem + ". Run for longer, or use psrun --repeat.";
+      std::max(round_down(plenty), lowest_useful_threshold(column.event, report.method.engine));
+  if (threshold >= column.period) return problem + ". Run for longer, or use psrun --repeat.";
   return fmt::format("{}. Use `psrun -t {}`, or run for longer.", problem, threshold);
 }
 
@@ -47,16 +45,15 @@ std::string too_few_samples(const Report& report, const Profile& profile) {
 
 std::vector<std::string> mapping_notes(const Report& report) {
   std::vector<std::string> notes;
-  const CodeSamples* profile = std::get_if<Profile>(&report.data);
-  for (const CodeSamples* code : {profile, &report.calls}) {
-    if (code == nullptr || !code->source) continue;
-    for (const std::string& note : code->source->notes) add_once(notes, note);
+  for (const Profile* profile : {report.profile(), &report.calls}) {
+    if (profile == nullptr || !profile->naming) continue;
+    for (const std::string& note : profile->naming->advice) add_once(notes, note);
   }
   return notes;
 }
 
 std::vector<std::string> advice_on(const Report& report) {
-  const auto* profile = std::get_if<Profile>(&report.data);
+  const Profile* profile = report.profile();
   std::vector<std::string> advice = mapping_notes(report);
   if (profile == nullptr) {
     advice.emplace_back(
@@ -64,8 +61,11 @@ std::vector<std::string> advice_on(const Report& report) {
     return advice;
   }
   // In a report that is incomplete, the cause is told already.
-  const bool is_thin = profile->total_samples() < kEnoughSamples && profile->threshold > 1;
-  if (is_thin && !report.execution.incomplete) advice.push_back(too_few_samples(report, *profile));
+  const Column& column = profile->columns.front();
+  const uint64_t samples = profile->total_samples(0);
+  if (samples < kEnoughSamples && column.period > 1 && !report.execution.incomplete) {
+    advice.push_back(too_few_samples(report, column, samples));
+  }
   return advice;
 }
 

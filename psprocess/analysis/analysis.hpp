@@ -7,35 +7,27 @@
 #include "libpsreport/metrics/metrics.hpp"
 #include "psprocess/analysis/budget.hpp"
 #include "psprocess/analysis/comparison.hpp"
+#include "psprocess/analysis/joining.hpp"
 #include "psprocess/analysis/listing.hpp"
-#include "psprocess/analysis/merge.hpp"
-#include "psprocess/analysis/spread.hpp"
+#include "psprocess/analysis/part.hpp"
 
 namespace pskit::psprocess {
-
-// The sum of alike reports, processed.
-struct Part {
-  Merged merged;
-  std::vector<Module> modules{};  // of its profile, when that was raw
-  std::optional<Spread> spread{};
-
-  const Report& report() const { return merged.report; }
-  const Profile* profile() const { return std::get_if<Profile>(&merged.report.data); }
-};
 
 struct Analysis {
   const MetricLibrary& metrics;
   Symbolizer& symbolizer;
   SourceFiles& sources;
   std::vector<Part> parts{};
+  std::vector<Join> joins{};  // of those parts
   std::vector<Part> baseline{};
   std::optional<Comparison> comparison{};
   std::vector<Finding> findings{};  // of the budget
 
-  // `part` must have a profile.
-  Lister lister_of(const Part& part) const {
-    return {*part.profile(), part.modules, symbolizer, sources};
-  }
+  const Join& join_of(const Part& part) const;
+  // `join` must be of profiles.
+  Lister lister_of(const Join& join) const { return {join, symbolizer, sources}; }
+  // Throws, with a suggestion, unless functions_called() finds it in some profile.
+  void require_function(const std::string& name) const;
 };
 
 }  // namespace pskit::psprocess

@@ -7,7 +7,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/suggest.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "psprocess/analysis/numbers.hpp"
 
 namespace pskit::psprocess {
@@ -45,7 +45,7 @@ std::optional<Quantity> resolve(const Limit& limit, const std::set<Quantity>& me
   std::set<std::string> places;
   for (const Run* run : runs) {
     for (const Report& report : run->totals) {
-      for (const Unavailable& missing : report.method.unavailable) {
+      for (const Caveat& missing : report.caveats.of_kind(CaveatKind::kUnavailable)) {
         if (!equals_ignoring_case(missing.event, typed.name)) continue;
         fail("{}: {} was not measured: {}", limit.origin, missing.event, missing.reason);
       }

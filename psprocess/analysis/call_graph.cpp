@@ -2,32 +2,66 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
+#include <unordered_map>
+#include <utility>
 
-#include "psprocess/analysis/rollup.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
+#include "psprocess/analysis/table.hpp"
 
 namespace pskit::psprocess {
 namespace {
 
-void add_stack(const std::vector<size_t>& path, uint64_t samples, std::vector<CallNode>& nodes) {
-  std::set<size_t> functions;
-  std::set<std::pair<size_t, size_t>> calls;
-  std::optional<size_t> last_caller;
-  for (size_t i = 0; i < path.size(); ++i) {
-    CallNode& node = nodes[path[i]];
-    if (functions.insert(path[i]).second) {
-      node.cost.inclusive += samples;
-    } else {
-      node.is_recursive = true;
-    }
-    if (i == 0 || path[i - 1] == path[i]) continue;
-    last_caller = path[i - 1];
-    if (calls.emplace(path[i - 1], path[i]).second) node.callers[path[i - 1]].inclusive += samples;
+// Adds stacks, as paths of nodes, to the costs of those nodes and of the calls between them.
+class GraphBuilder {
+ public:
+  size_t node_of(const Place& place) {
+    const std::string module(place.function == kTruncatedName ? "" : place.module);
+    const auto [entry, is_new] =
+        places_.try_emplace({module, std::string(place.function)}, nodes_.size());
+    if (is_new) nodes_.push_back({module, std::string(place.function)});
+    return entry->second;
   }
-  CallNode& leaf = nodes[path.back()];
-  leaf.cost.self += samples;
-  if (last_caller) leaf.callers[*last_caller].self += samples;
-}
+
+  void add_stack(const std::vector<size_t>& path, uint64_t samples) {
+    ++stacks_;
+    last_stack_of_node_.resize(nodes_.size());
+    Call* last_call = nullptr;
+    for (size_t i = 0; i < path.size(); ++i) {
+      CallNode& node = nodes_[path[i]];
+      if (std::exchange(last_stack_of_node_[path[i]], stacks_) != stacks_) {
+        node.cost.inclusive += samples;
+      } else {
+        node.is_recursive = true;
+      }
+      if (i == 0 || path[i - 1] == path[i]) continue;
+      last_call = &calls_[path[i - 1] << 32U | path[i]];
+      if (std::exchange(last_call->last_stack, stacks_) != stacks_) {
+        last_call->cost.inclusive += samples;
+      }
+    }
+    nodes_[path.back()].cost.self += samples;
+    if (last_call != nullptr) last_call->cost.self += samples;
+  }
+
+  std::vector<CallNode> nodes() && {
+    for (const auto& [ends, call] : calls_)
+      nodes_[ends & UINT32_MAX].callers[ends >> 32U] = call.cost;
+    return std::move(nodes_);
+  }
+
+ private:
+  struct Call {
+    Cost cost;
+    size_t last_stack = 0;
+  };
+
+  std::vector<CallNode> nodes_;
+  std::map<std::pair<std::string, std::string>, size_t> places_;
+  std::unordered_map<uint64_t, Call> calls_;  // by caller and callee
+  // A stack counts once for each, so each remembers the last stack that counted.
+  size_t stacks_ = 0;
+  std::vector<size_t> last_stack_of_node_;
+};
 
 std::vector<CallNode> ranked(std::vector<CallNode> nodes) {
   std::vector<size_t> order(nodes.size());
@@ -56,46 +90,44 @@ std::vector<CallNode> ranked(std::vector<CallNode> nodes) {
 
 }  // namespace
 
-std::vector<CallNode> call_graph(const StackTable<SourceLine>& table) {
-  std::vector<CallNode> nodes;
-  std::map<std::pair<std::string, std::string>, size_t> places;
-  const auto node_of = [&](const std::string& module, const std::string& function) {
-    const auto [entry, is_new] = places.try_emplace({module, function}, nodes.size());
-    if (is_new) nodes.push_back({module, function});
-    return entry->second;
-  };
-  std::vector<size_t> node_of_frame;
-  node_of_frame.reserve(table.frames.size());
-  for (const SourceLine& frame : table.frames) {
-    node_of_frame.push_back(node_of(frame.module, frame.function));
+std::vector<CallNode> call_graph(const Profile& named) {
+  const Profile profile = without_addresses(named);
+  GraphBuilder graph;
+  std::vector<std::optional<size_t>> nodes(profile.locations.size());
+  std::vector<size_t> path;
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    path.clear();
+    for (const LocationId frame : profile.frames_of(profile.samples[id].stack)) {
+      if (!nodes[frame]) nodes[frame] = graph.node_of(place_of(profile, frame));
+      path.push_back(*nodes[frame]);
+    }
+    graph.add_stack(path, profile.value(id, 0));
   }
-  for (const Stack& stack : table.stacks) {
-    std::vector<size_t> path;
-    if (stack.is_truncated) path.push_back(node_of("", kTruncatedName));
-    for (const uint32_t frame : stack.frames) path.push_back(node_of_frame[frame]);
-    add_stack(path, stack.samples, nodes);
-  }
-  return ranked(std::move(nodes));
+  return ranked(std::move(graph).nodes());
 }
 
-std::vector<CalledFunction> call_counts(const CodeSamples& calls) {
-  if (!calls.source) return {};
-  const StackTable<SourceLine>& table = calls.source->stacks;
-  std::map<std::pair<std::string, std::string>, CalledFunction> by_name;
-  for (const Stack& stack : table.stacks) {
-    const SourceLine& callee = table.frames[stack.frames.back()];
-    CalledFunction& function = by_name
-                                   .try_emplace({callee.function, callee.module},
-                                                CalledFunction{callee.module, callee.function})
-                                   .first->second;
-    function.calls = checked_sum(function.calls, stack.samples);
-    if (stack.frames.size() < 2) continue;
-    function.callers.emplace_back(table.frames[stack.frames[stack.frames.size() - 2]]).samples =
-        stack.samples;
+std::vector<CalledFunction> call_counts(const Profile& calls) {
+  if (!calls.naming) return {};
+  const Profile profile = without_addresses(calls);
+  using Name = std::pair<std::string, std::string>;
+  // By function and module; the callers, by module and function.
+  std::map<Name, std::pair<uint64_t, std::map<Name, uint64_t>>> sums;
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    const Stack& stack = profile.stacks[profile.samples[id].stack];
+    const Place callee = place_of(profile, stack.location);
+    auto& [all, by_caller] = sums[Name(callee.function, callee.module)];
+    all += profile.value(id, 0);
+    if (stack.caller == 0) continue;
+    const Place caller = place_of(profile, profile.stacks[stack.caller].location);
+    by_caller[Name(caller.module, caller.function)] += profile.value(id, 0);
   }
   std::vector<CalledFunction> functions;
-  for (auto& [name, function] : by_name) {
-    function.callers = roll_up(function.callers, Level::kFunction);
+  for (const auto& [name, sum] : sums) {
+    CalledFunction function{name.second, name.first, sum.first};
+    for (const auto& [caller, count] : sum.second) {
+      function.callers.push_back({caller.first, caller.second, count});
+    }
+    std::ranges::stable_sort(function.callers, std::greater(), &CalledFunction::calls);
     functions.push_back(std::move(function));
   }
   std::ranges::stable_sort(functions, std::greater(), &CalledFunction::calls);

@@ -4,12 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/model/report.hpp"
+#include "libpsreport/model/profile.hpp"
 
 namespace pskit::psprocess {
-
-// The root of the stacks whose outermost callers are missing.
-inline constexpr const char* kTruncatedName = "[truncated]";
 
 struct Cost {
   uint64_t self = 0;
@@ -26,18 +23,18 @@ struct CallNode {
   bool is_recursive = false;
 };
 
-// The functions of the stacks, highest inclusive cost first. However often a function, or a call,
-// recurs in a stack, that stack counts for it once.
-std::vector<CallNode> call_graph(const StackTable<SourceLine>& table);
+// The functions of a named profile's stacks, highest inclusive cost of the first column first.
+// However often a function, or a call, recurs in a stack, that stack counts for it once.
+std::vector<CallNode> call_graph(const Profile& profile);
 
 struct CalledFunction {
   std::string module;
   std::string function;
   uint64_t calls = 0;
-  std::vector<SourceLine> callers{};  // each with its calls as samples, most first
+  std::vector<CalledFunction> callers{};  // each with its calls of this one, most first
 };
 
-// From a processed report's exact calls; the most called first.
-std::vector<CalledFunction> call_counts(const CodeSamples& calls);
+// From a report's exact calls, once they are named; the most called first.
+std::vector<CalledFunction> call_counts(const Profile& calls);
 
 }  // namespace pskit::psprocess

@@ -7,7 +7,7 @@
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "common/text.hpp"
 #include "psprocess/analysis/pairing.hpp"
 
 namespace pskit::psprocess {
@@ -27,8 +27,9 @@ struct Side {
     for (const Run* run : runs) {
       for (const Report& report : run->totals) {
         is_exact = is_exact && report.method.is_simulated();
-        if (const auto* profile = std::get_if<Profile>(&report.data)) {
-          thresholds[profile->event.name] = static_cast<double>(profile->threshold);
+        if (report.profile() == nullptr) continue;
+        for (const Column& column : report.profile()->columns) {
+          thresholds[column.event.name] = static_cast<double>(column.period);
         }
       }
       for (const auto& [quantity, value] : run->values) {

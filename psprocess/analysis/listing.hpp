@@ -2,11 +2,10 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "libpsreport/model/report.hpp"
+#include "psprocess/analysis/joining.hpp"
 #include "psprocess/analysis/source_files.hpp"
 #include "psprocess/symbols/disassembler.hpp"
 #include "psprocess/symbols/symbolizer.hpp"
@@ -14,46 +13,45 @@
 namespace pskit::psprocess {
 
 struct ListedFile {
-  std::string name;  // as recorded
-  uint64_t samples = 0;
-  std::map<uint64_t, uint64_t> samples_by_line{};  // line 0 is for code with no line
+  std::string name;                               // as recorded
+  std::map<uint64_t, Samples> samples_by_line{};  // line 0 is for code with no line
   const SourceFile* source = nullptr;
   std::string warning{};
 };
 
+struct ListedInstruction : Instruction {
+  std::vector<uint64_t> samples;
+};
+
 struct Listing {
-  SourceLine function;              // with its module and its samples
+  Row function;
   std::vector<ListedFile> files{};  // hottest first
-  std::vector<Instruction> instructions{};
+  std::vector<ListedInstruction> instructions{};
   std::string why_no_instructions{};
 };
 
-// Makes listings for one processed profile.
+// Makes listings whose samples are those of a join's columns.
 class Lister {
  public:
-  // `modules` are those that the profile had when it was raw.
-  Lister(const Profile& profile, const std::vector<Module>& modules, Symbolizer& symbolizer,
-         SourceFiles& sources)
-      : profile_(profile), modules_(modules), symbolizer_(symbolizer), sources_(sources) {}
+  Lister(const Join& join, Symbolizer& symbolizer, SourceFiles& sources)
+      : join_(join), symbolizer_(symbolizer), sources_(sources) {}
 
-  // `function` is a row of roll_up(). With --inline, the instructions are those of the functions
-  // that it was inlined into, and only its own have samples.
-  Listing listing_of(const SourceLine& function, bool with_instructions) const;
+  // `function` is a row of the join's functions. With --inline, the instructions are those of the
+  // functions that it was inlined into, and only its own have samples.
+  Listing listing_of(const Row& function, bool with_instructions) const;
   SourceFiles& sources() const { return sources_; }
 
  private:
   std::string warning_for(const ListedFile& file, const std::string& module) const;
-  void add_instructions(const Module& module, Listing& listing) const;
+  void add_instructions(Listing& listing) const;
 
-  const Profile& profile_;
-  const std::vector<Module>& modules_;
+  const Join& join_;
   Symbolizer& symbolizer_;
   SourceFiles& sources_;
 };
 
-// The rows of roll_up() that a user means by `name`: the whole name, else the name without its
-// arguments and scope, else any part of one.
-std::vector<SourceLine> functions_called(const std::string& name,
-                                         const std::vector<SourceLine>& functions);
+// The rows that a user means by `name`: the whole name, else the name without its arguments and
+// scope, else any part of one.
+std::vector<Row> functions_called(const std::string& name, std::span<const Row> functions);
 
 }  // namespace pskit::psprocess

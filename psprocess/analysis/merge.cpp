@@ -1,30 +1,17 @@
 #include "psprocess/analysis/merge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <utility>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
-#include "psprocess/analysis/code_sum.hpp"
+#include "psprocess/analysis/profile_sum.hpp"
 
 namespace pskit::psprocess {
 namespace {
-
-// Keeps the order of the first report's list, and sorts what others add, so that the order of the
-// inputs does not show.
-template <typename Item>
-void add_others(std::vector<Item>& first, const std::set<Item>& all) {
-  for (const Item& item : all) add_once(first, item);
-}
-
-template <typename Item>
-void note_all(std::set<Item>& all, const std::vector<Item>& more) {
-  all.insert(more.begin(), more.end());
-}
 
 // "1, 4-6"
 std::string missing_among(const std::set<unsigned>& present, unsigned count) {
@@ -45,74 +32,83 @@ std::string missing_among(const std::set<unsigned>& present, unsigned count) {
 // Whole microseconds, as reports hold them, add up the same in any order.
 double rounded_sum(double a, double b) { return (std::round(a * 1e6) + std::round(b * 1e6)) / 1e6; }
 
-auto order_of(const Execution& execution) {
-  return std::tie(execution.rank, execution.run, execution.hostname, execution.pid,
-                  execution.thread, execution.date);
+std::string build_of_program(const Report& report) {
+  const Execution& run = report.execution;
+  if (!run.build_id.empty() || report.profile() == nullptr) return run.build_id;
+  const Interner<Module>& modules = report.profile()->modules;
+  const auto own = std::ranges::find(modules, run.executable, &Module::path);
+  return own != modules.end() ? build_of(*own) : "";
 }
 
 }  // namespace
 
-std::string likeness(const Report& report) {
-  std::vector<std::string> events;
-  if (const auto* profile = std::get_if<Profile>(&report.data)) {
-    events.push_back(fmt::format("{}@{} {}", profile->event.name, profile->threshold,
-                                 profile->callgraph.empty()));
-  } else {
-    for (const EventCount& entry : std::get<Counts>(report.data).events) {
-      events.push_back(entry.event.name);
-    }
-  }
-  std::ranges::sort(events);
-  return fmt::format("{}\n{}\n{}\n{}", report.data.index(), join(events, "\n"),
-                     report.method.engine, report.method.domain);
+std::string build_of(const Module& module) {
+  if (!module.build_id.empty() || !module.stamp) return module.build_id;
+  return fmt::format("{} {}", module.stamp->size, module.stamp->modified);
 }
 
-bool comes_before(const Execution& a, const Execution& b) { return order_of(a) < order_of(b); }
+std::string likeness(const Report& report) {
+  std::vector<std::string> events = report.events();
+  if (const Profile* profile = report.profile()) {
+    for (size_t i = 0; i < events.size(); ++i) {
+      events[i] +=
+          fmt::format("@{} {}", profile->columns[i].period, profile->callgraph == Callgraph::kNone);
+    }
+  } else {
+    std::ranges::sort(events);
+  }
+  return fmt::format("{}\n{}\n{}\n{}", report.data.index(), join(events, "\n"),
+                     name_of(report.method.engine), report.method.domain);
+}
+
+ReportOrder order_of(const Execution& run) {
+  return {run.rank, run.run, run.hostname, run.pid, run.thread, run.date};
+}
 
 class Merger::Sum {
  public:
   void add(Report report) {
-    add_execution(report.execution);
-    note_all(substitutions_, report.method.substitutions);
-    note_all(unavailable_, report.method.unavailable);
-    note_all(notes_, report.method.notes);
-    if (const auto* counts = std::get_if<Counts>(&report.data)) note_all(metrics_, counts->metrics);
+    add_execution(report);
+    add_caveats(report);
+    metrics_.insert(report.method.metrics.begin(), report.method.metrics.end());
     if (!report.annotation.empty()) annotations_.insert(report.annotation);
-    if (CodeSamples* code = std::get_if<Profile>(&report.data))
-      samples_.add(std::exchange(*code, {}));
-    calls_.add(std::exchange(report.calls, {}));
+    if (report.profile() != nullptr) samples_.take(*report.profile());
+    calls_.take(report.calls);
     append(regions_, std::exchange(report.regions, {}));
-    if (reports_++ == 0) {
-      sum_ = std::move(report);
+
+    Report& sum = merged_.report;
+    if (merged_.reports++ == 0) {
+      sum = std::move(report);
       return;
     }
     // The first in order lends the sum its descriptions.
-    if (comes_before(report.execution, sum_.execution)) std::swap(report, sum_);
-
-    std::visit([&](const auto& data) { add_data(data); }, report.data);
+    if (order_of(report.execution) < order_of(sum.execution)) std::swap(report, sum);
+    std::visit([&](const auto& data) { add_totals(data); }, report.data);
   }
 
-  Merged finish() const {
-    Merged merged{sum_,
-                  reports_,
-                  runs_.size(),
-                  {commands_.begin(), commands_.end()},
-                  {hosts_.begin(), hosts_.end()},
-                  command_lines_.size()};
-    merged.report.annotation = join({annotations_.begin(), annotations_.end()}, "; ");
-    add_others(merged.report.method.substitutions, substitutions_);
-    add_others(merged.report.method.unavailable, unavailable_);
-    add_others(merged.report.method.notes, notes_);
-    if (auto* counts = std::get_if<Counts>(&merged.report.data))
-      add_others(counts->metrics, metrics_);
-    describe_whole(merged.report.execution);
-    if (CodeSamples* code = std::get_if<Profile>(&merged.report.data)) *code = samples_.result();
-    merged.report.calls = calls_.result();
-    merged.report.regions = regions_;
-    std::ranges::stable_sort(merged.report.regions, {}, [](const ThreadRegions& thread) {
+  Merged finish() {
+    Report& sum = merged_.report;
+    sum.annotation = join(as_list(annotations_), "; ");
+    describe_whole(sum.execution);
+    // The first report's lists keep their order, and what others add is sorted.
+    for (const Metric& metric : metrics_) add_once(sum.method.metrics, metric);
+    for (Caveat caveat : std::exchange(sum.caveats, {})) {
+      caveat.amount = 0;
+      sum.caveats.add(std::move(caveat));
+    }
+    std::vector<Caveat> sorted(caveats_.begin(), caveats_.end());
+    std::sort(sorted.begin(), sorted.end());
+    for (Caveat& caveat : sorted) sum.caveats.add(std::move(caveat));
+    // A report that came alone has its threads still, where caveats_of() finds this.
+    if (merged_.reports > 1) sum.caveats.add(coarsened_threads_);
+
+    if (sum.profile() != nullptr) samples_.move_into(*sum.profile());
+    calls_.move_into(sum.calls);
+    sum.regions = std::move(regions_);
+    std::ranges::stable_sort(sum.regions, {}, [](const ThreadRegions& thread) {
       return std::pair(thread.pid, thread.thread);
     });
-    return merged;
+    return std::move(merged_);
   }
 
  private:
@@ -122,10 +118,24 @@ class Merger::Sum {
     std::set<unsigned> ranks;
   };
 
-  void add_execution(const Execution& execution) {
-    commands_.insert(execution.command);
-    hosts_.insert(execution.hostname);
-    if (!execution.command_line.empty()) command_lines_.insert(execution.command_line);
+  void add_caveats(const Report& report) {
+    caveats_.add(report.caveats);
+    if (report.profile() == nullptr || report.profile()->threads.empty()) return;
+    for (const Caveat& caveat : caveats_of(report).of_kind(CaveatKind::kCoarsenedThreads)) {
+      coarsened_threads_.add(caveat);
+    }
+  }
+
+  void add_execution(const Report& report) {
+    const Execution& execution = report.execution;
+    merged_.runs.insert(execution.run);
+    merged_.commands.insert(execution.command);
+    merged_.hosts.insert(execution.hostname);
+    if (execution.rank) merged_.ranks.insert(*execution.rank);
+    if (!execution.command_line.empty()) merged_.command_lines.insert(execution.command_line);
+    if (std::string build = build_of_program(report); !build.empty()) {
+      merged_.programs.emplace(execution.executable, std::move(build));
+    }
     if (execution.incomplete) gaps_.insert(*execution.incomplete);
     signal_ = std::max(signal_, execution.signal);
     exit_status_ = std::max(exit_status_, execution.exit_status);
@@ -140,51 +150,47 @@ class Merger::Sum {
             rounded_sum(cpu_->system, execution.cpu_seconds->system)};
   }
 
-  void describe_whole(Execution& execution) const {
+  void describe_whole(Execution& execution) {
     execution.cpu_seconds = cpu_;
     execution.signal = signal_;
     execution.exit_status = exit_status_;
-    std::set<std::string> gaps = gaps_;
     execution.wall_seconds = 0;
     for (const auto& [name, run] : runs_) {
       if (!run.wall_seconds) execution.wall_seconds.reset();
       if (execution.wall_seconds) *execution.wall_seconds += *run.wall_seconds;
       const std::string missing = missing_among(run.ranks, run.size);
       if (!missing.empty())
-        gaps.insert(fmt::format("of {} ranks, these are missing: {}.", run.size, missing));
+        gaps_.insert(fmt::format("of {} ranks, these are missing: {}.", run.size, missing));
     }
-    if (!gaps.empty()) execution.incomplete = join({gaps.begin(), gaps.end()}, " Also, ");
+    if (!gaps_.empty()) execution.incomplete = join(as_list(gaps_), " Also, ");
   }
 
-  void add_data(const Profile& more) {
-    auto& profile = std::get<Profile>(sum_.data);
-    profile.lost = checked_sum(profile.lost, more.lost);
-    profile.throttled = checked_sum(profile.throttled, more.throttled);
-    if (!more.total) profile.total.reset();
-    if (profile.total) *profile.total += *more.total;
+  void add_totals(const Profile& more) {
+    for (size_t i = 0; i < more.columns.size(); ++i) {
+      Column& column = merged_.report.profile()->columns[i];
+      if (!more.columns[i].total) column.total.reset();
+      if (column.total) *column.total += *more.columns[i].total;
+      column.origin = merged_.report.method.origin_of(column.total);
+    }
   }
 
-  void add_data(const Counts& more) {
-    auto& counts = std::get<Counts>(sum_.data);
+  void add_totals(const Counts& more) {
+    Counts& counts = *merged_.report.counts();
     counts.multiplexed = counts.multiplexed || more.multiplexed;
-
     const auto name_of = [](const EventCount& entry) { return entry.event.name; };
     for (const EventCount& entry : more.events) {
       std::ranges::find(counts.events, entry.event.name, name_of)->count += entry.count;
     }
   }
 
-  Report sum_;
-  size_t reports_ = 0;
-  std::set<std::string> commands_, command_lines_, hosts_, gaps_, annotations_, notes_;
+  Merged merged_;
+  std::set<std::string> gaps_, annotations_;
   std::optional<int> signal_, exit_status_;
   std::map<std::string, RunSum> runs_;
-  std::set<Substitution> substitutions_;
-  std::set<Unavailable> unavailable_;
+  Caveats caveats_, coarsened_threads_;
   std::set<Metric> metrics_;
   std::optional<CpuTime> cpu_ = CpuTime{};
-  CodeSum samples_;
-  CodeSum calls_;
+  ProfileSum samples_, calls_;
   std::vector<ThreadRegions> regions_;
 };
 
@@ -198,10 +204,10 @@ void Merger::add(Report report) {
   sum->add(std::move(report));
 }
 
-std::vector<Merged> Merger::finish() const {
+std::vector<Merged> Merger::finish() {
   std::vector<Merged> all;
   all.reserve(sums_.size());
-  for (const auto& [likeness, sum] : sums_) all.push_back(sum->finish());
+  for (const auto& [likeness, sum] : std::exchange(sums_, {})) all.push_back(sum->finish());
   return all;
 }
 

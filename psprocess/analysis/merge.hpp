@@ -2,7 +2,9 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "libpsreport/model/report.hpp"
@@ -13,16 +15,24 @@ namespace pskit::psprocess {
 struct Merged {
   Report report;  // its execution is that of the first in order, with the times of all
   size_t reports = 0;
-  size_t runs = 0;
-  std::vector<std::string> commands;
-  std::vector<std::string> hosts;
-  size_t command_lines = 0;  // distinct ones
+  std::set<std::string> runs{};
+  std::set<unsigned> ranks{};
+  std::set<std::string> commands{};
+  std::set<std::string> command_lines{};
+  std::set<std::string> hosts{};
+  std::set<std::pair<std::string, std::string>> programs{};  // path and build, where that is known
 };
+
+// What tells the module's build from others: its build ID, else its size and time. May be empty.
+std::string build_of(const Module& module);
 
 // Equal for reports that may be added up.
 std::string likeness(const Report& report);
-// By rank, run, host, process and thread.
-bool comes_before(const Execution& a, const Execution& b);
+
+// Reports are in order by rank, run, host, process and thread.
+using ReportOrder =
+    std::tuple<std::optional<unsigned>, std::string, std::string, int64_t, int64_t, std::string>;
+ReportOrder order_of(const Execution& execution);
 
 // Sums reports as they come, so memory grows with distinct addresses, not with files. Reports of
 // different events, thresholds, domains or engines stay apart. The order of adding has no effect.
@@ -33,7 +43,8 @@ class Merger {
   ~Merger();
 
   void add(Report report);
-  std::vector<Merged> finish() const;
+  // Leaves it empty.
+  std::vector<Merged> finish();
 
  private:
   class Sum;

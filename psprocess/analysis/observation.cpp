@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "libpsreport/model/profile_algebra.hpp"
+#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
 
@@ -12,14 +14,15 @@ namespace {
 
 using Scope = Quantity::Scope;
 
-void add_counts(const Report& report, Scope scope, const std::string& place,
-                const MetricLibrary& metrics, Values& values) {
-  for (const EventCount& entry : std::get<Counts>(report.data).events) {
-    values.emplace(Quantity{scope, place, false, entry.event.name}, entry.count.value);
+void add_metrics(const std::vector<MetricValue>& metrics, Scope scope, const std::string& place,
+                 Values& values) {
+  for (const MetricValue& entry : metrics) {
+    if (entry.value) values.emplace(Quantity{scope, place, true, entry.metric->name}, *entry.value);
   }
-  for (const MetricValue& entry : metrics.evaluate(report)) {
-    if (entry.value) values.emplace(Quantity{scope, place, true, entry.metric.name}, *entry.value);
-  }
+}
+
+double cost_of(uint64_t samples, const Column& column) {
+  return static_cast<double>(samples) * static_cast<double>(column.period);
 }
 
 }  // namespace
@@ -39,52 +42,84 @@ uint32_t QuantityTable::id_of(const Quantity& quantity) {
   return entry->second;
 }
 
-void Observation::add(Report report, QuantityTable& table) {
-  std::map<uint32_t, double> costs(costs_.begin(), costs_.end());
-  const auto book = [&](Scope scope, const std::string& place, const std::string& event,
-                        double cost) {
-    costs[table.id_of({scope, place, false, event})] += cost;
-  };
-  if (auto* profile = std::get_if<Profile>(&report.data)) {
-    const std::string& event = profile->event.name;
-    const auto cost_of = [&](uint64_t samples) {
-      return static_cast<double>(samples) * static_cast<double>(profile->threshold);
-    };
-    book(Scope::kRun, "", event,
-         profile->total ? static_cast<double>(profile->total->value)
-                        : cost_of(profile->total_samples()));
-    for (const SourceLine& line : profile->source.value().lines) {
-      const bool is_unknown = line.function == kUnknownName;
-      book(Scope::kFunction, is_unknown ? "?? in " + base_name(line.module) : line.function, event,
-           cost_of(line.samples));
-    }
-    if (!report.regions.empty()) {
-      for (const RegionSamples& region : samples_by_region(*profile)) {
-        if (!region.path.empty())
-          book(Scope::kRegion, region.path, event, cost_of(region.inclusive));
-      }
-    }
-    static_cast<CodeSamples&>(*profile) = {};
+void Observation::add(Report report) {
+  if (const Profile* profile = report.profile()) {
+    const Table table = aggregate(*profile, {Key::kFunction, Key::kRegion});
+    const Column& column = profile->columns.front();
+    book(Scope::kRun, "", column.event.name,
+         column.total ? static_cast<double>(column.total->value)
+                      : cost_of(table.totals.front(), column));
+    book_places(table.rows, report);
   }
-  for (const CalledFunction& function : call_counts(std::exchange(report.calls, {}))) {
+  for (const CalledFunction& function : call_counts(report.calls)) {
     book(Scope::kFunction, function.function, kCallsEvent, static_cast<double>(function.calls));
   }
-  costs_.assign(costs.begin(), costs.end());
+  compact();
+  add_totals(std::move(report));
+}
+
+void Observation::add_samples(const std::vector<Row>& rows, const Report& report) {
+  const Column& column = report.profile()->columns.front();
+  uint64_t samples = 0;
+  for (const Row& row : rows) samples += row.samples[0];
+  book(Scope::kRun, "", column.event.name, cost_of(samples, column));
+  book_places(rows, report);
+  compact();
+}
+
+void Observation::add_totals(Report report) {
+  if (Profile* profile = report.profile()) *profile = without_samples(*profile);
+  report.calls = empty_call_counts();
   totals_.add(std::move(report));
 }
 
-Values Observation::values(const QuantityTable& table, const MetricLibrary& metrics) const {
+void Observation::book(Scope scope, std::string place, const std::string& event, double cost) {
+  costs_.emplace_back(quantities_.id_of({scope, std::move(place), false, event}), cost);
+}
+
+void Observation::book_places(std::span<const Row> rows, const Report& report) {
+  const Column& column = report.profile()->columns.front();
+  for (const Row& row : rows) {
+    book(Scope::kFunction, function_or_module(row), column.event.name,
+         cost_of(row.samples[0], column));
+  }
+  if (report.regions.empty()) return;
+  for (const RegionSamples& region : samples_by_region(rows)) {
+    if (region.path.empty()) continue;
+    book(Scope::kRegion, region.path, column.event.name, cost_of(region.inclusive, column));
+  }
+}
+
+void Observation::compact() {
+  std::map<uint32_t, double> sums;
+  for (const auto& [id, cost] : costs_) sums[id] += cost;
+  costs_ = {sums.begin(), sums.end()};
+}
+
+const std::vector<Merged>& Observation::sums() {
+  if (sums_.empty()) sums_ = totals_.finish();
+  return sums_;
+}
+
+Values Observation::values(const MetricLibrary& metrics) {
   Values values;
-  for (const auto& [id, cost] : costs_) values.emplace(table.at(id), cost);
-  for (Merged& sum : sums()) {
-    Report& report = sum.report;
+  for (const auto& [id, cost] : costs_) values.emplace(quantities_.at(id), cost);
+  for (const Merged& sum : sums()) {
+    const Report& report = sum.report;
+    if (const Counts* counts = report.counts()) {
+      for (const auto& [event, count, engine] : counts->events) {
+        values.emplace(Quantity{Scope::kRun, "", false, event.name}, count.value);
+      }
+    }
     // A profile has times, from which some metrics follow.
-    if (!std::holds_alternative<Counts>(report.data)) report.data = Counts{};
-    add_counts(report, Scope::kRun, "", metrics, values);
-    for (const auto& [region, threads] : sum_regions(report.regions)) {
-      const std::string path = region_path(region.path);
-      values.emplace(Quantity{Scope::kRegion, path, false, kCallsEvent}, region.calls);
-      add_counts(report_of_region(report, region, false), Scope::kRegion, path, metrics, values);
+    add_metrics(metrics.evaluate(report), Scope::kRun, "", values);
+    for (const RegionSum& own : sum_regions(report, metrics)) {
+      const std::string path = region_path(own.region.path);
+      values.emplace(Quantity{Scope::kRegion, path, false, kCallsEvent}, own.region.calls);
+      for (const RegionCount& count : own.region.counts) {
+        values.emplace(Quantity{Scope::kRegion, path, false, count.event}, count.inclusive.value);
+      }
+      add_metrics(own.metrics, Scope::kRegion, path, values);
     }
   }
   return values;

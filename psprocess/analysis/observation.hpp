@@ -8,6 +8,7 @@
 
 #include "libpsreport/metrics/metrics.hpp"
 #include "psprocess/analysis/merge.hpp"
+#include "psprocess/analysis/table.hpp"
 
 namespace pskit::psprocess {
 
@@ -45,16 +46,28 @@ class QuantityTable {
 // One run, or one rank, process or thread of it.
 class Observation {
  public:
-  // `report` must be processed.
-  void add(Report report, QuantityTable& table);
+  explicit Observation(QuantityTable& quantities) : quantities_(quantities) {}
 
-  // Without their samples.
-  std::vector<Merged> sums() const { return totals_.finish(); }
-  Values values(const QuantityTable& table, const MetricLibrary& metrics) const;
+  // `report` must be named.
+  void add(Report report);
+  // A thread's or a process's part of a profile: rows by function and region.
+  void add_samples(const std::vector<Row>& rows, const Report& report);
+  // All of a report but its samples and calls.
+  void add_totals(Report report);
+
+  // After the last of those. They hold no samples.
+  const std::vector<Merged>& sums();
+  Values values(const MetricLibrary& metrics);
 
  private:
+  void book(Quantity::Scope scope, std::string place, const std::string& event, double cost);
+  void book_places(std::span<const Row> rows, const Report& report);
+  void compact();
+
+  QuantityTable& quantities_;
   Merger totals_;
-  std::vector<std::pair<uint32_t, double>> costs_;  // by quantity, sorted
+  std::vector<Merged> sums_;
+  std::vector<std::pair<uint32_t, double>> costs_;  // by quantity
 };
 
 }  // namespace pskit::psprocess

@@ -5,7 +5,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -37,7 +37,7 @@ std::string descriptions(const Runs& runs, Describe describe) {
   for (const Run* run : runs) {
     for (const Report& report : run->totals) distinct.insert(describe(*run, report));
   }
-  return abridged_list({distinct.begin(), distinct.end()});
+  return abridged_list(as_list(distinct));
 }
 
 void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes) {
@@ -49,14 +49,15 @@ void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes
        }},
       {"configs",
        [](const Run&, const Report& report) {
-         const auto* profile = std::get_if<Profile>(&report.data);
-         return fmt::format("{} {}{} in the {} domain",
-                            report.method.config.empty() ? "-e" : report.method.config,
-                            report.method.config_hash,
-                            profile != nullptr ? fmt::format(" every {}", profile->threshold) : "",
-                            report.method.domain);
+         const Profile* profile = report.profile();
+         return fmt::format(
+             "{} {}{} in the {} domain", report.method.config.empty() ? "-e" : report.method.config,
+             report.method.config_hash,
+             profile != nullptr ? fmt::format(" every {}", profile->columns[0].period) : "",
+             report.method.domain);
        }},
-      {"engines", [](const Run&, const Report& report) { return report.method.engine; }},
+      {"engines",
+       [](const Run&, const Report& report) { return std::string(name_of(report.method.engine)); }},
       {"numbers of ranks",
        [](const Run&, const Report& report) {
          return std::to_string(report.execution.ranks.value_or(1));

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "psprocess/analysis/line_sums.hpp"
-
 namespace pskit::psprocess {
 namespace {
 
@@ -38,11 +36,28 @@ std::vector<std::string> with_ancestors(const std::string& path) {
   return paths;
 }
 
+std::vector<MetricValue> metrics_of(const Region& region, bool is_exclusive, const Report& report,
+                                    const MetricLibrary& metrics) {
+  MetricInputs inputs;
+  std::optional<double> cpu_seconds;
+  for (const auto& [event, inclusive, exclusive] : region.counts) {
+    const auto value = static_cast<double>(is_exclusive ? exclusive : inclusive.value);
+    inputs.add(event, value, inclusive.is_estimate());
+    if (const auto seconds = metrics.cpu_seconds_per_unit(event)) cpu_seconds = value * *seconds;
+  }
+  inputs.add_machine(report);
+  const auto time = is_exclusive ? region.exclusive_nanoseconds : region.nanoseconds;
+  inputs.add_times(report.method,
+                   time ? std::optional(static_cast<double>(*time) / 1e9) : std::nullopt,
+                   cpu_seconds);
+  return metrics.evaluate(inputs, report.method.metrics);
+}
+
 }  // namespace
 
-std::vector<RegionSum> sum_regions(const std::vector<ThreadRegions>& threads) {
+std::vector<RegionSum> sum_regions(const Report& report, const MetricLibrary& metrics) {
   std::map<std::vector<std::string>, RegionSum> sums;
-  for (const ThreadRegions& thread : threads) {
+  for (const ThreadRegions& thread : report.regions) {
     for (const Region& region : thread.regions) {
       RegionSum& sum = sums[region.path];
       if (sum.threads++ == 0) {
@@ -54,62 +69,29 @@ std::vector<RegionSum> sum_regions(const std::vector<ThreadRegions>& threads) {
   }
   std::vector<RegionSum> tree;
   tree.reserve(sums.size());
-  for (auto& [path, sum] : sums) tree.push_back(std::move(sum));
+  for (auto& [path, sum] : sums) {
+    sum.metrics = metrics_of(sum.region, false, report, metrics);
+    sum.exclusive_metrics = metrics_of(sum.region, true, report, metrics);
+    tree.push_back(std::move(sum));
+  }
   return tree;
 }
 
-Report report_of_region(const Report& whole, const Region& region, bool is_exclusive) {
-  Report report;
-  report.method = whole.method;
-  report.execution.machine = whole.execution.machine;
-  if (const auto time = is_exclusive ? region.exclusive_nanoseconds : region.nanoseconds) {
-    report.execution.wall_seconds = static_cast<double>(*time) / 1e9;
-  }
-  auto& counts = std::get<Counts>(report.data);
-  if (const auto* all = std::get_if<Counts>(&whole.data)) counts.metrics = all->metrics;
-  for (const auto& [name, inclusive, exclusive] : region.counts) {
-    EventCount& entry = counts.events.emplace_back();
-    entry.event.name = name;
-    entry.count = {is_exclusive ? exclusive : inclusive.value, inclusive.measured_fraction};
-    if (name == "task-clock") {
-      report.execution.cpu_seconds = {static_cast<double>(entry.count.value) / 1e9, 0};
-    }
-  }
-  return report;
-}
-
-std::vector<RegionSamples> samples_by_region(const Profile& profile) {
-  const SourceMap& map = profile.source.value();
-  std::map<SourceLine, uint64_t> outside;
-  for (SourceLine line : map.lines) {
-    const uint64_t samples = std::exchange(line.samples, 0);
-    outside[line] += samples;
-  }
-  std::map<std::vector<std::string>, std::pair<RegionSamples, LineSums>> regions;
-  const auto book = [&](const std::string& path, SourceLine line, uint64_t samples) {
+std::vector<RegionSamples> samples_by_region(std::span<const Row> rows) {
+  std::map<std::vector<std::string>, RegionSamples> regions;
+  for (const Row& row : rows) {
     std::vector<std::string> key;
-    for (const std::string& ancestor : with_ancestors(path)) {
+    for (const std::string& ancestor : with_ancestors(std::string(row.region))) {
       key.push_back(ancestor);
-      regions[key].first.path = ancestor;
-      regions[key].first.inclusive += samples;
+      regions[key].path = ancestor;
+      regions[key].inclusive += row.samples[0];
     }
-    regions[key].first.self += line.samples = samples;
-    regions[key].second.add(std::move(line));
-  };
-  for (const Stack& stack : map.stacks.stacks) {
-    if (stack.region.empty()) continue;
-    const SourceLine& leaf = map.stacks.frames[stack.frames.back()];
-    book(stack.region, leaf, stack.samples);
-    outside[leaf] -= std::min(outside[leaf], stack.samples);
+    regions[key].self += row.samples[0];
+    regions[key].rows.push_back(row);
   }
-  for (const auto& [line, samples] : outside) {
-    if (samples > 0) book("", line, samples);
-  }
-
   std::vector<RegionSamples> all;
   all.reserve(regions.size());
-  for (auto& [key, region] : regions)
-    all.emplace_back(std::move(region.first)).lines = region.second.lines();
+  for (auto& [key, region] : regions) all.push_back(std::move(region));
   return all;
 }
 

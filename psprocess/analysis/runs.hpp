@@ -21,20 +21,20 @@ class RunCollector {
   // `report` must be processed.
   void add(Report report);
   // Throws where runs of one program measured an event in unlike ways.
-  std::vector<Run> finish(const MetricLibrary& metrics) const;
+  std::vector<Run> finish(const MetricLibrary& metrics);
 
  private:
   struct Entry {
-    std::string program;
-    std::string command_line;
     Observation observation;
+    std::string program{};
+    std::string command_line{};
   };
 
   QuantityTable quantities_;
   std::map<std::string, Entry> runs_;
 };
 
-// The names of the events that a report measured.
-std::vector<std::string> events_of(const Report& report);
+// Past the first word, which is quoted if it holds a space.
+std::string arguments_in(const std::string& command_line);
 
 }  // namespace pskit::psprocess

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/error.hpp"
-#include "psprocess/analysis/regions.hpp"
+#include "psprocess/analysis/aggregate.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -30,67 +29,59 @@ Report report_of_thread(const Report& whole, const ThreadRegions& thread) {
   report.execution.wall_seconds.reset();
   report.execution.cpu_seconds.reset();
   report.method = whole.method;
-  if (const auto* counts = std::get_if<Counts>(&whole.data))
-    std::get<Counts>(report.data).metrics = counts->metrics;
   report.regions = {thread};
   return report;
 }
 
 }  // namespace
 
-std::string_view name_of(Unit unit) {
-  return unit == Unit::kRank ? "rank" : unit == Unit::kProcess ? "process" : "thread";
-}
-
 void SpreadBuilder::add(Report report) {
-  const Execution& execution = report.execution;
-  // Regions are kept by thread even in the report of a whole run, whose own numbers are no one
-  // thread's.
-  const bool holds_others =
-      unit_ != Unit::kRank && std::ranges::any_of(report.regions, [&](const ThreadRegions& own) {
-        return own.pid != execution.pid ||
-               (unit_ == Unit::kThread && own.thread != execution.thread);
-      });
-  if (!holds_others) {
-    Observation& member = member_of(execution);
-    member.add(std::move(report), quantities_);
-    return;
+  const Task whole = task_of(report);
+  const auto is_another = [&](int64_t pid, int64_t thread) {
+    return unit_ != Key::kRank &&
+           (pid != whole.pid || (unit_ == Key::kThread && thread != report.execution.thread));
+  };
+  // The report of a whole run keeps its regions and samples by thread, and its own totals are no
+  // one thread's.
+  bool holds_others = std::ranges::any_of(
+      report.regions, [&](const ThreadRegions& own) { return is_another(own.pid, own.thread); });
+  const Profile* profile = report.profile();
+  const bool has_threads = profile != nullptr && !profile->threads.empty();
+  for (const auto& [key, thread] : has_threads ? profile->threads : std::map<TaskKey, Thread>()) {
+    const int64_t pid = profile->processes.at(thread.process).pid;
+    holds_others = holds_others || is_another(pid, thread.number.value_or(0));
   }
+  if (!holds_others) return member_of(whole).add(std::move(report));
+
   for (const ThreadRegions& thread : report.regions) {
-    Report own = report_of_thread(report, thread);
-    Observation& member = member_of(own.execution);
-    member.add(std::move(own), quantities_);
+    member_of({whole.rank, whole.host, thread.pid, thread.thread})
+        .add_totals(report_of_thread(report, thread));
   }
+  if (!has_threads) return;
+  const Table table = aggregate(*profile, {unit_, Key::kFunction, Key::kRegion}, {}, whole);
+  std::map<const Task*, std::vector<Row>> rows;
+  for (const Row& row : table.rows) {
+    // Several threads in one would pass for the busiest.
+    if (!row.task->is_coarsened) rows[row.task].push_back(row);
+  }
+  for (const auto& [task, own] : rows) member_of(*task).add_samples(own, report);
 }
 
-Observation& SpreadBuilder::member_of(const Execution& execution) {
-  if (unit_ == Unit::kRank) {
-    if (!execution.rank) {
-      fail(
-          "the report of pid {} on {} has no rank; run psrun under an MPI launcher, or use --by "
-          "process",
-          execution.pid, execution.hostname);
-    }
-    Member& member = members_[{*execution.rank, "", 0, 0}];
-    member.name = std::to_string(*execution.rank);
-    return member.observation;
-  }
-  const bool by_thread = unit_ == Unit::kThread;
-  Member& member = members_[{execution.rank.value_or(0), execution.hostname, execution.pid,
-                             by_thread ? execution.thread : 0}];
-  member.name = fmt::format("{}:{}{}", execution.hostname, execution.pid,
-                            by_thread ? fmt::format(".{}", execution.thread) : "");
-  return member.observation;
+Observation& SpreadBuilder::member_of(const Task& task) {
+  Task member{task.rank};
+  if (unit_ != Key::kRank) member = {task.rank, task.host, task.pid};
+  if (unit_ == Key::kThread) member.thread = task.thread.value_or(0);
+  return members_.try_emplace(member, quantities_).first->second;
 }
 
-Spread SpreadBuilder::finish(const MetricLibrary& metrics) const {
+Spread SpreadBuilder::finish(const MetricLibrary& metrics) {
   Spread spread{unit_, {}, {}};
   std::map<Quantity, SpreadRow> rows;
-  for (const auto& [key, member] : members_) {
-    for (const auto& [quantity, value] : member.observation.values(quantities_, metrics)) {
+  for (auto& [member, observation] : members_) {
+    for (const auto& [quantity, value] : observation.values(metrics)) {
       note_value(rows[quantity], spread.members.size(), value);
     }
-    spread.members.push_back(member.name);
+    spread.members.push_back(member.number(unit_));
   }
   for (auto& [quantity, row] : rows) {
     row.quantity = quantity;
@@ -112,8 +103,8 @@ Spread SpreadBuilder::finish(const MetricLibrary& metrics) const {
   for (SpreadRow& row : spread.rows) {
     if (kept[row.quantity.scope]++ < kRowsWithValues) detailed.push_back(&row);
   }
-  for (const auto& [key, member] : members_) {
-    const Values values = member.observation.values(quantities_, metrics);
+  for (auto& [member, observation] : members_) {
+    const Values values = observation.values(metrics);
     for (SpreadRow* row : detailed) {
       const auto found = values.find(row->quantity);
       row->values.push_back(found != values.end()                               ? found->second

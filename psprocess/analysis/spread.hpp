@@ -10,14 +10,10 @@
 
 namespace pskit::psprocess {
 
-enum class Unit { kRank, kProcess, kThread };
-
-std::string_view name_of(Unit unit);
-
 struct SpreadRow {
   Quantity quantity;
-  size_t members =
-      0;  // those with a value; for a function that is all, as no samples is a cost of 0
+  // Those with a value. For a function that is all, as no samples is a cost of 0.
+  size_t members = 0;
   double min = 0;
   double mean = 0;
   double max = 0;
@@ -31,7 +27,7 @@ struct SpreadRow {
 };
 
 struct Spread {
-  Unit unit = Unit::kRank;
+  Key unit = Key::kRank;
   std::vector<std::string> members;
   std::vector<SpreadRow> rows;  // the run's, then the regions', then functions by falling mean
 };
@@ -39,23 +35,19 @@ struct Spread {
 // Collects alike reports by member.
 class SpreadBuilder {
  public:
-  explicit SpreadBuilder(Unit unit) : unit_(unit) {}
+  // `unit` is the key of ranks, processes or threads.
+  explicit SpreadBuilder(Key unit) : unit_(unit) {}
 
-  // `report` must be processed. Throws where it has no rank to go by.
+  // `report` must be named, and have a rank if that is the unit.
   void add(Report report);
-  Spread finish(const MetricLibrary& metrics) const;
+  Spread finish(const MetricLibrary& metrics);
 
  private:
-  struct Member {
-    std::string name;
-    Observation observation;
-  };
+  Observation& member_of(const Task& task);
 
-  Observation& member_of(const Execution& execution);
-
-  Unit unit_;
+  Key unit_;
   QuantityTable quantities_;
-  std::map<std::tuple<int64_t, std::string, int64_t, int64_t>, Member> members_;
+  std::map<Task, Observation> members_;
 };
 
 }  // namespace pskit::psprocess

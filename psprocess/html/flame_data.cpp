@@ -4,7 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "psprocess/views/stack_exports.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -19,17 +19,25 @@ class CallTree {
   CallTree(StringTable& strings, bool joins_builds)
       : strings_(strings), joins_builds_(joins_builds) {}
 
-  void add(const Profile& profile, Side side, bool with_callers) {
-    const StackTable<SourceLine> table = whole_stacks(profile);
-    for (const Stack& stack : table.stacks) {
-      size_t at = 0;
-      nodes_[at].samples[side] += stack.samples;
-      for (size_t i = 0; i < stack.frames.size(); ++i) {
-        if (!with_callers && i + 1 < stack.frames.size()) continue;
-        at = child_of(at, table.frames[stack.frames[i]]);
-        nodes_[at].samples[side] += stack.samples;
+  void add(const Profile& named, Side side, bool with_callers) {
+    const Profile profile = without_addresses(named);
+    std::vector<size_t> node_of(profile.stacks.size());  // 0 until it is known
+    for (const SampleId id : samples_in_order(profile)) {
+      std::vector<StackId> path;
+      for (StackId at = profile.samples[id].stack; at != 0 && (with_callers || path.empty());
+           at = profile.stacks[at].caller) {
+        path.push_back(at);
       }
-      nodes_[at].self += side == kOwn ? stack.samples : 0;
+      const uint64_t samples = profile.value(id, 0);
+      size_t at = 0;
+      nodes_[at].samples[side] += samples;
+      for (auto stack = path.rbegin(); stack != path.rend(); ++stack) {
+        size_t& node = node_of[*stack];
+        if (node == 0) node = child_of(at, place_of(profile, profile.stacks[*stack].location));
+        at = node;
+        nodes_[at].samples[side] += samples;
+      }
+      nodes_[at].self += side == kOwn ? samples : 0;
     }
   }
 
@@ -64,12 +72,12 @@ class CallTree {
     uint64_t weight() const { return std::max(samples[kOwn], samples[kBaseline]); }
   };
 
-  size_t child_of(size_t parent, const SourceLine& frame) {
-    const std::string module = !joins_builds_                   ? frame.module
+  size_t child_of(size_t parent, const Place& frame) {
+    const std::string module = !joins_builds_                   ? std::string(frame.module)
                                : frame.function == kUnknownName ? base_name(frame.module)
                                                                 : "";
     const auto [entry, is_new] =
-        nodes_[parent].children.try_emplace({frame.function, module}, nodes_.size());
+        nodes_[parent].children.try_emplace({std::string(frame.function), module}, nodes_.size());
     const size_t child = entry->second;
     if (is_new) nodes_.push_back({strings_.id_of(frame.function), strings_.id_of(frame.module)});
     return child;
@@ -93,7 +101,7 @@ class CallTree {
 std::vector<const Part*> parts_sampling(const std::string& event, const std::vector<Part>& parts) {
   std::vector<const Part*> found;
   for (const Part& part : parts) {
-    if (part.profile() != nullptr && part.profile()->event.name == event) found.push_back(&part);
+    if (part.profile() != nullptr && part.column().event.name == event) found.push_back(&part);
   }
   return found;
 }
@@ -102,21 +110,20 @@ std::vector<const Part*> parts_sampling(const std::string& event, const std::vec
 bool mixes_programs_alike(const Comparison& comparison, const Merged& before, const Merged& after) {
   const auto& programs = comparison.programs;
   const auto is_in_proportion = [&](const ProgramComparison& program) {
-    return program.runs_before * after.runs == program.runs_after * before.runs;
+    return program.runs_before * after.runs.size() == program.runs_after * before.runs.size();
   };
   return (before.commands.size() == 1 && after.commands.size() == 1) ||
          std::ranges::all_of(programs, is_in_proportion);
 }
 
 double cost_of_a_sample_per_run(const Part& part) {
-  return static_cast<double>(part.profile()->threshold) /
-         static_cast<double>(std::max<size_t>(part.merged.runs, 1));
+  return static_cast<double>(part.column().period) / static_cast<double>(part.merged.runs.size());
 }
 
 }  // namespace
 
 Json flame_data(const Profile& profile, StringTable& strings) {
-  if (profile.callgraph.empty()) return {};
+  if (profile.callgraph == Callgraph::kNone) return {};
   CallTree tree(strings, false);
   tree.add(profile, kOwn, true);
   return tree.json();
@@ -124,16 +131,17 @@ Json flame_data(const Profile& profile, StringTable& strings) {
 
 Json differential_data(const Analysis& analysis, const Part& part, StringTable& strings) {
   const Profile& profile = *part.profile();
+  const std::string& event = part.column().event.name;
   const auto none = [](const std::string& reason) { return Json{{"why_none", reason}}; };
-  const std::vector<const Part*> earlier = parts_sampling(profile.event.name, analysis.baseline);
-  if (earlier.empty()) return none("The baseline has no profile of " + profile.event.name + ".");
-  if (earlier.size() > 1 || parts_sampling(profile.event.name, analysis.parts).size() > 1)
+  const std::vector<const Part*> earlier = parts_sampling(event, analysis.baseline);
+  if (earlier.empty()) return none("The baseline has no profile of " + event + ".");
+  if (earlier.size() > 1 || parts_sampling(event, analysis.parts).size() > 1)
     return none("The profiles of one side were not all taken in the same way.");
   const Part& baseline = *earlier.front();
   if (!mixes_programs_alike(analysis.comparison.value(), baseline.merged, part.merged))
     return none("The two sides ran their programs in different proportions.");
 
-  const bool has_callers = !profile.callgraph.empty() && !baseline.profile()->callgraph.empty();
+  const bool has_callers = part.has_stacks() && baseline.has_stacks();
   CallTree tree(strings, true);
   tree.add(profile, kOwn, has_callers);
   tree.add(*baseline.profile(), kBaseline, has_callers);

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "common/error.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "common/lists.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/facts.hpp"
+#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
-#include "psprocess/analysis/rollup.hpp"
 #include "psprocess/html/empty_page.hpp"
 #include "psprocess/html/flame_data.hpp"
 #include "psprocess/html/listing_data.hpp"
@@ -18,11 +18,10 @@ namespace {
 
 constexpr std::string_view kDataElement = R"(<script type="application/json" id="data">)";
 
-std::vector<uint64_t> table_rows(const std::vector<SourceLine>& lines, Level level,
-                                 StringTable& strings) {
+std::vector<uint64_t> table_rows(std::span<const Row> table, StringTable& strings) {
   std::vector<uint64_t> rows;
-  for (const SourceLine& row : roll_up(lines, level)) {
-    rows.insert(rows.end(), {row.samples, strings.id_of(row.module), strings.id_of(row.file),
+  for (const Row& row : table) {
+    rows.insert(rows.end(), {row.samples[0], strings.id_of(row.module), strings.id_of(row.file),
                              strings.id_of(row.function), row.line});
   }
   return rows;
@@ -30,8 +29,8 @@ std::vector<uint64_t> table_rows(const std::vector<SourceLine>& lines, Level lev
 
 Json call_graph_rows(const Profile& profile, StringTable& strings) {
   Json rows = Json::array();
-  if (profile.callgraph.empty()) return rows;
-  for (const CallNode& node : call_graph(profile.source->stacks)) {
+  if (profile.callgraph == Callgraph::kNone) return rows;
+  for (const CallNode& node : call_graph(profile)) {
     std::vector<uint64_t> row = {strings.id_of(node.function), strings.id_of(node.module),
                                  node.cost.inclusive};
     for (const auto& [caller, cost] : node.callers) row.insert(row.end(), {caller, cost.inclusive});
@@ -44,19 +43,19 @@ Json call_graph_rows(const Profile& profile, StringTable& strings) {
 void pack_profile(Json& json, const Analysis& analysis, const Part& part,
                   const ViewOptions& options, StringTable& strings) {
   const Profile& profile = *part.profile();
-  const std::vector<SourceLine>& lines = profile.source.value().lines;
-  json["modules"] = table_rows(lines, Level::kModule, strings);
-  json["files"] = table_rows(lines, Level::kFile, strings);
-  json["functions"] = table_rows(lines, Level::kFunction, strings);
-  json["lines"] = table_rows(lines, Level::kLine, strings);
+  json["modules"] = table_rows(part.table(Key::kModule).rows, strings);
+  json["files"] = table_rows(part.table(Key::kFile).rows, strings);
+  json["functions"] = table_rows(part.table(Key::kFunction).rows, strings);
+  json["lines"] = table_rows(part.table(Key::kLine).rows, strings);
   json["call_graph"] = call_graph_rows(profile, strings);
   if (!json["regions"].empty()) {
+    const Table table = aggregate(profile, {Key::kRegion, Key::kFunction});
     size_t index = 0;
-    for (const RegionSamples& region : samples_by_region(profile))
-      json["regions"][index++]["functions"] = table_rows(region.lines, Level::kFunction, strings);
+    for (const RegionSamples& region : samples_by_region(table.rows))
+      json["regions"][index++]["functions"] = table_rows(region.rows, strings);
   }
-  json["period"] = amount_of(profile.event, profile.threshold);
-  json["unwinder"] = profile.callgraph;
+  json["period"] = amount_of(part.column().event, part.column().period);
+  json["unwinder"] = name_of(profile.callgraph);
   json["flame"] = flame_data(profile, strings);
   json["differential"] = analysis.comparison ? differential_data(analysis, part, strings) : Json();
   json["listings"] = listing_data(analysis, part, options, strings);
@@ -67,23 +66,21 @@ void make_text(Json& count) { count = count.dump(); }
 
 void complete_counts(Json& json, const Report& report, const MetricLibrary& metrics) {
   size_t index = 0;
-  for (const EventCount& entry : std::get<Counts>(report.data).events) {
+  for (const EventCount& entry : report.counts()->events) {
     Json& event = json["counts"]["events"][index++];
     make_text(event["value"]);
-    event["engine"] = entry.engine;
+    event["engine"] = name_of(entry.engine);
   }
   index = 0;
-  for (const RegionSum& sum : sum_regions(report.regions)) {
+  for (const RegionSum& sum : sum_regions(report, metrics)) {
     Json& region = json["regions"][index++];
     for (Json& event : region["events"]) {
       make_text(event["inclusive"]);
       make_text(event["exclusive"]);
     }
-    const auto exclusive = metrics.evaluate(report_of_region(report, sum.region, true));
-    for (Json& metric : region["metrics"]) {
-      const auto own = std::ranges::find(exclusive, metric["name"].get<std::string>(),
-                                         [](const MetricValue& each) { return each.metric.name; });
-      metric["exclusive"] = own != exclusive.end() && own->value ? Json(*own->value) : Json();
+    for (size_t i = 0; i < sum.exclusive_metrics.size(); ++i) {
+      const std::optional<double>& value = sum.exclusive_metrics[i].value;
+      region["metrics"][i]["exclusive"] = value ? Json(*value) : Json();
     }
   }
 }
@@ -95,13 +92,39 @@ Json machine_rows(const Machine& machine) {
   return rows;
 }
 
-void require_function(const Analysis& analysis, const std::string& name) {
-  const auto has_it = [&](const Part& part) {
-    return part.profile() != nullptr &&
-           !functions_called(name, part.profile()->source.value().lines).empty();
-  };
-  if (std::ranges::none_of(analysis.parts, has_it))
-    fail("no function called '{}' has samples; if it was inlined, add --inline", name);
+// A row is the numbers of its keys' texts, its line, and its values.
+Json packed_table(const Table& table, const std::vector<size_t>& parts, StringTable& strings) {
+  Keys keys = with_implied(table.keys);
+  std::erase(keys, Key::kLine);
+  if (has_key(keys, Key::kFile)) add_once(keys, Key::kModule);
+  Json json = table_head_json(table);
+  json["parts"] = parts;
+  for (const Key key : keys) json["keys"].push_back(name_of(key));
+  json["totals"] = values_json(table, table.totals);
+  Json& rows = json["rows"] = Json::array();
+  for (const Row& row : table.rows) {
+    for (const Key key : keys) rows.push_back(strings.id_of(row.text_of(key)));
+    rows.push_back(row.line);
+    for (const Json& value : values_json(table, row.samples)) rows.push_back(value);
+  }
+  return json;
+}
+
+// Those that the parts' own tables do not hold already.
+void add_tables(const Analysis& analysis, Json& data, StringTable& strings) {
+  data["splits"] = data["joined"] = data["not_joined"] = Json::array();
+  for (const Join& join : analysis.joins) {
+    std::vector<size_t> parts;
+    parts.reserve(join.parts.size());
+    for (const Part* part : join.parts)
+      parts.push_back(static_cast<size_t>(part - analysis.parts.data()));
+    if (join.split) data["splits"].push_back(packed_table(*join.split, parts, strings));
+    if (!join.why_apart.empty()) data["not_joined"].push_back(join.why_apart);
+    if (!join.has_several_columns()) continue;
+    data["joined"].push_back({{"functions", packed_table(*join.functions, parts, strings)},
+                              {"lines", packed_table(*join.lines, parts, strings)},
+                              {"module_names", join.module_names}});
+  }
 }
 
 // What text would have shown in place of its tables.
@@ -109,7 +132,8 @@ const char* first_view(const Sections& sections) {
   if (sections.assembly) return "assembly";
   if (sections.source) return "source";
   if (sections.call_graph) return "flame";
-  return sections.by_region ? "regions" : "overview";
+  if (sections.is_only_a_table()) return "split";
+  return sections.is_by_region() ? "regions" : "overview";
 }
 
 Json page_data(const Analysis& analysis, const ViewOptions& options) {
@@ -126,10 +150,10 @@ Json page_data(const Analysis& analysis, const ViewOptions& options) {
       complete_counts(json, part.report(), analysis.metrics);
     }
   }
+  add_tables(analysis, data, strings);
   data["baseline_notes"] = Json::array();
   for (const Part& part : analysis.baseline) {
-    for (const std::string& note : caveats_of(part.report()))
-      data["baseline_notes"].push_back(note);
+    for (const std::string& note : notes_on(part.report())) data["baseline_notes"].push_back(note);
   }
   data["includes_source"] = options.includes_source;
   data["least_percent"] = options.style.least_percent.value_or(0);
@@ -155,7 +179,7 @@ std::string inert_in_html(const std::string& json) {
 }  // namespace
 
 std::string html_view(const Analysis& analysis, const ViewOptions& options) {
-  if (options.sections.function) require_function(analysis, *options.sections.function);
+  if (options.sections.function) analysis.require_function(*options.sections.function);
   std::string page = empty_page();
   page.insert(page.find(kDataElement) + kDataElement.size(),
               inert_in_html(json_text(page_data(analysis, options), -1)));

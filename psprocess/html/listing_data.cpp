@@ -7,7 +7,6 @@
 #include <set>
 
 #include "common/text.hpp"
-#include "psprocess/analysis/rollup.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -44,14 +43,14 @@ std::set<uint64_t> lines_near_samples(const ListedFile& file) {
 }
 
 // All of a short function; of a long one, those around the hottest.
-std::set<size_t> instructions_to_keep(const std::vector<Instruction>& code) {
+std::set<size_t> instructions_to_keep(const std::vector<ListedInstruction>& code) {
   const bool is_short = code.size() <= kMostInstructionsOfFunction;
   std::vector<size_t> wanted;
   for (size_t i = 0; i < code.size(); ++i) {
-    if (is_short || code[i].samples > 0) wanted.push_back(i);
+    if (is_short || code[i].samples[0] > 0) wanted.push_back(i);
   }
   if (is_short) return {wanted.begin(), wanted.end()};
-  std::ranges::stable_sort(wanted, std::greater(), [&](size_t i) { return code[i].samples; });
+  std::ranges::stable_sort(wanted, std::greater(), [&](size_t i) { return code[i].samples[0]; });
   std::set<size_t> kept;
   for (const size_t i : wanted) {
     if (kept.size() + 2 * kAssemblyContext >= kMostInstructionsOfFunction) break;
@@ -67,7 +66,7 @@ class ListingWriter {
       : lister_(lister), includes_source_(includes_source), strings_(strings) {}
 
   // What the user asked for by name is exempt from the limits of the page.
-  Json json_of(const SourceLine& function, bool was_requested) {
+  Json json_of(const Row& function, bool was_requested) {
     const bool with_instructions = was_requested || instructions_ < kMostInstructions;
     const Listing listing = lister_.listing_of(function, with_instructions);
     Json files = Json::array();
@@ -101,17 +100,17 @@ class ListingWriter {
         {"name", strings_.id_of(file.name)}, {"warning", strings_.id_of(warning)}, {"text", rows}};
   }
 
-  std::vector<uint64_t> instruction_rows(const std::vector<Instruction>& code) {
+  std::vector<uint64_t> instruction_rows(const std::vector<ListedInstruction>& code) {
     std::vector<uint64_t> rows;
     for (const size_t index : instructions_to_keep(code)) {
-      const Instruction& own = code[index];
+      const ListedInstruction& own = code[index];
       const SourceFile* source =
           includes_source_ && own.line != 0 ? lister_.sources().find(own.file) : nullptr;
       // An address is text, as JavaScript's numbers have only 53 bits.
       rows.insert(rows.end(),
                   {index, strings_.id_of(fmt::format("{:x}", own.address)),
                    strings_.id_of(expand_tabs(own.text)), strings_.id_of(own.file), own.line,
-                   strings_.id_of(source_line(source, own.line)), own.samples});
+                   strings_.id_of(source_line(source, own.line)), own.samples[0]});
       ++instructions_;
     }
     return rows;
@@ -128,18 +127,18 @@ class ListingWriter {
 
 Json listing_data(const Analysis& analysis, const Part& part, const ViewOptions& options,
                   StringTable& strings) {
-  const std::vector<SourceLine> functions =
-      roll_up(part.profile()->source.value().lines, Level::kFunction);
+  const std::span<const Row> functions = part.table(Key::kFunction).rows;
   const auto& name = options.sections.function;
-  const std::vector<SourceLine> requested =
-      name ? functions_called(*name, functions) : std::vector<SourceLine>();
+  const std::vector<Row> requested = name ? functions_called(*name, functions) : std::vector<Row>();
 
-  const Lister lister = analysis.lister_of(part);
+  const Join own = alone(part);
+  const Lister lister = analysis.lister_of(own);
   ListingWriter writer(lister, options.includes_source, strings);
   Json listings = Json::array();
-  for (const SourceLine& function : requested) listings.push_back(writer.json_of(function, true));
+  for (const Row& function : requested) listings.push_back(writer.json_of(function, true));
   for (size_t i = 0; i < std::min(functions.size(), kMostFunctions); ++i) {
-    if (std::ranges::find(requested, functions[i]) == requested.end())
+    const auto is_this = [&](const Place& other) { return other == functions[i]; };
+    if (std::ranges::none_of(requested, is_this))
       listings.push_back(writer.json_of(functions[i], false));
   }
   return listings;

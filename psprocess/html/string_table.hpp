@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include "libpsreport/model/interner.hpp"
 
 namespace pskit::psprocess {
 
@@ -12,17 +13,11 @@ class StringTable {
   // The empty string is number 0.
   StringTable() { id_of(""); }
 
-  size_t id_of(const std::string& text) {
-    const auto [entry, is_new] = ids_.try_emplace(text, strings_.size());
-    if (is_new) strings_.push_back(text);
-    return entry->second;
-  }
-
-  const std::vector<std::string>& strings() const { return strings_; }
+  size_t id_of(std::string_view text) { return strings_.intern(text); }
+  std::vector<std::string> strings() const { return {strings_.begin(), strings_.end()}; }
 
  private:
-  std::unordered_map<std::string, size_t> ids_;
-  std::vector<std::string> strings_;
+  Interner<std::string> strings_;
 };
 
 }  // namespace pskit::psprocess

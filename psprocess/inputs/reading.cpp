@@ -10,7 +10,7 @@
 #include "common/text.hpp"
 #include "libpsreport/xml/report_reader.hpp"
 #include "libpsreport/xml/xml_parser.hpp"
-#include "psprocess/in_parallel.hpp"
+#include "psprocess/inputs/in_parallel.hpp"
 #include "psprocess/inputs/unpacker.hpp"
 
 namespace pskit::psprocess {
@@ -22,11 +22,12 @@ std::string measurement_of(const Report& report) {
   std::string key =
       fmt::format("{} {} {} {} {} {} {:.6f} {}", run.run, run.hostname, run.rank.value_or(0),
                   run.pid, run.thread, run.date, run.wall_seconds.value_or(0), report.annotation);
-  if (const auto* profile = std::get_if<Profile>(&report.data)) {
-    return fmt::format("{} {} {} {}", key, profile->event.name, profile->threshold,
-                       profile->total_samples());
+  if (const Profile* profile = report.profile()) {
+    const Column& column = profile->columns.front();
+    return fmt::format("{} {} {} {}", key, column.event.name, column.period,
+                       profile->total_samples(0));
   }
-  for (const EventCount& entry : std::get<Counts>(report.data).events)
+  for (const EventCount& entry : report.counts()->events)
     key += fmt::format(" {} {}", entry.event.name, entry.count.value);
   return key;
 }
@@ -37,7 +38,10 @@ struct Parsed {
   bool is_put_off = false;
 };
 
-Parsed parse(const InputFile& file, bool puts_off_processed) {
+// `take_early`, if given, gets the reports of a large document as they come.
+Parsed parse(const InputFile& file, bool puts_off_processed,
+             const std::function<void(const InputFile&, std::vector<Report>)>& take_early) {
+  constexpr size_t kMostWaiting = 64;
   try {
     if (file.path != "-" && !exists(file.path))
       fail("{} does not exist; {}", file.path, newest_reports_in(directory_of(file.path)));
@@ -47,8 +51,14 @@ Parsed parse(const InputFile& file, bool puts_off_processed) {
     const std::string root = file.was_scanned ? root_element_of(bytes.start()) : "";
     if (!root.empty() && !is_report_element(root)) return {};
     if (puts_off_processed && root.ends_with("profilereport")) return {.is_put_off = true};
-    return {read_reports([&](char* buffer, size_t size) { return bytes.read(buffer, size); },
-                         bytes.name())};
+    Parsed parsed;
+    read_reports([&](char* buffer, size_t size) { return bytes.read(buffer, size); }, bytes.name(),
+                 [&](Report report) {
+                   parsed.reports.push_back(std::move(report));
+                   if (!take_early || parsed.reports.size() < kMostWaiting) return;
+                   take_early(file, std::exchange(parsed.reports, {}));
+                 });
+    return parsed;
   } catch (const Error& error) {
     return {.failure = error.what()};
   }
@@ -94,6 +104,17 @@ void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
   Progress progress(files.size());
   std::unordered_set<std::string> measurements;
   std::vector<InputFile> put_off;
+  std::mutex consuming;
+  const auto take_reports = [&](const InputFile& file, std::vector<Report> reports) {
+    const std::lock_guard lock(consuming);
+    for (Report& report : reports) {
+      const bool is_new = measurements.insert(measurement_of(report)).second;
+      if (is_new || !file.was_scanned) consume(std::move(report));
+    }
+  };
+  // A file that is left out must leave nothing behind, so then none is taken before its end.
+  std::function<void(const InputFile&, std::vector<Report>)> take_early;
+  if (!keeps_going) take_early = take_reports;
   const auto take = [&](const InputFile& file, Parsed parsed) {
     if (parsed.is_put_off) return put_off.push_back(file);
     if (!parsed.failure.empty()) {
@@ -103,16 +124,14 @@ void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
       progress.clear();
       print_message("psprocess", "left out: " + parsed.failure);
     }
-    for (Report& report : parsed.reports) {
-      const bool is_new = measurements.insert(measurement_of(report)).second;
-      if (is_new || !file.was_scanned) consume(std::move(report));
-    }
+    take_reports(file, std::move(parsed.reports));
     progress.advance();
   };
   in_parallel(
-      files, [](const InputFile& file) { return parse(file, true); }, take);
+      files, [&](const InputFile& file) { return parse(file, true, take_early); }, take);
   in_parallel(
-      std::vector(put_off), [](const InputFile& file) { return parse(file, false); }, take);
+      std::vector(put_off), [&](const InputFile& file) { return parse(file, false, take_early); },
+      take);
   if (measurements.empty())
     fail("no counting or profile report was read; {}", newest_reports_in("."));
 }

@@ -12,7 +12,6 @@ struct Instruction {
   std::string text;
   std::string file{};  // empty where unknown
   uint64_t line = 0;
-  uint64_t samples = 0;
 };
 
 // Through libopcodes. Throws, saying what is needed, where it does not know the architecture.

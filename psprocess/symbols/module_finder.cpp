@@ -5,7 +5,6 @@
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
 
 namespace pskit::psprocess {
 namespace {

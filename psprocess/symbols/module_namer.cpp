@@ -3,70 +3,37 @@
 #include <algorithm>
 
 #include "common/error.hpp"
-#include "common/lists.hpp"
 #include "common/text.hpp"
-#include "psprocess/analysis/rollup.hpp"
 
 namespace pskit::psprocess {
-
 namespace {
 
-std::string_view or_unknown(std::string_view name) { return name.empty() ? kUnknownName : name; }
-
-// Each distinct name is compared as text once, and from then on by its rank.
-class NameRanks {
+// Neighbouring addresses share their names, which spares most from being hashed.
+class NameInterner {
  public:
-  NameRanks(const std::vector<LineView>& views, std::string_view LineView::*field) {
-    std::vector<std::string_view> names;
-    for (const LineView& view : views) {
-      if (ranks_.emplace((view.*field).data(), 0).second) names.push_back(view.*field);
-    }
-    std::ranges::sort(names);
-    uint32_t rank = 0;
-    for (size_t i = 0; i < names.size(); ++i)
-      ranks_[names[i].data()] = rank += i > 0 && names[i] != names[i - 1] ? 1U : 0U;
-  }
+  explicit NameInterner(Profile& profile) : profile_(profile) {}
 
-  uint32_t of(std::string_view name) const { return ranks_.at(name.data()); }
+  TextId id_of(std::string_view name) {
+    if (name.empty()) name = kUnknownName;
+    if (name.data() != last_.data() || name.size() != last_.size()) {
+      last_ = name;
+      last_id_ = profile_.texts.intern(name);
+    }
+    return last_id_;
+  }
 
  private:
-  std::unordered_map<const char*, uint32_t> ranks_;
+  Profile& profile_;
+  std::string_view last_;
+  TextId last_id_ = 0;
 };
-
-// Equal lines are summed.
-std::vector<LineView> sorted_by_name(const std::vector<LineView>& views) {
-  const NameRanks files(views, &LineView::file);
-  const NameRanks functions(views, &LineView::function);
-  std::vector<std::pair<std::tuple<uint32_t, uint32_t, uint64_t>, size_t>> order;
-  order.reserve(views.size());
-  for (const LineView& view : views)
-    order.push_back({{files.of(view.file), functions.of(view.function), view.line}, order.size()});
-  std::ranges::sort(order);
-  std::vector<LineView> sums;
-  sums.reserve(views.size());
-  for (size_t i = 0; i < order.size(); ++i) {
-    const LineView& view = views[order[i].second];
-    if (i > 0 && order[i].first == order[i - 1].first) {
-      sums.back().samples += view.samples;
-    } else {
-      sums.push_back(view);
-    }
-  }
-  return sums;
-}
 
 }  // namespace
 
 ModuleNamer::ModuleNamer(const Module& module, const ModuleFinder& finder,
                          const MappingOptions& options)
-    : module_{module.path,
-              module.offset,
-              module.has_file_offsets,
-              module.build_id,
-              module.stamp,
-              {},
-              {}},
-      credits_inlines_(options.credits_inlines) {
+    : module_(module), credits_inlines_(options.credits_inlines) {
+  module_.symbols.clear();
   if (!module.is_file()) return;
   try {
     binary_ =
@@ -97,46 +64,21 @@ std::optional<uint64_t> ModuleNamer::link_address(uint64_t pc) const {
   return std::nullopt;
 }
 
-std::vector<SourceLine> ModuleNamer::frames_at(uint64_t pc) {
-  std::vector<SourceLine> lines;
-  for (const Frame& frame : look_up(pc)) {
-    lines.push_back({module_.path, std::string(or_unknown(frame.place.file)),
-                     std::string(or_unknown(frame.function)), frame.place.line});
-  }
-  return lines;
-}
-
-std::vector<SourceLine> ModuleNamer::lines_of(const Module& module,
-                                              std::vector<std::string>& notes) {
+void ModuleNamer::name(const std::vector<LocationId>& locations, Profile& profile) {
   // Few reports are named one by one, so addresses are remembered only from the second on.
   const bool remembers = std::exchange(has_named_samples_, true);
   std::vector<Frame> scratch;
-  std::vector<LineView> views;
-  views.reserve(module.samples.size());
-  uint64_t outside = 0;
-  for (const Sample& sample : module.samples) {
-    if (!remembers) find_frames(sample.pc, scratch);
-    const Frame& frame = (remembers ? look_up(sample.pc) : scratch).back();
-    views.push_back({{},
-                     or_unknown(frame.place.file),
-                     or_unknown(frame.function),
-                     frame.place.line,
-                     sample.count});
-    if (binary_ && frame.function.empty()) outside += sample.count;
+  NameInterner functions(profile);
+  NameInterner files(profile);
+  for (const LocationId id : locations) {
+    Location& location = profile.locations.amend(id);
+    std::vector<Frame>& frames = remembers ? frames_[location.address] : scratch;
+    if (!remembers || frames.empty()) find_frames(location.address, frames);
+    for (const auto& [function, place] : frames) {
+      location.line = profile.lines.intern(
+          {functions.id_of(function), files.id_of(place.file), place.line, location.line});
+    }
   }
-  std::vector<SourceLine> lines;
-  views = sorted_by_name(views);
-  lines.reserve(views.size());
-  for (const LineView& view : views) {
-    lines.push_back({module_.path, std::string(view.file), std::string(view.function), view.line,
-                     view.samples});
-  }
-  if (outside > 0) {
-    add_once(notes, fmt::format("{} of {} lie outside its code; is it the file that ran?",
-                                counted(outside, "sample"), module.path));
-  }
-  if (!failure_.empty()) add_once(notes, failure_);
-  return lines;
 }
 
 std::optional<std::string> ModuleNamer::advice() const {
@@ -157,12 +99,6 @@ std::optional<std::string> ModuleNamer::advice() const {
   if (binary_->has_lines()) return std::nullopt;
   return fmt::format("{} has no line information: {}.", path,
                      is_packaged ? package : "compile with -g");
-}
-
-const std::vector<ModuleNamer::Frame>& ModuleNamer::look_up(uint64_t pc) {
-  std::vector<Frame>& frames = frames_[pc];
-  if (frames.empty()) find_frames(pc, frames);
-  return frames;
 }
 
 void ModuleNamer::find_frames(uint64_t pc, std::vector<Frame>& frames) {

@@ -21,19 +21,17 @@ class ModuleNamer {
   // For code with no file, psrun has put the names into the report.
   void use_symbols(std::vector<Symbol> symbols);
 
-  // Without samples.
   const Module& module() const { return module_; }
   // Null where there is no file, or not the one that ran.
   Binary* binary() const { return binary_.get(); }
   // Empty where the pc is outside the binary's code.
   std::optional<uint64_t> link_address(uint64_t pc) const;
 
-  // Outermost first. There are several only where inlined functions are credited.
-  std::vector<SourceLine> frames_at(uint64_t pc);
-  // The innermost; empty where it is unknown.
-  std::string_view function_at(uint64_t pc) { return look_up(pc).back().function; }
-  // The innermost frames of a module's samples, summed. Why some have no name goes into `notes`.
-  std::vector<SourceLine> lines_of(const Module& module, std::vector<std::string>& notes);
+  // Gives each location its line, and where inlined functions are credited, the lines that call it.
+  // They are of this module, and quickest in order of address.
+  void name(const std::vector<LocationId>& locations, Profile& profile);
+  // Why none has a name; else empty.
+  const std::string& failure() const { return failure_; }
   // How to get more names than there are.
   std::optional<std::string> advice() const;
 
@@ -44,7 +42,7 @@ class ModuleNamer {
     SourcePlace place;
   };
 
-  const std::vector<Frame>& look_up(uint64_t pc);
+  // Outermost first.
   void find_frames(uint64_t pc, std::vector<Frame>& frames);
 
   Module module_;

@@ -63,6 +63,8 @@ std::string ObjectFile::build_id() const {
   return id == nullptr ? "" : to_hex({reinterpret_cast<const char*>(id->data), id->size});
 }
 
+bool ObjectFile::is_position_independent() const { return (handle_->flags & DYNAMIC) != 0; }
+
 bool ObjectFile::has_line_table() const {
   return bfd_get_section_by_name(handle(), ".debug_line") != nullptr ||
          bfd_get_section_by_name(handle(), ".zdebug_line") != nullptr;

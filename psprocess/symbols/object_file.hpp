@@ -40,6 +40,9 @@ class ObjectFile {
   bool has_line_table() const;
   bool has_symbol_table() const;
 
+  // False for a program that always loads at its link-time addresses.
+  bool is_position_independent() const;
+  const std::vector<Section>& code_sections() const { return code_sections_; }
   const Section* code_section_at(uint64_t address) const;
   std::optional<uint64_t> address_at_offset(uint64_t file_offset) const;
   // As much of the range as lies in the section of its start.

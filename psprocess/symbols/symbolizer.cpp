@@ -5,8 +5,6 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/stack_sums.hpp"
-#include "psprocess/analysis/line_sums.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -14,10 +12,18 @@ namespace {
 // A library with a sample or two is not worth advice.
 constexpr uint64_t kNotablePercent = 2;
 
-uint64_t samples_of(const Module& module) {
-  uint64_t sum = 0;
-  for (const Sample& sample : module.samples) sum = checked_sum(sum, sample.count);
-  return sum;
+struct UnnamedCode {
+  std::vector<LocationId> locations;  // by address
+  uint64_t samples = 0;
+  ModuleNamer* namer = nullptr;
+};
+
+std::vector<uint64_t> samples_by_location(const Profile& profile) {
+  std::vector<uint64_t> sums(profile.locations.size());
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    sums[profile.stacks[profile.samples[id].stack].location] += profile.value(id, 0);
+  }
+  return sums;
 }
 
 void name_reader(const MappingOptions& options, std::string& readers) {
@@ -27,45 +33,52 @@ void name_reader(const MappingOptions& options, std::string& readers) {
 
 }  // namespace
 
-std::vector<Module> Symbolizer::name_samples(Report& report) {
+void Symbolizer::name_samples(Report& report) {
   // The program itself may well have had no sample.
   if (!report.execution.executable.empty()) programs_.insert(report.execution.executable);
-  if (!report.calls.is_empty()) name_code(report.calls);
-  auto* profile = std::get_if<Profile>(&report.data);
-  return profile != nullptr ? name_code(*profile) : std::vector<Module>();
+  if (report.has_calls()) name_locations(report.calls);
+  if (report.profile() != nullptr) name_locations(*report.profile());
 }
 
-std::vector<Module> Symbolizer::name_code(CodeSamples& code) {
-  if (code.source && code.modules.empty()) return {};
-  SourceMap& map = code.source ? *code.source : code.source.emplace();
-  name_reader(options_, map.line_reader);
+void Symbolizer::name_locations(Profile& profile) {
+  const std::vector<uint64_t> samples = samples_by_location(profile);
+  std::vector<UnnamedCode> by_module(profile.modules.size());
   uint64_t total = 0;
-  for (const Module& module : code.modules) total = checked_sum(total, samples_of(module));
-
-  LineSums lines;
-  lines.add_all(std::move(map.lines));
-  // All are opened first, so that they load side by side.
-  std::vector<ModuleNamer*> namers;
-  namers.reserve(code.modules.size());
-  for (const Module& module : code.modules) namers.push_back(&namer_of(module));
-  for (size_t i = 0; i < namers.size(); ++i) {
-    Module& module = code.modules[i];
-    ModuleNamer& namer = *namers[i];
-    std::ranges::sort(module.samples, {}, &Sample::pc);
-    lines.add_all(namer.lines_of(module, map.notes));
-    const auto advice = namer.advice();
-    if (advice && !module.samples.empty() && samples_of(module) >= total / 100 * kNotablePercent) {
-      add_once(map.notes, *advice);
-    }
+  for (LocationId id = 0; id < profile.locations.size(); ++id) {
+    if (profile.locations[id].line != 0) continue;
+    by_module[profile.locations[id].module].locations.push_back(id);
+    by_module[profile.locations[id].module].samples += samples[id];
+    total += samples[id];
   }
-  map.lines = std::move(lines).lines();
+  // All are opened first, so that they load side by side.
+  std::map<Module::Identity, UnnamedCode> in_order;
+  for (ModuleId id = 0; id < by_module.size(); ++id) {
+    if (by_module[id].locations.empty()) continue;
+    by_module[id].namer = &namer_of(profile.modules[id]);
+    in_order[profile.modules[id].identity()] = std::move(by_module[id]);
+  }
+  if (profile.naming && in_order.empty()) return;
 
-  StackSums<SourceLine> stacks;
-  stacks.add(map.stacks);
-  stacks.add(std::exchange(code.stacks, {}),
-             [&](const CodeAddress& frame) { return namers[frame.module]->frames_at(frame.pc); });
-  map.stacks = stacks.table();
-  return std::exchange(code.modules, {});
+  Naming& naming = profile.naming ? *profile.naming : profile.naming.emplace();
+  name_reader(options_, naming.line_reader);
+  for (auto& [identity, code] : in_order) {
+    const ModuleNamer& namer = *code.namer;
+    std::ranges::sort(code.locations, {},
+                      [&](LocationId id) { return profile.locations[id].address; });
+    code.namer->name(code.locations, profile);
+    uint64_t outside = 0;
+    for (const LocationId id : code.locations) {
+      if (namer.binary() && !namer.link_address(profile.locations[id].address))
+        outside += samples[id];
+    }
+    if (outside > 0) {
+      add_once(naming.advice, fmt::format("{} of {} lie outside its code; is it the file that ran?",
+                                          counted(outside, "sample"), namer.module().path));
+    }
+    if (!namer.failure().empty()) add_once(naming.advice, namer.failure());
+    const bool is_notable = code.samples > 0 && code.samples >= total / 100 * kNotablePercent;
+    if (const auto advice = namer.advice(); advice && is_notable) add_once(naming.advice, *advice);
+  }
 }
 
 ModuleNamer& Symbolizer::namer_of(const Module& module) {

@@ -18,14 +18,14 @@ class Symbolizer {
  public:
   explicit Symbolizer(const MappingOptions& options) : options_(options), finder_(options) {}
 
-  // Moves samples, stacks and calls into source maps. Returns the profile's modules.
-  std::vector<Module> name_samples(Report& report);
+  // Names the locations of its profile and its calls that have no line yet.
+  void name_samples(Report& report);
   ModuleNamer& namer_of(const Module& module);
   // After the last report: throws where an executable of the options had no part in any.
   void require_executables_used() const;
 
  private:
-  std::vector<Module> name_code(CodeSamples& code);
+  void name_locations(Profile& profile);
 
   const MappingOptions& options_;
   ModuleFinder finder_;

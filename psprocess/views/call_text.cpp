@@ -30,8 +30,8 @@ std::vector<Edge> hottest_first(const std::map<size_t, Cost>& edges) {
 class CallGraphText {
  public:
   CallGraphText(const Profile& profile, const Style& style)
-      : nodes_(call_graph(profile.source.value().stacks)),
-        total_(profile.total_samples()),
+      : nodes_(call_graph(profile)),
+        total_(profile.total_samples(0)),
         digits_(digits_for(total_)),
         style_(style) {
     while (shown_ < nodes_.size() &&
@@ -109,12 +109,12 @@ class CallGraphText {
 }  // namespace
 
 std::vector<std::string> call_graph_text(const Profile& profile, const Style& style) {
-  if (profile.total_samples() == 0) return {};
+  if (profile.total_samples(0) == 0) return {};
   const CallGraphText text(profile, style);
   return {text.summary(), text.entries()};
 }
 
-std::string call_counts_text(const CodeSamples& calls, const Style& style) {
+std::string call_counts_text(const Profile& calls, const Style& style) {
   const std::vector<CalledFunction> functions = call_counts(calls);
   if (functions.empty()) return "";
   uint64_t total = 0;
@@ -128,9 +128,9 @@ std::string call_counts_text(const CodeSamples& calls, const Style& style) {
       return text + rows_left_out(functions.size() - i) + "\n";
     text += fmt::format("{:>{}}  {}\n", with_commas(function.calls), width,
                         label_of(function.module, function.function, width + 2, style));
-    for (const SourceLine& caller : function.callers) {
+    for (const CalledFunction& caller : function.callers) {
       text += fmt::format(
-          "{:{}}  {:>{}}  from {}\n", "", width, with_commas(caller.samples), width,
+          "{:{}}  {:>{}}  from {}\n", "", width, with_commas(caller.calls), width,
           label_of(caller.module, caller.function, std::min<size_t>(2 * width + 9, 55), style));
     }
   }

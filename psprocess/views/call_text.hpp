@@ -13,6 +13,6 @@ namespace pskit::psprocess {
 std::vector<std::string> call_graph_text(const Profile& profile, const Style& style);
 
 // The exact calls of each function, and of each of its callers; empty where there are none.
-std::string call_counts_text(const CodeSamples& calls, const Style& style);
+std::string call_counts_text(const Profile& calls, const Style& style);
 
 }  // namespace pskit::psprocess

@@ -5,7 +5,8 @@
 #include <set>
 
 #include "common/escape.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
 #include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {
@@ -28,25 +29,27 @@ struct Function {
   }
 };
 
-void add_profile(const Profile& profile, size_t column, size_t columns,
+void add_profile(const Profile& named, size_t column, size_t columns,
                  std::map<Name, Function>& functions) {
-  const StackTable<SourceLine> table = whole_stacks(profile);
-  for (const Stack& stack : table.stacks) {
+  const Profile profile = without_addresses(named);
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    const std::vector<LocationId> frames = profile.frames_of(profile.samples[id].stack);
+    const uint64_t samples = profile.value(id, 0);
     // Readers add up the calls into a function, so a recursive one is entered once.
     std::set<Name> entered;
-    for (size_t i = 0; i < stack.frames.size(); ++i) {
-      const SourceLine& frame = table.frames[stack.frames[i]];
-      const Name name(frame.module, frame.function);
-      entered.insert(name);
-      Function& function = functions[name];
-      function.samples_by_file[frame.file] += stack.samples;
+    for (size_t i = 0; i < frames.size(); ++i) {
+      const Place frame = place_of(profile, frames[i]);
+      const std::string file(frame.file);
+      Function& function = functions[*entered.emplace(frame.module, frame.function).first];
+      function.samples_by_file[file] += samples;
       std::optional<Name> callee;
-      if (i + 1 < stack.frames.size())
-        callee.emplace(table.frames[stack.frames[i + 1]].module,
-                       table.frames[stack.frames[i + 1]].function);
+      if (i + 1 < frames.size()) {
+        const Place next = place_of(profile, frames[i + 1]);
+        callee.emplace(next.module, next.function);
+      }
       if (callee && entered.contains(*callee)) continue;
-      function.costs[{frame.file, frame.line}].try_emplace(callee, columns).first->second[column] +=
-          stack.samples;
+      function.costs[{file, frame.line}].try_emplace(callee, columns).first->second[column] +=
+          samples;
     }
   }
 }
@@ -75,14 +78,14 @@ std::string header_of(const std::vector<const Part*>& parts) {
   std::string events = "events:";
   std::string totals = "summary:";
   for (size_t i = 0; i < parts.size(); ++i) {
-    const Profile& profile = *parts[i]->profile();
+    const Column& column = parts[i]->column();
     const std::string name = parts.size() > 1 ? fmt::format("Samples{}", i + 1) : "Samples";
-    text += fmt::format("desc: {}: {}, every {}\n", name, printable(profile.event.name),
-                        printable(amount_of(profile.event, profile.threshold)));
-    for (const std::string& note : caveats_of(parts[i]->report()))
+    text += fmt::format("desc: {}: {}, every {}\n", name, printable(column.event.name),
+                        printable(amount_of(column.event, column.period)));
+    for (const std::string& note : notes_on(parts[i]->report()))
       text += "desc: Note: " + printable(note) + "\n";
     events += " " + name;
-    totals += fmt::format(" {}", profile.total_samples());
+    totals += fmt::format(" {}", parts[i]->samples());
   }
   return fmt::format("{}positions: line\n{}\n{}\n", text, events, totals);
 }

@@ -6,12 +6,12 @@
 #include <map>
 
 #include "common/escape.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
-#include "psprocess/analysis/rollup.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -31,20 +31,27 @@ struct Cell {
   template <typename Number>
   Cell(const std::optional<Number>& number) : Cell(number ? Cell(*number) : Cell("")) {}
 
+  Cell(const Value& value)
+      : Cell(std::holds_alternative<uint64_t>(value) ? Cell(std::get<uint64_t>(value))
+                                                     : Cell(as_real(value))) {}
+
   std::string text;
 };
 
-using Row = std::map<std::string_view, Cell>;
+using Cells = std::map<std::string_view, Cell>;
 
-class Table {
+class Sheet {
  public:
-  explicit Table(std::string_view columns)
-      : columns_(words(columns)), text_(join(columns_, ",") + "\r\n") {}
+  explicit Sheet(std::vector<std::string> columns) : columns_(std::move(columns)) {
+    Cells header;
+    for (const std::string& column : columns_) header.emplace(column, column);
+    add(std::move(header));
+  }
 
   // Its cells go into every later row that lacks them.
-  void share(Row cells) { shared_ = std::move(cells); }
+  void share(Cells cells) { shared_ = std::move(cells); }
 
-  void add(Row row) {
+  void add(Cells row) {
     row.insert(shared_.begin(), shared_.end());
     for (const std::string& column : columns_) {
       if (const auto cell = row.find(column); cell != row.end()) text_ += cell->second.text;
@@ -52,7 +59,7 @@ class Table {
     }
   }
 
-  void add(const Quantity& quantity, Row row) {
+  void add(const Quantity& quantity, Cells row) {
     row.insert(
         {{"scope", name_of(quantity.scope)}, {"place", quantity.place}, {"name", quantity.name}});
     row.insert({"kind", quantity.is_metric ? "metric" : "event"});
@@ -67,61 +74,67 @@ class Table {
 
  private:
   std::vector<std::string> columns_;
-  Row shared_;
+  Cells shared_;
   std::string text_;
 };
 
-void add_counts(const Report& report, const std::string& region, const MetricLibrary& metrics,
-                Table& table) {
-  for (const auto& [event, count, engine] : std::get<Counts>(report.data).events) {
-    table.add({{"kind", "event"},
-               {"name", event.name},
-               {"region", region},
-               {"value", count.value},
-               {"measured_fraction", count.measured_fraction}});
-  }
-  for (const MetricValue& own : metrics.evaluate(report)) {
-    table.add({{"kind", "metric"},
-               {"name", own.metric.name},
+void add_count(const std::string& event, const Count& count, const std::string& region,
+               Sheet& sheet) {
+  sheet.add({{"kind", "event"},
+             {"name", event},
+             {"region", region},
+             {"value", count.value},
+             {"measured_fraction", count.measured_fraction}});
+}
+
+void add_metrics(const std::vector<MetricValue>& metrics, const std::string& region, Sheet& sheet) {
+  for (const MetricValue& own : metrics) {
+    sheet.add({{"kind", "metric"},
+               {"name", own.metric->name},
                {"region", region},
                {"value", own.value},
                {"note", own.is_estimate ? "estimate" : own.obstacle}});
   }
 }
 
-void add_figures(const Part& part, const MetricLibrary& metrics, Table& table) {
+void add_figures(const Part& part, const MetricLibrary& metrics, Sheet& sheet) {
   const Report& report = part.report();
-  if (const Profile* profile = part.profile()) {
-    for (const SourceLine& row : roll_up(profile->source.value().lines, Level::kLine)) {
-      table.add({{"kind", "line"},
-                 {"name", profile->event.name},
+  if (part.profile() != nullptr) {
+    for (const Row& row : part.table(Key::kLine).rows) {
+      sheet.add({{"kind", "line"},
+                 {"name", part.column().event.name},
                  {"module", row.module},
                  {"file", row.file},
                  {"function", row.function},
                  {"line", row.line},
-                 {"samples", row.samples},
-                 {"threshold", profile->threshold}});
+                 {"samples", row.samples[0]},
+                 {"threshold", part.column().period}});
     }
   } else {
-    add_counts(report, "", metrics, table);
+    for (const EventCount& own : report.counts()->events)
+      add_count(own.event.name, own.count, "", sheet);
+    add_metrics(metrics.evaluate(report), "", sheet);
   }
-  for (const Unavailable& missing : report.method.unavailable)
-    table.add({{"kind", "unavailable"}, {"name", missing.event}, {"note", missing.reason}});
-  for (const auto& [region, threads] : sum_regions(report.regions)) {
-    table.add({{"kind", "calls"}, {"region", region_path(region.path)}, {"value", region.calls}});
-    add_counts(report_of_region(report, region, false), region_path(region.path), metrics, table);
+  for (const Caveat& missing : report.caveats.of_kind(CaveatKind::kUnavailable))
+    sheet.add({{"kind", "unavailable"}, {"name", missing.event}, {"note", missing.reason}});
+  for (const RegionSum& sum : sum_regions(report, metrics)) {
+    const std::string path = region_path(sum.region.path);
+    sheet.add({{"kind", "calls"}, {"region", path}, {"value", sum.region.calls}});
+    for (const RegionCount& own : sum.region.counts)
+      add_count(own.event, own.inclusive, path, sheet);
+    add_metrics(sum.metrics, path, sheet);
   }
   for (const CalledFunction& own : call_counts(report.calls)) {
-    table.add({{"kind", "calls"},
+    sheet.add({{"kind", "calls"},
                {"module", own.module},
                {"function", own.function},
                {"value", own.calls}});
   }
 }
 
-void add_spread(const Spread& spread, Table& table) {
+void add_spread(const Spread& spread, Sheet& sheet) {
   for (const SpreadRow& row : spread.rows) {
-    table.add(row.quantity, {{"by", name_of(spread.unit)},
+    sheet.add(row.quantity, {{"by", name_of(spread.unit)},
                              {"members", row.members},
                              {"min", row.min},
                              {"mean", row.mean},
@@ -131,52 +144,98 @@ void add_spread(const Spread& spread, Table& table) {
   }
 }
 
-Row outcome(std::optional<double> relative, const std::optional<Interval>& interval,
-            Verdict verdict) {
-  Row row = {{"change", relative}, {"verdict", name_of(verdict)}};
+Cells outcome(std::optional<double> relative, const std::optional<Interval>& interval,
+              Verdict verdict) {
+  Cells row = {{"change", relative}, {"verdict", name_of(verdict)}};
   if (interval) row.insert({{"low", interval->low}, {"high", interval->high}});
   return row;
 }
 
 std::string comparison_csv(const Analysis& analysis) {
-  Table table("program kind scope place name before after change low high verdict note");
+  Sheet sheet(words("program kind scope place name before after change low high verdict note"));
   for (const ProgramComparison& program : analysis.comparison->programs) {
     for (const Change& change : program.changes) {
-      table.share(
+      sheet.share(
           {{"program", program.program}, {"before", change.before}, {"after", change.after}});
-      table.add(change.quantity,
+      sheet.add(change.quantity,
                 outcome(change.relative(), change.relative_interval(), change.verdict));
     }
   }
-  table.share({{"note", "geometric mean"}});
+  sheet.share({{"note", "geometric mean"}});
   for (const GeometricMean& mean : analysis.comparison->means)
-    table.add(mean.quantity, outcome(mean.relative, mean.interval, mean.verdict));
-  table.add_notes(analysis.comparison->notes);
-  for (const Part& part : analysis.parts) table.add_notes(caveats_of(part.report()));
-  return table.text();
+    sheet.add(mean.quantity, outcome(mean.relative, mean.interval, mean.verdict));
+  sheet.add_notes(analysis.comparison->notes);
+  for (const Part& part : analysis.parts) sheet.add_notes(notes_on(part.report()));
+  return sheet.text();
+}
+
+// Tables that could not be joined each have columns of their own, and leave the others' empty.
+std::string tables_csv(const Analysis& analysis, const Keys& by) {
+  Keys keys = with_implied(by);
+  if (has_key(keys, Key::kFile)) add_once(keys, Key::kModule);
+  std::vector<std::string> names;
+  for (const Key key : keys) names.emplace_back(name_of(key));
+  std::vector<const Table*> tables;
+  for (const Join& join : analysis.joins) {
+    if (!join.split) continue;
+    tables.push_back(&*join.split);
+    for (const TableColumn& column : join.split->columns) {
+      std::string name = column.name;
+      for (int twin = 2; name == "note" || std::ranges::count(names, name) > 0; ++twin) {
+        name = fmt::format("{} #{}", column.name, twin);
+      }
+      append(names, {name, name + " origin"});
+    }
+  }
+  names.emplace_back("note");
+
+  Sheet sheet(names);
+  size_t first_name = keys.size();
+  for (const Table* table : tables) {
+    for (const Row& row : table->rows) {
+      Cells cells;
+      for (const Key key : keys) cells.emplace(name_of(key), row.text_of(key));
+      size_t name = first_name;
+      for (const TableColumn& column : table->columns) {
+        cells.emplace(names[name++], column.value_of(row.samples));
+        cells.emplace(names[name++], name_of(column.origin));
+      }
+      sheet.add(std::move(cells));
+    }
+    first_name += 2 * table->columns.size();
+  }
+  std::vector<std::string> notes;
+  for (const Table* table : tables) append(notes, table->notes);
+  for (const Part& part : analysis.parts) {
+    for (const std::string& note : notes_on(part.report())) add_once(notes, note);
+    for (const std::string& note : mapping_notes(part.report())) add_once(notes, note);
+  }
+  sheet.add_notes(notes);
+  return sheet.text();
 }
 
 }  // namespace
 
-std::string csv_view(const Analysis& analysis, const ViewOptions& /*options*/) {
+std::string csv_view(const Analysis& analysis, const ViewOptions& options) {
   if (analysis.comparison) return comparison_csv(analysis);
-  Table table(
-      analysis.parts.front().spread
-          ? "part engine kind scope place name by members min mean max highest imbalance note"
-          : "part engine kind name region module file function line samples threshold value "
-            "measured_fraction note");
+  if (options.sections.is_only_a_table()) return tables_csv(analysis, options.sections.by);
+  Sheet sheet(
+      words(analysis.parts.front().spread
+                ? "part engine kind scope place name by members min mean max highest imbalance note"
+                : "part engine kind name region module file function line samples threshold value "
+                  "measured_fraction note"));
   uint64_t number = 0;
   for (const Part& part : analysis.parts) {
-    table.share({{"part", ++number}, {"engine", part.report().method.engine}});
+    sheet.share({{"part", ++number}, {"engine", name_of(part.report().method.engine)}});
     if (part.spread) {
-      add_spread(*part.spread, table);
+      add_spread(*part.spread, sheet);
     } else {
-      add_figures(part, analysis.metrics, table);
+      add_figures(part, analysis.metrics, sheet);
     }
-    table.add_notes(caveats_of(part.report()));
-    table.add_notes(mapping_notes(part.report()));
+    sheet.add_notes(notes_on(part.report()));
+    sheet.add_notes(mapping_notes(part.report()));
   }
-  return table.text();
+  return sheet.text();
 }
 
 }  // namespace pskit::psprocess

@@ -7,7 +7,7 @@
 
 namespace pskit::psprocess {
 
-// One table: of changes with --baseline, of spreads with --by, and else of figures.
+// One table: of changes with --baseline, of spreads or keys with --by, and else of figures.
 // docs/exports.md lists the columns.
 std::string csv_view(const Analysis& analysis, const ViewOptions& options);
 

@@ -4,7 +4,7 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/counts_text.hpp"
 #include "libpsreport/text/facts.hpp"
 
@@ -15,7 +15,7 @@ std::string origin_of(const Merged& merged) {
   const Execution& run = merged.report.execution;
   if (merged.reports > 1) {
     return fmt::format("the sum of {}, from {} on {}", counted(merged.reports, "report"),
-                       counted(merged.runs, "run"), abridged_list(merged.hosts));
+                       counted(merged.runs.size(), "run"), abridged_list(as_list(merged.hosts)));
   }
   std::string text = fmt::format("pid {}", run.pid);
   if (run.thread != 0 || !run.thread_name.empty()) text += fmt::format(", thread {}", run.thread);
@@ -37,8 +37,8 @@ std::string times_of(const Execution& run) {
 Facts run_facts(const Merged& merged) {
   const Execution& run = merged.report.execution;
   const bool has_one_command =
-      merged.commands.size() == 1 && merged.command_lines == 1 && !run.command_line.empty();
-  return {{"Command", has_one_command ? run.command_line : abridged_list(merged.commands)},
+      merged.commands.size() == 1 && merged.command_lines.size() == 1 && !run.command_line.empty();
+  return {{"Command", has_one_command ? run.command_line : abridged_list(as_list(merged.commands))},
           {"Report", origin_of(merged)},
           {"Date", run.date},
           {"Time", times_of(run)},
@@ -53,21 +53,21 @@ Facts method_facts(const Report& report) {
                                 ? method.config
                                 : method.config + ", hash " + method.config_hash},
                  {"Class", std::string(trim(method.event_class + " " + method.class_version))},
-                 {"Engine", method.engine},
+                 {"Engine", std::string(name_of(method.engine))},
                  {"Domain", method.domain}};
-  const auto* profile = std::get_if<Profile>(&report.data);
+  const Profile* profile = report.profile();
   if (profile == nullptr) return facts;
-  const Event& event = profile->event;
+  const Column& column = profile->columns.front();
+  const Event& event = column.event;
+  const std::string& reader = profile->naming.value().line_reader;
   append(facts,
          {{"Event", event.name + (event.description.empty() ? "" : " (" + event.description + ")")},
           {"Defined as", event.definition},
-          {"Call stacks", profile->callgraph},
-          {"Period", amount_of(event, profile->threshold)},
-          {"Samples", with_commas(profile->total_samples()) +
+          {"Call stacks", std::string(name_of(profile->callgraph))},
+          {"Period", amount_of(event, column.period)},
+          {"Samples", with_commas(profile->total_samples(0)) +
                           (method.is_simulated() ? " (simulated, one for each event)" : "")},
-          {"Mapper", profile->source.value().line_reader.starts_with("lib")
-                         ? "libbfd, with lines from " + profile->source->line_reader
-                         : profile->source->line_reader}});
+          {"Mapper", reader.starts_with("lib") ? "libbfd, with lines from " + reader : reader}});
   return facts;
 }
 
@@ -75,7 +75,7 @@ Facts method_facts(const Report& report) {
 
 std::vector<std::string> header_sections(const Merged& merged, const Style& style) {
   const Report& report = merged.report;
-  const bool is_profile = std::holds_alternative<Profile>(report.data);
+  const bool is_profile = report.profile() != nullptr;
 
   return {
       facts_text("Execution Information", run_facts(merged)),
@@ -83,7 +83,7 @@ std::vector<std::string> header_sections(const Merged& merged, const Style& styl
           ? facts_text("Machine Information", machine_facts(report.execution.machine))
           : "",
       facts_text(is_profile ? "Profile Information" : "Counter Information", method_facts(report)),
-      paragraphs("Notes", caveats_of(report), style)};
+      paragraphs("Notes", notes_on(report), style)};
 }
 
 }  // namespace pskit::psprocess

@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "common/escape.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/advice.hpp"
+#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
-#include "psprocess/analysis/rollup.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -51,7 +51,7 @@ Json execution_json(const Merged& merged) {
           {"hosts", merged.hosts},
           {"date", run.date},
           {"reports", merged.reports},
-          {"runs", merged.runs},
+          {"runs", merged.runs.size()},
           {"wall_seconds", or_null(run.wall_seconds)},
           {"user_seconds", cpu ? Json(cpu->user) : Json()},
           {"system_seconds", cpu ? Json(cpu->system) : Json()},
@@ -61,19 +61,22 @@ Json execution_json(const Merged& merged) {
           {"annotation", merged.report.annotation}};
 }
 
-Json method_json(const Method& method) {
+Json method_json(const Report& report) {
+  const Method& method = report.method;
   return {
-      {"engine", method.engine},
+      {"engine", name_of(method.engine)},
       {"simulated", method.is_simulated()},
       {"domain", method.domain},
       {"config", method.config},
       {"config_hash", method.config_hash},
       {"substitutions",
-       array_of(method.substitutions,
-                [](const Substitution& own) -> Json {
-                  return {{"requested", own.requested}, {"used", own.used}, {"reason", own.reason}};
-                })},
-      {"unavailable", array_of(method.unavailable, [](const Unavailable& own) -> Json {
+       array_of(
+           report.caveats.of_kind(CaveatKind::kSubstituted),
+           [](const Caveat& own) -> Json {
+             return {{"requested", own.event}, {"used", own.replacement}, {"reason", own.reason}};
+           })},
+      {"unavailable",
+       array_of(report.caveats.of_kind(CaveatKind::kUnavailable), [](const Caveat& own) -> Json {
          return {{"event", own.event}, {"reason", own.reason}};
        })}};
 }
@@ -82,19 +85,19 @@ Json event_json(const Event& event, const EventTable& table) {
   return {{"name", event.name},
           {"description", description_of(event, table)},
           {"definition", event.definition},
-          {"unit", event.unit}};
+          {"unit", event.unit_name()}};
 }
 
 Json metrics_json(const std::vector<MetricValue>& values) {
   return array_of(values, [](const MetricValue& own) -> Json {
-    return {{"name", own.metric.name},       {"description", own.metric.description},
-            {"formula", own.metric.formula}, {"value", or_null(own.value)},
-            {"estimate", own.is_estimate},   {"why_unavailable", own.obstacle}};
+    return {{"name", own.metric->name},       {"description", own.metric->description},
+            {"formula", own.metric->formula}, {"value", or_null(own.value)},
+            {"estimate", own.is_estimate},    {"why_unavailable", own.obstacle}};
   });
 }
 
 Json counts_json(const Report& report, const MetricLibrary& metrics) {
-  return {{"events", array_of(std::get<Counts>(report.data).events,
+  return {{"events", array_of(report.counts()->events,
                               [&](const EventCount& own) {
                                 Json json = event_json(own.event, metrics.events());
                                 json.update({{"value", own.count.value},
@@ -104,20 +107,29 @@ Json counts_json(const Report& report, const MetricLibrary& metrics) {
           {"metrics", metrics_json(metrics.evaluate(report))}};
 }
 
-Json rows_json(const std::vector<SourceLine>& lines, Level level) {
-  return array_of(roll_up(lines, level), [&](const SourceLine& row) {
-    Json json = {{"samples", row.samples}};
+Json caveats_json(const Report& report) {
+  return array_of(caveats_of(report), [](const Caveat& own) -> Json {
+    return {{"kind", name_of(own.kind)},
+            {"event", own.event},
+            {"amount", own.amount},
+            {"reason", own.reason}};
+  });
+}
+
+Json rows_json(std::span<const Row> rows, Key key) {
+  return array_of(rows, [&](const Row& row) {
+    Json json = {{"samples", row.samples[0]}};
     if (!row.module.empty()) json["module"] = row.module;
     if (!row.file.empty()) json["file"] = row.file;
     if (!row.function.empty()) json["function"] = row.function;
-    if (level == Level::kLine) json["line"] = row.line;
+    if (key == Key::kLine) json["line"] = row.line;
     return json;
   });
 }
 
 Json call_graph_json(const Profile& profile) {
-  if (profile.callgraph.empty()) return {};
-  return array_of(call_graph(profile.source->stacks), [](const CallNode& node) -> Json {
+  if (profile.callgraph == Callgraph::kNone) return {};
+  return array_of(call_graph(profile), [](const CallNode& node) -> Json {
     return {{"module", node.module},
             {"function", node.function},
             {"self", node.cost.self},
@@ -130,32 +142,38 @@ Json call_graph_json(const Profile& profile) {
   });
 }
 
-Json profile_json(const Report& report, const Profile& profile, const EventTable& table) {
-  const std::vector<SourceLine>& lines = profile.source.value().lines;
-  return {{"event", event_json(profile.event, table)},
-          {"threshold", profile.threshold},
-          {"samples", profile.total_samples()},
-          {"lost", profile.lost},
-          {"throttled", profile.throttled},
-          {"total", profile.total ? Json(profile.total->value) : Json()},
-          {"line_reader", profile.source->line_reader},
-          {"modules", rows_json(lines, Level::kModule)},
-          {"files", rows_json(lines, Level::kFile)},
-          {"functions", rows_json(lines, Level::kFunction)},
-          {"lines", rows_json(lines, Level::kLine)},
-          {"call_graph", call_graph_json(profile)},
-          {"regions", array_of(report.regions.empty() ? std::vector<RegionSamples>()
-                                                      : samples_by_region(profile),
-                               [](const RegionSamples& own) -> Json {
-                                 return {{"path", own.path},
-                                         {"self", own.self},
-                                         {"inclusive", own.inclusive},
-                                         {"functions", rows_json(own.lines, Level::kFunction)}};
-                               })}};
+Json region_samples_json(const Report& report) {
+  if (report.regions.empty()) return Json::array();
+  const Table table = aggregate(*report.profile(), {Key::kRegion, Key::kFunction});
+  return array_of(samples_by_region(table.rows), [](const RegionSamples& own) -> Json {
+    return {{"path", own.path},
+            {"self", own.self},
+            {"inclusive", own.inclusive},
+            {"functions", rows_json(own.rows, Key::kFunction)}};
+  });
+}
+
+Json profile_json(const Part& part, const EventTable& table) {
+  const Column& column = part.column();
+  const Caveats& caveats = part.report().caveats;
+  const auto rows_by = [&](Key key) { return rows_json(part.table(key).rows, key); };
+  return {{"event", event_json(column.event, table)},
+          {"threshold", column.period},
+          {"samples", part.samples()},
+          {"lost", caveats.amount_of(CaveatKind::kLost)},
+          {"throttled", caveats.amount_of(CaveatKind::kThrottled)},
+          {"total", column.total ? Json(column.total->value) : Json()},
+          {"line_reader", part.profile()->naming.value().line_reader},
+          {"modules", rows_by(Key::kModule)},
+          {"files", rows_by(Key::kFile)},
+          {"functions", rows_by(Key::kFunction)},
+          {"lines", rows_by(Key::kLine)},
+          {"call_graph", call_graph_json(*part.profile())},
+          {"regions", region_samples_json(part.report())}};
 }
 
 Json regions_json(const Report& report, const MetricLibrary& metrics) {
-  return array_of(sum_regions(report.regions), [&](const RegionSum& sum) -> Json {
+  return array_of(sum_regions(report, metrics), [&](const RegionSum& sum) -> Json {
     const Region& region = sum.region;
     return {{"path", region.path},
             {"calls", region.calls},
@@ -169,7 +187,7 @@ Json regions_json(const Report& report, const MetricLibrary& metrics) {
                                           {"exclusive", own.exclusive},
                                           {"measured_fraction", own.inclusive.measured_fraction}};
                                 })},
-            {"metrics", metrics_json(metrics.evaluate(report_of_region(report, region, false)))}};
+            {"metrics", metrics_json(sum.metrics)}};
   });
 }
 
@@ -200,25 +218,25 @@ Json part_json(const Part& part, const MetricLibrary& metrics) {
   const Report& report = part.report();
   return {{"execution", execution_json(part.merged)},
           {"machine", machine_json(report.execution.machine)},
-          {"method", method_json(report.method)},
-          {"notes", caveats_of(report)},
+          {"method", method_json(report)},
+          {"notes", notes_on(report)},
+          {"caveats", caveats_json(report)},
           {"advice", advice_on(report)},
           {"counts", part.profile() == nullptr ? counts_json(report, metrics) : Json()},
-          {"profile", part.profile() != nullptr
-                          ? profile_json(report, *part.profile(), metrics.events())
-                          : Json()},
+          {"profile", part.profile() != nullptr ? profile_json(part, metrics.events()) : Json()},
           {"regions", regions_json(report, metrics)},
           {"calls", array_of(call_counts(report.calls),
                              [](const CalledFunction& own) -> Json {
-                               return {{"module", own.module},
-                                       {"function", own.function},
-                                       {"calls", own.calls},
-                                       {"callers",
-                                        array_of(own.callers, [](const SourceLine& caller) -> Json {
-                                          return {{"module", caller.module},
-                                                  {"function", caller.function},
-                                                  {"calls", caller.samples}};
-                                        })}};
+                               return {
+                                   {"module", own.module},
+                                   {"function", own.function},
+                                   {"calls", own.calls},
+                                   {"callers",
+                                    array_of(own.callers, [](const CalledFunction& caller) -> Json {
+                                      return {{"module", caller.module},
+                                              {"function", caller.function},
+                                              {"calls", caller.calls}};
+                                    })}};
                              })},
           {"spread", part.spread ? spread_json(*part.spread) : Json()}};
 }
@@ -276,7 +294,12 @@ std::string json_text(Json json, int indent) {
 }
 
 std::string json_view(const Analysis& analysis, const ViewOptions& /*options*/) {
-  return json_text(analysis_json(analysis), 1) + "\n";
+  Json json = analysis_json(analysis);
+  json["tables"] = Json::array();
+  for (const Join& join : analysis.joins) {
+    if (join.split || join.functions) json["tables"].push_back(table_json(join.main_table()));
+  }
+  return json_text(std::move(json), 1) + "\n";
 }
 
 }  // namespace pskit::psprocess

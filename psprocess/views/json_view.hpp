@@ -4,13 +4,12 @@
 #include <string>
 
 #include "psprocess/analysis/analysis.hpp"
+#include "psprocess/views/table_json.hpp"
 #include "psprocess/views/view_options.hpp"
 
 namespace pskit::psprocess {
 
-using Json = nlohmann::ordered_json;
-
-// docs/exports.md lists the fields. Its strings may hold any bytes.
+// docs/exports.md lists the fields; this has all but the tables. Its strings may hold any bytes.
 Json analysis_json(const Analysis& analysis);
 // In ASCII. Bytes that are not UTF-8 are written as \xNN.
 std::string json_text(Json json, int indent);

@@ -8,6 +8,7 @@
 #include "common/escape.hpp"
 #include "common/text.hpp"
 #include "libpsreport/text/counts_text.hpp"
+#include "psprocess/views/value_columns.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -18,61 +19,82 @@ constexpr size_t kAssemblyContext = 6;
 constexpr size_t kShortFunction = 80;
 constexpr double kHotPercent = 1;
 
-// The margin of one function's listing. Its shares are of that function.
+// The margin of one function's listing: its samples, or with several columns their values. Its
+// shares are of that function.
 class Margin {
  public:
-  Margin(const Listing& listing, const Style& style)
-      : total_(listing.function.samples), digits_(digits_for(total_)), style_(style) {}
+  Margin(const Listing& listing, const Table& functions, const Style& style)
+      : totals_(listing.function.samples), style_(style), rest_(totals_.begin(), totals_.end()) {
+    if (functions.columns.size() > 1) values_.emplace(functions.columns, totals_);
+    blank_.assign(values_ ? values_->names().size() : digits_for(totals_[0]) + 11, ' ');
+  }
 
-  bool is_hot(uint64_t samples) const {
-    return samples > 0 && percent(samples, total_) >= style_.least_percent.value_or(kHotPercent);
+  double share_of(Samples samples) const { return Table::highest_share(samples, totals_); }
+
+  bool is_hot(Samples samples) const {
+    return share_of(samples) > 0 && share_of(samples) >= style_.least_percent.value_or(kHotPercent);
   }
 
   std::string header(std::string_view rest) const {
-    return fmt::format("{:>{}} {:>8}  {}\n", "Samples", digits_, "Share", rest);
+    if (!values_) return fmt::format("{:>{}} {:>8}  {}\n", "Samples", digits(), "Share", rest);
+    return fmt::format("{}\n{}{}\n", values_->names().substr(0, blank_.size() - 2),
+                       values_->origins(), rest);
   }
 
-  std::string row(uint64_t samples, const std::string& text) {
-    shown_ += samples;
-    const double share = percent(samples, total_);
-    const std::string line =
-        clipped(samples == 0
-                    ? fmt::format("{:{}}  {}", "", digits_ + 9, printable(text))
-                    : fmt::format("{:>{}} {:>7.2f}%  {}", samples, digits_, share, printable(text)),
-                style_);
-    return colored(line,
-                   share >= 20  ? Color::kHot
-                   : share >= 5 ? Color::kWarm
-                                : Color::kPlain,
-                   style_) +
-           "\n";
+  std::string row(Samples samples, const std::string& text) {
+    for (size_t i = 0; i < samples.size(); ++i) {
+      rest_[i] = samples[i] == kNotMeasured ? kNotMeasured : rest_[i] - samples[i];
+    }
+    const double share = share_of(samples);
+    const Color color = share >= 20 ? Color::kHot : share >= 5 ? Color::kWarm : Color::kPlain;
+    return line(share == 0 ? blank_ : figures(samples), text, color);
   }
 
-  std::string aside(const std::string& text) const {
-    return colored(clipped(fmt::format("{:{}}  {}", "", digits_ + 9, printable(text)), style_),
-                   Color::kFaint, style_) +
-           "\n";
-  }
+  std::string aside(const std::string& text) const { return line(blank_, text, Color::kFaint); }
 
-  std::string remainder() {
-    return shown_ < total_ ? row(total_ - shown_, "(elsewhere; -t 0 shows all)") : "";
+  std::string remainder() const {
+    if (share_of(rest_) == 0) return "";
+    return Margin(*this).row(rest_, "(elsewhere; -t 0 shows all)");
   }
 
  private:
-  uint64_t total_;
-  size_t digits_;
+  size_t digits() const { return digits_for(totals_[0]); }
+
+  std::string figures(Samples samples) const {
+    if (values_) return values_->cells(samples);
+    return fmt::format("{:>{}} {:>7.2f}%  ", samples[0], digits(), share_of(samples));
+  }
+
+  // However wide the margin is, some of the code shows.
+  std::string line(const std::string& margin, const std::string& text, Color color) const {
+    constexpr size_t kNarrowestCode = 40;
+    Style wide = style_;
+    if (wide.columns) wide.columns = std::max(*wide.columns, margin.size() + kNarrowestCode);
+    return colored(clipped(margin + printable(text), wide), color, style_) + "\n";
+  }
+
+  Samples totals_;
   const Style& style_;
-  uint64_t shown_ = 0;
+  std::vector<uint64_t> rest_;  // in no row so far
+  std::optional<ValueColumns> values_;
+  std::string blank_;
 };
 
-std::string title(std::string_view kind, const Listing& listing, uint64_t total,
+std::string title(std::string_view kind, const Listing& listing, const Table& functions,
                   const Style& style) {
-  const SourceLine& function = listing.function;
+  const Row& function = listing.function;
+  std::vector<std::string> shares;
+  for (size_t i = 0; i < function.samples.size(); ++i) {
+    const double share = percent(function.samples[i], functions.totals[i]);
+    shares.push_back(functions.columns.size() > 1
+                         ? fmt::format("{:.2f}% of {}", share, printable(functions.columns[i].name))
+                         : fmt::format("{}, {:.2f}% of the profile",
+                                       counted(function.samples[i], "sample"), share));
+  }
   return heading(fmt::format(
              "{} of {}", kind,
              shortened(printable(function.function), style.columns.value_or(SIZE_MAX) - 12))) +
-         fmt::format("{}, {:.2f}% of the profile, in {}\n", counted(function.samples, "sample"),
-                     percent(function.samples, total), printable(function.module));
+         fmt::format("{}, in {}\n", join(shares, ", "), printable(function.module));
 }
 
 std::string source_line(const SourceFile* source, uint64_t line) {
@@ -98,16 +120,17 @@ std::string file_text(const ListedFile& file, Margin& margin) {
       text += margin.aside("  ...");
     const auto found = file.samples_by_line.find(line);
     text += margin.row(
-        found != file.samples_by_line.end() ? found->second : 0,
+        found != file.samples_by_line.end() ? found->second : Samples(),
         line == 0 ? "    ?" : fmt::format("{:>5}  {}", line, source_line(file.source, line)));
   }
   return text;
 }
 
-std::vector<bool> instructions_to_show(const std::vector<Instruction>& code, const Margin& margin,
-                                       const Style& style) {
+std::vector<bool> instructions_to_show(const std::vector<ListedInstruction>& code,
+                                       const Margin& margin, const Style& style) {
   std::vector<bool> shown(code.size(), code.size() <= kShortFunction || style.least_percent == 0.0);
-  const auto hottest = std::ranges::max_element(code, {}, &Instruction::samples);
+  const auto hottest = std::ranges::max_element(
+      code, {}, [&](const ListedInstruction& own) { return margin.share_of(own.samples); });
   for (size_t i = 0; i < code.size(); ++i) {
     if (!margin.is_hot(code[i].samples) && &code[i] != &*hottest) continue;
     for (size_t near = i - std::min(i, kAssemblyContext);
@@ -120,28 +143,28 @@ std::vector<bool> instructions_to_show(const std::vector<Instruction>& code, con
 
 }  // namespace
 
-std::string source_text(const Listing& listing, uint64_t total, const Style& style) {
-  Margin margin(listing, style);
-  std::string text = title("Source", listing, total, style);
+std::string source_text(const Listing& listing, const Table& functions, const Style& style) {
+  Margin margin(listing, functions, style);
+  std::string text = title("Source", listing, functions, style);
   for (const ListedFile& file : listing.files) text += file_text(file, margin);
   return text + margin.remainder();
 }
 
-std::string assembly_text(const Listing& listing, uint64_t total, SourceFiles& sources,
+std::string assembly_text(const Listing& listing, const Table& functions, SourceFiles& sources,
                           const Style& style) {
-  std::string text = title("Assembly", listing, total, style);
-  const std::vector<Instruction>& code = listing.instructions;
+  std::string text = title("Assembly", listing, functions, style);
+  const std::vector<ListedInstruction>& code = listing.instructions;
   if (code.empty()) return text + printable(listing.why_no_instructions) + "\n";
   for (const ListedFile& file : listing.files) {
     if (file.source != nullptr && !file.warning.empty())
       text += "Warning: " + printable(file.warning) + "\n";
   }
-  Margin margin(listing, style);
+  Margin margin(listing, functions, style);
   text += "\n" + margin.header(" Address");
   const std::vector<bool> shown = instructions_to_show(code, margin, style);
   for (size_t i = 0; i < code.size(); ++i) {
     if (!shown[i]) continue;
-    const Instruction& own = code[i];
+    const ListedInstruction& own = code[i];
     const bool follows_gap = i > 0 && !shown[i - 1];
     if (follows_gap) text += margin.aside("     ...");
     if (own.line != 0 &&

@@ -7,9 +7,9 @@
 
 namespace pskit::psprocess {
 
-// Both show the hot parts with their context; `total` is the profile's samples.
-std::string source_text(const Listing& listing, uint64_t total, const Style& style);
-std::string assembly_text(const Listing& listing, uint64_t total, SourceFiles& sources,
+// Both show the hot parts with their context. `functions` is the table of the listing's function.
+std::string source_text(const Listing& listing, const Table& functions, const Style& style);
+std::string assembly_text(const Listing& listing, const Table& functions, SourceFiles& sources,
                           const Style& style);
 
 }  // namespace pskit::psprocess

@@ -4,7 +4,8 @@
 #include <protozero/pbf_writer.hpp>
 
 #include "common/escape.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
 #include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {
@@ -27,8 +28,18 @@ enum ValueTypeField { kType = 1, kUnit };
 enum SampleField { kLocationIds = 1, kValues, kLabel };
 enum LabelField { kKey = 1, kText };
 enum EntryField { kId = 1 };  // of mappings, locations and functions
-enum MappingField { kModuleName = 5, kHasFunctions = 7, kHasFiles, kHasLines };
-enum LocationField { kMappingId = 2, kLine = 4 };
+enum MappingField {
+  kStart = 2,
+  kLimit,
+  kFileOffset,
+  kModuleName,
+  kBuildId,
+  kHasFunctions,
+  kHasFiles,
+  kHasLines,
+  kHasInlines
+};
+enum LocationField { kMappingId = 2, kAddress, kLine };
 enum LineField { kFunctionId = 1, kLineNumber };
 enum FunctionField { kName = 2, kFileName = 4 };
 
@@ -53,35 +64,45 @@ std::string gzipped(std::string bytes) {
 // the profile meanwhile.
 class PprofWriter {
  public:
-  explicit PprofWriter(size_t profiles) : columns_(2 * profiles) { string_id(""); }
+  PprofWriter(size_t profiles, Symbolizer& symbolizer)
+      : columns_(2 * profiles), symbolizer_(symbolizer) {
+    string_id("");
+  }
 
   // A profile has two columns: its samples, and the events that they stand for.
   void add(const Part& part) {
     const Profile& profile = *part.profile();
-    const std::string& unit = profile.event.unit;
+    const Column& column = part.column();
+    const Unit unit = column.event.unit;
     const std::string event =
-        (part.report().method.is_simulated() ? "simulated_" : "") + profile.event.name;
+        (part.report().method.is_simulated() ? "simulated_" : "") + column.event.name;
     const std::string samples = columns_ > 2 ? event + "_samples" : "samples";
     add_type(samples, "count");
-    add_type(event, unit == "ns" ? "nanoseconds" : unit == "us" ? "microseconds" : "count");
+    add_type(event, unit == Unit::kNanoseconds    ? "nanoseconds"
+                    : unit == Unit::kMicroseconds ? "microseconds"
+                                                  : "count");
     if (column_ == 0) add_number(kDefaultSampleType, string_id(samples));
-    for (const std::string& note : caveats_of(part.report())) add_number(kComment, string_id(note));
+    for (const std::string& note : notes_on(part.report())) add_number(kComment, string_id(note));
 
-    const StackTable<SourceLine> table = whole_stacks(profile);
-    for (const Stack& stack : table.stacks) {
+    std::vector<uint64_t> location_ids(profile.locations.size());
+    for (const SampleId id : samples_in_order(profile)) {
+      const std::string& region = profile.texts[profile.labels[profile.samples[id].labels].region];
       std::vector<uint64_t> locations;
-      for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame)
-        locations.push_back(location_id(table.frames[*frame]));
+      for (StackId at = profile.samples[id].stack; at != 0; at = profile.stacks[at].caller) {
+        const LocationId frame = profile.stacks[at].location;
+        if (location_ids[frame] == 0) location_ids[frame] = add_location(profile, frame);
+        locations.push_back(location_ids[frame]);
+      }
       std::vector<uint64_t> values(columns_);
-      values[column_] = stack.samples;
-      values[column_ + 1] = stack.samples * profile.threshold;
+      values[column_] = profile.value(id, 0);
+      values[column_ + 1] = profile.value(id, 0) * column.period;
       add_message(kSample, [&](pbf_writer& sample) {
         sample.add_packed_uint64(kLocationIds, locations.begin(), locations.end());
         sample.add_packed_uint64(kValues, values.begin(), values.end());
-        if (stack.region.empty()) return;
+        if (region.empty()) return;
         pbf_writer label(sample, kLabel);
         label.add_uint64(kKey, string_id("region"));
-        label.add_uint64(kText, string_id(stack.region));
+        label.add_uint64(kText, string_id(region));
       });
     }
     column_ += 2;
@@ -127,39 +148,89 @@ class PprofWriter {
     return id;
   }
 
-  uint64_t location_id(const SourceLine& frame) {
-    return entry_id(kLocation, locations_, frame, [&](pbf_writer& location) {
-      location.add_uint64(kMappingId,
-                          entry_id(kMapping, mappings_, frame.module, [&](pbf_writer& mapping) {
-                            mapping.add_uint64(kModuleName, string_id(frame.module));
-                            for (const MappingField flag : {kHasFunctions, kHasFiles, kHasLines})
-                              mapping.add_bool(flag, true);
-                          }));
-      pbf_writer line(location, kLine);
-      line.add_uint64(kFunctionId,
-                      entry_id(kFunction, functions_, std::pair(frame.function, frame.file),
-                               [&](pbf_writer& function) {
-                                 function.add_uint64(kName, string_id(frame.function));
-                                 function.add_uint64(kFileName, string_id(frame.file));
-                               }));
-      line.add_uint64(kLineNumber, frame.line);
+  // pprof turns an address back into the file's by the mapping. Libraries are all linked near 0, so
+  // each is given room of its own.
+  static uint64_t base_of(uint64_t mapping_id, const ObjectFile* file) {
+    return file != nullptr && !file->is_position_independent() ? 0 : mapping_id * kMappingRoom;
+  }
+
+  uint64_t mapping_id(const Module& module, bool has_addresses, const ObjectFile* file) {
+    const auto key = std::pair(module.identity(), has_addresses);
+    return entry_id(kMapping, mappings_, key, [&](pbf_writer& mapping) {
+      const uint64_t base = base_of(mappings_.size(), file);
+      if (file != nullptr) {
+        constexpr uint64_t kPage = 4096;
+        const auto [first, last] =
+            std::ranges::minmax(file->code_sections(), {}, &ObjectFile::Section::start);
+        mapping.add_uint64(kStart, base + first.start / kPage * kPage);
+        mapping.add_uint64(kLimit, base + (last.start + last.size + kPage - 1) / kPage * kPage);
+        mapping.add_uint64(kFileOffset, first.file_offset / kPage * kPage);
+      } else if (has_addresses) {
+        mapping.add_uint64(kStart, base);
+        mapping.add_uint64(kLimit, base + kMappingRoom);
+      }
+      mapping.add_uint64(kModuleName, string_id(file != nullptr ? file->path() : module.path));
+      if (module.is_file() && !module.build_id.empty()) {
+        mapping.add_uint64(kBuildId, string_id(module.build_id));
+      }
+      // So pprof keeps our names.
+      for (const MappingField flag : {kHasFunctions, kHasFiles, kHasLines, kHasInlines})
+        mapping.add_bool(flag, true);
     });
   }
 
+  uint64_t function_id(const std::string& name, const std::string& file) {
+    return entry_id(kFunction, functions_, std::pair(name, file), [&](pbf_writer& function) {
+      function.add_uint64(kName, string_id(name));
+      function.add_uint64(kFileName, string_id(file));
+    });
+  }
+
+  uint64_t add_location(const Profile& profile, LocationId id) {
+    const Location& own = profile.locations[id];
+    const Module& module = profile.modules[own.module];
+    const ObjectFile* file = nullptr;
+    std::optional<uint64_t> address;
+    if (own.has_address()) {
+      const ModuleNamer& namer = symbolizer_.namer_of(module);
+      if (namer.binary() != nullptr && !namer.binary()->object().code_sections().empty()) {
+        file = &namer.binary()->object();
+      }
+      address = file != nullptr ? namer.link_address(own.address) : own.address % kMappingRoom;
+    }
+    add_message(kLocation, [&](pbf_writer& location) {
+      const uint64_t mapping = mapping_id(module, own.has_address(), file);
+      location.add_uint64(kId, ++locations_);
+      location.add_uint64(kMappingId, mapping);
+      if (address) location.add_uint64(kAddress, base_of(mapping, file) + *address);
+      for (LineId at = own.line; at != 0; at = profile.lines[at].inlined_into) {
+        const Line& source = profile.lines[at];
+        pbf_writer line(location, kLine);
+        line.add_uint64(kFunctionId,
+                        function_id(profile.texts[source.function], profile.texts[source.file]));
+        line.add_uint64(kLineNumber, source.number);
+      }
+    });
+    return locations_;
+  }
+
+  static constexpr uint64_t kMappingRoom = uint64_t{1} << 48U;
+
   size_t columns_;
+  Symbolizer& symbolizer_;
   size_t column_ = 0;
   std::string bytes_;
   std::map<std::string, uint64_t> strings_;
-  std::map<std::string, uint64_t> mappings_;
+  std::map<std::pair<Module::Identity, bool>, uint64_t> mappings_;
   std::map<std::pair<std::string, std::string>, uint64_t> functions_;
-  std::map<SourceLine, uint64_t> locations_;
+  uint64_t locations_ = 0;
 };
 
 }  // namespace
 
 std::string pprof_view(const Analysis& analysis, const ViewOptions& /*options*/) {
   const std::vector<const Part*> parts = profile_parts(analysis);
-  PprofWriter writer(parts.size());
+  PprofWriter writer(parts.size(), analysis.symbolizer);
   for (const Part* part : parts) writer.add(*part);
   return writer.finish();
 }

@@ -5,55 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <unordered_set>
 
-#include "common/escape.hpp"
 #include "common/text.hpp"
 #include "libpsreport/text/counts_text.hpp"
-#include "psprocess/analysis/rollup.hpp"
+#include "psprocess/views/row_labels.hpp"
 
 namespace pskit::psprocess {
 namespace {
-
-// In the order of Level.
-constexpr std::array kTitles = {"Module", "File", "Function", "Function:File:Line"};
-
-using NameSet = std::unordered_set<std::string_view>;
-
-// The functions that a name alone does not identify.
-NameSet names_in_several_modules(const std::vector<SourceLine>& lines) {
-  NameSet repeated = {kUnknownName};
-  const auto is_elsewhere = [&](const SourceLine& line) {
-    return line.module != lines.front().module;
-  };
-  if (std::ranges::none_of(lines, is_elsewhere)) return repeated;
-  NameSet seen;
-  for (const LineView& row : roll_up_in_place(lines, Level::kFunction)) {
-    if (!seen.insert(row.function).second) repeated.insert(row.function);
-  }
-  return repeated;
-}
-
-std::string line_label(const LineView& row, size_t width) {
-  std::string file = printable(row.file);
-  std::string function = printable(row.function);
-  const std::string line = row.line == 0 ? "?" : std::to_string(row.line);
-  if (function.size() + file.size() + line.size() + 2 > width) {
-    file = base_name(file);
-    function = shortened(function, width - std::min(width, file.size() + line.size() + 2));
-  }
-  return std::move(function.append(":").append(file).append(":").append(line));
-}
-
-std::string label_of(const LineView& row, Level level, const NameSet& ambiguous, size_t width) {
-  if (level == Level::kModule) return shortened(printable(row.module), width);
-  const bool needs_module =
-      level == Level::kFile ? row.file == kUnknownName : ambiguous.contains(row.function);
-  const std::string suffix = needs_module ? "  in " + printable(base_name(row.module)) : "";
-  width -= std::min(width, suffix.size());
-  if (level == Level::kLine) return line_label(row, width) + suffix;
-  return shortened(printable(level == Level::kFile ? row.file : row.function), width) + suffix;
-}
 
 // As "{:>7.2f}%" gives it, but several times sooner.
 void append_percent(double value, std::string& text) {
@@ -66,19 +24,18 @@ void append_percent(double value, std::string& text) {
 
 }  // namespace
 
-std::string profile_table(const std::vector<SourceLine>& lines, Level level,
-                          const std::string& title_suffix, const Style& style) {
-  const std::vector<LineView> rows = roll_up_in_place(lines, level);
+std::string profile_table(std::span<const Row> rows, Key key, const std::string& title_suffix,
+                          const Style& style) {
   uint64_t total = 0;
   size_t bytes = 0;
-  for (const LineView& row : rows) {
-    total += row.samples;
+  for (const Row& row : rows) {
+    total += row.samples[0];
     bytes += row.file.size() + row.function.size() + 48;
   }
-  const NameSet ambiguous = level >= Level::kFunction ? names_in_several_modules(lines) : NameSet();
+  const RowLabels labels(rows);
   const size_t digits = digits_for(total);
   const size_t label_width = style.columns.value_or(SIZE_MAX) - digits - 20;
-  const char* title = kTitles[static_cast<size_t>(level)];
+  const std::string_view title = RowLabels::title_of(key);
 
   std::string text = heading(fmt::format("{} Summary{}", title, title_suffix)) +
                      fmt::format("{:>{}}   Self %  Total %  {}\n", "Samples", digits, title);
@@ -93,20 +50,20 @@ std::string profile_table(const std::vector<SourceLine>& lines, Level level,
     text.append("  ").append(label).push_back('\n');
   };
   for (size_t i = 0; i < rows.size(); ++i) {
-    if (i + 1 < rows.size() && !style.shows_row(i, percent(rows[i].samples, total))) {
+    if (i + 1 < rows.size() && !style.shows_row(i, percent(rows[i].samples[0], total))) {
       add_row(total - so_far, rows_left_out(rows.size() - i));
       break;
     }
-    add_row(rows[i].samples, label_of(rows[i], level, ambiguous, label_width));
+    add_row(rows[i].samples[0], labels.text_of(rows[i], key, label_width));
   }
   return text;
 }
 
-std::vector<std::string> profile_tables(const Profile& profile, const Style& style) {
+std::vector<std::string> profile_tables(const Part& part, const Style& style) {
   std::vector<std::string> tables;
-  if (profile.total_samples() == 0) return tables;
-  for (const Level level : {Level::kModule, Level::kFile, Level::kFunction, Level::kLine}) {
-    tables.push_back(profile_table(profile.source.value().lines, level, "", style));
+  if (part.samples() == 0) return tables;
+  for (const Table& table : part.by_code) {
+    tables.push_back(profile_table(table.rows, table.keys.front(), "", style));
   }
   return tables;
 }

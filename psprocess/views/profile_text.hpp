@@ -3,17 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "libpsreport/model/report.hpp"
-#include "psprocess/analysis/rollup.hpp"
+#include "psprocess/analysis/part.hpp"
 #include "psprocess/views/style.hpp"
 
 namespace pskit::psprocess {
 
-// Rows that are left out are summed in a last one, so the table adds up to the lines' total.
-std::string profile_table(const std::vector<SourceLine>& lines, Level level,
-                          const std::string& title_suffix, const Style& style);
+// The samples of rows by one key of code, as PerfSuite prints them. Rows that are left out are
+// summed in a last one, so the table adds up to their total.
+std::string profile_table(std::span<const Row> rows, Key key, const std::string& title_suffix,
+                          const Style& style);
 
-// PerfSuite's four tables of a processed profile.
-std::vector<std::string> profile_tables(const Profile& profile, const Style& style);
+// PerfSuite's four tables.
+std::vector<std::string> profile_tables(const Part& part, const Style& style);
 
 }  // namespace pskit::psprocess

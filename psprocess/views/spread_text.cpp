@@ -39,9 +39,10 @@ std::vector<std::string> spread_text(const Spread& spread, const Style& style) {
   std::vector<std::string> notes = {
       "Imbalance is how far the highest lies above the mean. A function's cost is its samples "
       "times the period."};
-  if (spread.members.size() == 1 && spread.unit != Unit::kRank) {
-    notes.push_back(fmt::format("There is one report; `psrun {}` writes one for each {}.",
-                                spread.unit == Unit::kThread ? "-p" : "-f", unit));
+  if (spread.members.size() == 1 && spread.unit != Key::kRank) {
+    notes.push_back(
+        fmt::format("The reports show one {}; counts are kept apart only with `psrun {}`.", unit,
+                    spread.unit == Key::kThread ? "-p" : "-f"));
   }
   texts.push_back(paragraphs("Reading the Tables", notes, style));
   return texts;

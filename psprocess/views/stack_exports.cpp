@@ -4,9 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/escape.hpp"
-#include "libpsreport/model/stack_sums.hpp"
-#include "psprocess/analysis/call_graph.hpp"
-#include "psprocess/analysis/regions.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
 
 namespace pskit::psprocess {
 
@@ -18,26 +16,6 @@ std::vector<const Part*> profile_parts(const Analysis& analysis) {
   if (parts.empty())
     fail("this format holds profiles, and the reports are counts; use json or csv");
   return parts;
-}
-
-StackTable<SourceLine> whole_stacks(const Profile& profile) {
-  if (profile.callgraph.empty()) {
-    StackSums<SourceLine> sums;
-    for (RegionSamples& region : samples_by_region(profile)) {
-      for (SourceLine& line : region.lines) {
-        const uint64_t samples = std::exchange(line.samples, 0);
-        sums.add({region.path, false, {sums.intern(line)}, samples});
-      }
-    }
-    return sums.table();
-  }
-  StackTable<SourceLine> table = profile.source.value().stacks;
-  const auto root = static_cast<uint32_t>(table.frames.size());
-  table.frames.push_back({kTruncatedName, kUnknownName, kTruncatedName});
-  for (Stack& stack : table.stacks) {
-    if (stack.is_truncated) stack.frames.insert(stack.frames.begin(), root);
-  }
-  return table;
 }
 
 std::string folded_view(const Analysis& analysis, const ViewOptions& options) {
@@ -53,21 +31,20 @@ std::string folded_view(const Analysis& analysis, const ViewOptions& options) {
     std::ranges::replace(text, ';', ':');
     return text;
   };
-  const StackTable<SourceLine> table = whole_stacks(*parts.front()->profile());
+  const Profile profile = without_addresses(*parts.front()->profile());
   std::vector<std::string> names;
-  names.reserve(table.frames.size());
-  for (const SourceLine& frame : table.frames) {
-    names.push_back(as_frame(frame.function == kUnknownName ? "?? in " + base_name(frame.module)
-                                                            : frame.function));
+  names.reserve(profile.locations.size());
+  for (LocationId id = 0; id < profile.locations.size(); ++id) {
+    names.push_back(as_frame(function_or_module(place_of(profile, id))));
   }
   std::map<std::string, uint64_t> sums;
-  for (const Stack& stack : table.stacks) {
-    std::string path = options.sections.by_region && !stack.region.empty()
-                           ? "region " + as_frame(stack.region)
-                           : "";
-    for (const uint32_t frame : stack.frames)
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    const std::string& region = profile.texts[profile.labels[profile.samples[id].labels].region];
+    std::string path =
+        options.sections.is_by_region() && !region.empty() ? "region " + as_frame(region) : "";
+    for (const LocationId frame : profile.frames_of(profile.samples[id].stack))
       path.append(path.empty() ? "" : ";").append(names[frame]);
-    sums[path] += stack.samples;
+    sums[path] += profile.value(id, 0);
   }
   std::string text;
   for (const auto& [path, samples] : sums) text += fmt::format("{} {}\n", path, samples);

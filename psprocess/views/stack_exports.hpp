@@ -15,8 +15,4 @@ std::string callgrind_view(const Analysis& analysis, const ViewOptions& options)
 
 // Throws where there is none.
 std::vector<const Part*> profile_parts(const Analysis& analysis);
-// Every sample of a processed profile. Without callers, a stack is one frame. A truncated one
-// starts with a frame that says so.
-StackTable<SourceLine> whole_stacks(const Profile& profile);
-
 }  // namespace pskit::psprocess

@@ -8,6 +8,8 @@
 #include <array>
 
 #include "common/escape.hpp"
+#include "common/files.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "libpsreport/text/counts_text.hpp"
 
@@ -58,6 +60,24 @@ std::string shortened(const std::string& name, size_t width) {
   while (head > 0 && is_inside_character(text[head])) --head;
   while (tail < text.size() && is_inside_character(text[tail])) ++tail;
   return text.substr(0, head).append(kGap).append(text.substr(tail));
+}
+
+std::string shortened_command(const std::string& command, size_t width) {
+  if (command.size() <= width) return command;
+  // What tells one run of a compiler from the next is a file, amid dozens of options.
+  const std::vector<std::string> all = words(command);
+  std::string text;
+  for (const bool keeps_only_files : {false, true}) {
+    std::vector<std::string> kept;
+    for (const std::string& word : all) {
+      const std::string name = base_name(word);
+      const bool is_wanted = !word.starts_with('-') && (!keeps_only_files || contains(name, "."));
+      if (kept.empty() || is_wanted) add_once(kept, name);
+    }
+    text = join(kept, " ") + " " + std::string(kGap);
+    if (text.size() <= width) break;
+  }
+  return clipped(text, {std::max(width, 2 * kGap.size()), std::nullopt});
 }
 
 std::string paragraphs(const std::string& title, const std::vector<std::string>& sentences,

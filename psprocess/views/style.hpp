@@ -38,6 +38,9 @@ std::optional<size_t> terminal_columns();
 // without its middle.
 std::string shortened(const std::string& name, size_t width);
 
+// The same for a command line, which first loses its folders and its options.
+std::string shortened_command(const std::string& command, size_t width);
+
 // A heading, and the sentences under it; empty where there are none.
 std::string paragraphs(const std::string& title, const std::vector<std::string>& sentences,
                        const Style& style);

@@ -4,9 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "common/suggest.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveats.hpp"
 #include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/views/call_text.hpp"
@@ -16,6 +14,7 @@
 #include "psprocess/views/profile_text.hpp"
 #include "psprocess/views/region_text.hpp"
 #include "psprocess/views/spread_text.hpp"
+#include "psprocess/views/table_text.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -23,79 +22,84 @@ namespace {
 // Without -t, the functions of at least this share are listed, and always the hottest.
 constexpr double kListedPercent = 5;
 
-std::vector<SourceLine> functions_of(const Profile& profile) {
-  return roll_up(profile.source.value().lines, Level::kFunction);
-}
-
-void require_function(const Analysis& analysis, const std::string& name) {
-  std::vector<std::string> known;
-  for (const Part& part : analysis.parts) {
-    if (part.profile() == nullptr) continue;
-    const std::vector<SourceLine> functions = functions_of(*part.profile());
-    if (!functions_called(name, functions).empty()) return;
-    for (const SourceLine& row : functions)
-      add_once(known, row.function.substr(0, row.function.find('(')));
-  }
-  fail("no function called '{}' has samples{}", name,
-       suggestion(name, known,
-                  "if it was inlined, add --inline. The hottest are " + abridged_list(known)));
-}
-
 void require_data(const Analysis& analysis, const Sections& sections) {
   const auto any = [&](const auto& test) { return std::ranges::any_of(analysis.parts, test); };
-  if ((sections.source || sections.assembly) && !any(&Part::profile)) {
+  if (sections.has_listings() && !any(&Part::profile)) {
     fail("a counting report has no functions to annotate; measure with `psrun -c profile`");
   }
-  if (sections.function) require_function(analysis, *sections.function);
-  if (sections.call_graph && !any([](const Part& part) {
-        return !part.report().calls.is_empty() ||
-               (part.profile() && !part.profile()->callgraph.empty());
-      })) {
+  if (sections.function) analysis.require_function(*sections.function);
+  if (sections.call_graph &&
+      !any([](const Part& part) { return part.report().has_calls() || part.has_stacks(); })) {
     fail("the report has no call stacks; measure with `psrun -g -c profile`");
   }
-  if (sections.by_region && !any([](const Part& part) { return !part.report().regions.empty(); })) {
+  if (has_key(sections.by, Key::kRegion) &&
+      !any([](const Part& part) { return !part.report().regions.empty(); })) {
     fail("the report has no regions; mark some with ps_hwpc_region_begin and ps_hwpc_region_end");
   }
 }
 
-std::vector<std::string> listings(const Analysis& analysis, const Part& part,
-                                  const Sections& sections, const Style& style) {
-  const uint64_t total = part.profile()->total_samples();
-  std::vector<SourceLine> functions = functions_of(*part.profile());
-  if (sections.function) functions = functions_called(*sections.function, functions);
+std::vector<std::string> listings(const Analysis& analysis, const Join& join,
+                                  const ViewOptions& options) {
+  const Sections& sections = options.sections;
+  const Style& style = options.style;
+  const Table& table = join.functions.value();
   std::vector<std::string> texts;
-  for (const SourceLine& function : functions) {
-    const bool is_minor =
-        percent(function.samples, total) < style.least_percent.value_or(kListedPercent);
-    if (is_minor && !sections.function && !texts.empty()) break;
-    const Listing listing = analysis.lister_of(part).listing_of(function, sections.assembly);
-    texts.push_back(sections.assembly ? assembly_text(listing, total, analysis.sources, style)
-                                      : source_text(listing, total, style));
+  for (const Row& function : sections.function
+                                 ? functions_called(*sections.function, table.rows)
+                                 : std::vector(table.rows.begin(), table.rows.end())) {
+    const bool is_minor = Table::highest_share(function.samples, table.totals) <
+                          style.least_percent.value_or(kListedPercent);
+    if (is_minor && !sections.function && !texts.empty()) continue;
+    const Listing listing = analysis.lister_of(join).listing_of(function, sections.assembly);
+    texts.push_back(sections.assembly ? assembly_text(listing, table, analysis.sources, style)
+                                      : source_text(listing, table, style));
   }
   return texts;
 }
 
 std::vector<std::string> profile_sections(const Analysis& analysis, const Part& part,
-                                          const Sections& sections, const Style& style) {
-  const Profile& profile = *part.profile();
+                                          const ViewOptions& options) {
+  const Sections& sections = options.sections;
   std::vector<std::string> texts;
-  if (sections.by_region) append(texts, region_samples_text(profile, style));
-  if (sections.call_graph && !profile.callgraph.empty())
-    append(texts, call_graph_text(profile, style));
-  if (sections.source || sections.assembly)
-    append(texts, listings(analysis, part, sections, style));
-  return texts.empty() && !sections.function ? profile_tables(profile, style) : texts;
+  if (sections.is_by_region()) append(texts, region_samples_text(*part.profile(), options.style));
+  if (sections.call_graph && part.has_stacks())
+    append(texts, call_graph_text(*part.profile(), options.style));
+  const Join& join = analysis.join_of(part);
+  if (sections.has_listings() && !join.has_several_columns())
+    append(texts, listings(analysis, join, options));
+  if (!texts.empty() || sections.has_listings() || sections.is_only_a_table()) return texts;
+  return profile_tables(part, options.style);
 }
 
 std::vector<std::string> figures(const Analysis& analysis, const Part& part,
                                  const ViewOptions& options) {
   const Report& report = part.report();
-  std::vector<std::string> texts =
-      part.profile() != nullptr ? profile_sections(analysis, part, options.sections, options.style)
-                                : std::vector{events_text(report, analysis.metrics.events()),
-                                              metrics_text(analysis.metrics.evaluate(report))};
+  std::vector<std::string> texts;
+  if (part.profile() != nullptr) texts = profile_sections(analysis, part, options);
+  if (options.sections.is_only_a_table() && part.split) return texts;
+  if (part.profile() == nullptr) {
+    texts = {events_text(report, analysis.metrics.events()),
+             metrics_text(analysis.metrics.evaluate(report))};
+  }
   append(texts, region_tree_text(report, analysis.metrics));
   texts.push_back(call_counts_text(report.calls, options.style));
+  return texts;
+}
+
+// What shows the events of several parts at once, and so follows them all.
+std::vector<std::string> joined_sections(const Analysis& analysis, const Join& join,
+                                         const ViewOptions& options) {
+  const Sections& sections = options.sections;
+  std::vector<std::string> texts;
+  if (join.split) texts.push_back(table_text(*join.split, options.style));
+  if (join.has_several_columns() && sections.has_listings()) {
+    append(texts, listings(analysis, join, options));
+  } else if (join.has_several_columns() && !join.split && !sections.call_graph) {
+    texts = {table_text(*join.functions, options.style), table_text(*join.lines, options.style)};
+  }
+  if (join.split || join.functions) {
+    texts.push_back(paragraphs("Reading the Columns", join.main_table().notes, options.style));
+  }
   return texts;
 }
 
@@ -122,7 +126,11 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
            part.spread ? spread_text(*part.spread, style) : figures(analysis, part, options));
     texts.push_back(paragraphs("Advice", advice_on(report), style));
   }
-  if (analysis.comparison) append(texts, comparison_text(*analysis.comparison, style));
+  if (analysis.comparison) {
+    append(texts, comparison_text(*analysis.comparison, style));
+  } else {
+    for (const Join& join : analysis.joins) append(texts, joined_sections(analysis, join, options));
+  }
   texts.push_back(budget_text(analysis.findings, style));
   std::erase(texts, "");
   return join(texts, "\n");

@@ -31,6 +31,20 @@ test_each_engine_one_leaf_under_two_parents_reads_75_and_25() {
   expect_between "$(inclusive_share _start)" 98 100
 }
 
+test_ever_new_stacks_are_coarsened_and_keep_their_totals() {
+  need_perf
+  compile new_stacks
+  psrun -g -e page-faults -t 1 -o report.xml ./new_stacks faults 4000 2>err
+  expect_in err 'COARSENED: there were too many distinct stacks'
+  psprocess report.xml >text
+  expect_in text 'COARSENED: there were too many distinct stacks'
+  # A call of it may also be the first to reach a page of the stack or of the data.
+  expect_between "$(samples_in text leaf)" 4000 4003
+  psprocess --callgraph report.xml >text
+  expect_between "$(awk '/^Inclusive Summary/, /^$/ { if ($5 == "main") print $1 }' text)" 4000 4100
+  expect_between "$(inclusive_share '[coarsened]')" 30 100
+}
+
 test_frame_pointers_are_the_cheap_kind() {
   need_perf
   compile callers -fno-omit-frame-pointer

@@ -69,6 +69,16 @@ test_counts_metrics_and_regions_are_those_of_the_text() {
   in_browser counts
 }
 
+test_events_side_by_side_and_threads_are_those_of_the_text() {
+  need_browser
+  need_perf
+  compile two_costs
+  psrun -q -c "$programs/two_costs.xml" -o report.xml ./two_costs
+  both page report.xml
+  psprocess --html --by thread,function -o threads.html report.xml
+  in_browser sideBySide
+}
+
 test_ranks_and_comparisons_are_those_of_the_text() {
   need_browser
   write_reports runs

@@ -49,27 +49,17 @@ void fuzz_config(std::string_view input) {
   is_accepted([&] { psprocess::read_metric_file(path); });
 }
 
-std::vector<Report> reports_in(std::string_view xml) {
-  return read_reports(
-      [&](char* buffer, size_t size) {
-        const size_t copied = xml.copy(buffer, size);
-        xml.remove_prefix(copied);
-        return copied;
-      },
-      "input");
-}
-
 // What is read must be readable again once written, and must survive every view.
 void fuzz_report(std::string_view input) {
   using namespace psprocess;
   std::string written;
-  if (!is_accepted([&] { written = reports_to_xml(reports_in(input), {}); })) return;
-  reports_in(written);
+  if (!is_accepted([&] { written = reports_to_xml(reports_in(input, "input"), {}); })) return;
+  reports_in(written, "output");
 
   static const MetricLibrary metrics;
   const std::vector<InputFile> files = {{as_file(input)}};
   Options options;
-  options.by = Unit::kThread;
+  options.view.sections.by = {Key::kThread};
   options.baseline = {files.front().path};
   Symbolizer symbolizer(options.mapping);
   SourceFiles sources({}, "");
@@ -81,16 +71,16 @@ void fuzz_report(std::string_view input) {
     }
     analysis.comparison.reset();
     for (Part& part : analysis.parts) part.spread.reset();
-    if (pass == 1)
-      options.view = {{60, std::nullopt},
-                      {input.size() % 2 == 0, input.size() % 3 == 0, true, false, {}}};
+    if (pass != 1) continue;
+    options.view = {{60, std::nullopt}, {input.size() % 2 == 0, true, false, {}}};
+    if (input.size() % 3 == 0) options.view.sections.by = {Key::kRegion};
   }
 }
 
 void fuzz_formula(std::string_view input) {
   is_accepted([&] {
-    Formula(input).evaluate(
-        [](const std::string& name) { return static_cast<double>(name.size()); });
+    const Formula formula(input);
+    formula.evaluate(std::vector<double>(formula.names().size(), 2));
   });
   is_accepted([&] { parse_threshold(input); });
   is_accepted([&] { papi_weights("DERIVED_POSTFIX", input, 3); });
@@ -108,7 +98,7 @@ void fuzz_callgrind(std::string_view input) {
 
 // Each record is a byte of length, in words, and then its bytes.
 void fuzz_records(std::string_view input) {
-  Pipeline pipeline(static_cast<Split>(input.size() % 3), 1, 1);
+  Pipeline pipeline(static_cast<Split>(input.size() % 3), {PlannedEvent{}}, 1);
   pipeline.add_first_thread(0, 0);
   while (!input.empty()) {
     const std::string_view bytes =
@@ -121,10 +111,10 @@ void fuzz_records(std::string_view input) {
     if (record) pipeline.add(*record);
     if (input.size() % 5 == 0) pipeline.tasks().take_ended();
   }
-  std::vector<std::string> notes;
+  Caveats caveats;
   for (auto& [key, task] : pipeline.tasks().open()) {
-    const Results results = pipeline.results_of(task, true);
-    results.sampled.at(0).book.describe(*results.modules, notes);
+    Results results = pipeline.results_of(task, true);
+    link_profile(std::move(results.samples), *results.modules, caveats);
   }
 }
 

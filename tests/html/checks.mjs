@@ -220,6 +220,27 @@ const checks = {
     await expectToFitPhone();
   },
 
+  async sideBySide() {
+    await open("page.html");
+    await follow("Side by side");
+    const titles = await cardOf("Events by function").locator("th").allTextContents();
+    assert.deepEqual(titles, ["Function", "task-clock (measured, ns)", "page-faults (measured)", "per_ms (measured)"]);
+    const printed = textRows("page.txt", "Events by function", /^ *(\S+) +(\S+%) +(\S+) +(\S+%) +([\d.]*) +(\S+)/);
+    assert.deepEqual((await cells(cardOf("Events by function"), 1, 2, 3, 0)).map((row) => row.join("").split(" ")[0]),
+      printed.map((row) => row.join("")));
+    await cardOf("Events by function").getByRole("button", { name: /^page-faults/ }).click();
+    assert.equal((await cells(cardOf("Events by function"), 0))[0][0], "fault");
+    await follow("fault");
+    const faults = (await cells(page.locator(".listing"), 3)).flat();
+    assert.deepEqual(faults.filter((text) => /^[1-9]/.test(text)), ["3,000"]);
+    await expectToFitPhone();
+
+    await open("threads.html");
+    assert.equal(await textOf("#views [aria-current]"), "By thread, function");
+    const [thread, name] = (await cells(page, 0, 1))[0];
+    assert.deepEqual([thread.split(" ")[1], name], ["spinner", "spin"]);
+  },
+
   async comparison() {
     await open("page.html");
     assert.match(await textOf(".headline"), /solve \+100.0%/);

@@ -1,11 +1,14 @@
 #include <algorithm>
 
+#include "libpsreport/model/caveat_text.hpp"
+#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/merge.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/symbols/function_index.hpp"
+#include "psprocess/symbols/symbolizer.hpp"
 #include "psprocess/views/profile_text.hpp"
-#include "psprocess/views/stack_exports.hpp"
+#include "psprocess/views/table_text.hpp"
 #include "tests/unit/random_reports.hpp"
 #include "tests/unit/support.hpp"
 
@@ -20,6 +23,13 @@ std::vector<Report> merged(const std::vector<Report>& reports) {
   return sums;
 }
 
+// Raw and processed profiles add up to one that is partly named, which only this can finish.
+std::string named_and_canonical(Report report) {
+  const MappingOptions options;
+  Symbolizer(options).name_samples(report);
+  return canonical({report});
+}
+
 TEST(Merging, DoesNotDependOnOrderAndKeepsEverySample) {
   RandomReports random(2);
   std::vector<Report> reports;
@@ -27,21 +37,28 @@ TEST(Merging, DoesNotDependOnOrderAndKeepsEverySample) {
   for (int i = 0; i < 10; ++i) {
     reports.push_back(random.counts());
     reports.push_back(i % 2 == 0 ? random.raw_profile() : random.processed_profile());
-    samples += std::get<Profile>(reports.back().data).total_samples();
+    samples += reports.back().profile()->total_samples(0);
   }
   const std::vector<Report> sums = merged(reports);
   ASSERT_EQ(sums.size(), 2U);
-  EXPECT_EQ(std::get<Profile>(sums[1].data).total_samples(), samples);
+  EXPECT_EQ(sums[1].profile()->total_samples(0), samples);
   for (unsigned seed = 0; seed < 10; ++seed) {
     std::shuffle(reports.begin(), reports.end(), std::mt19937(seed));
-    EXPECT_TRUE(merged(reports) == sums) << seed;
+    for (size_t i = 0; i < sums.size(); ++i) {
+      EXPECT_EQ(named_and_canonical(merged(reports).at(i)), named_and_canonical(sums[i])) << seed;
+    }
   }
 }
 
 TEST(Merging, IsAssociative) {
   RandomReports random(5);
   const auto data_of = [](const std::vector<Report>& reports) {
-    return merged(reports).at(0).data;
+    const Report sum = merged(reports).at(0);
+    return canonical({{.execution = {},
+                       .method = {},
+                       .caveats = sum.caveats,
+                       .annotation = "",
+                       .data = sum.data}});
   };
   for (int round = 0; round < 30; ++round) {
     const auto next = [&] {
@@ -57,60 +74,73 @@ TEST(Merging, IsAssociative) {
   }
 }
 
-// A profile whose lines are the innermost frames of its stacks, as in a real one.
-Profile profile_with_stacks(RandomReports& random) {
-  Profile profile = std::get<Profile>(random.processed_profile().data);
-  profile.callgraph = "dwarf";
-  SourceMap& map = *profile.source;
-  map.lines.clear();
-  for (const Stack& stack : map.stacks.stacks)
-    map.lines.emplace_back(map.stacks.frames[stack.frames.back()]).samples = stack.samples;
-  return profile;
+TEST(Merging, AddsUpCaveatsOfOneKindAndEvent) {
+  std::vector<Report> reports(3, RandomReports(3).raw_profile());
+  reports[0].caveats = {{CaveatKind::kLost, "PAPI_L2_TCM", 5}, note("same")};
+  reports[1].caveats = {{CaveatKind::kLost, "PAPI_L2_TCM", 7}, {CaveatKind::kMissedCalls, "", 2}};
+  reports[2].caveats = {{CaveatKind::kMissedCalls, "", 1}, note("same")};
+  EXPECT_EQ(
+      sentences_for(merged(reports).at(0).caveats, reports[0]),
+      (Strings{"same",
+               "The call counts miss 3 calls, made while the library was at work or had no room.",
+               "LOST: 12 samples of PAPI_L2_TCM did not fit the buffer; raise the threshold."}));
+}
+
+TEST(Merging, NeverAddsUnlikeReports) {
+  std::vector<Report> reports(4, RandomReports(3).raw_profile());
+  reports[1].profile()->columns[0].period = 5;
+  reports[2].profile()->columns[0].event.name = "other";
+  reports[3].method.engine = EngineKind::kSimulated;
+  EXPECT_EQ(merged(reports).size(), 4U);
 }
 
 TEST(Views, OfStacksAndRegionsAddUpToTheTotal) {
   RandomReports random(6);
   for (int round = 0; round < 30; ++round) {
-    Profile profile = profile_with_stacks(random);
-    const uint64_t total = profile.total_samples();
+    const Profile profile = *random.processed_profile().profile();
+    const uint64_t total = profile.total_samples(0);
     const auto sum_of = [](const auto& rows, const auto& samples_of) {
       uint64_t sum = 0;
       for (const auto& row : rows) sum += std::invoke(samples_of, row);
       return sum;
     };
-    const std::vector<CallNode> graph = call_graph(profile.source->stacks);
+    const std::vector<CallNode> graph = call_graph(profile);
     EXPECT_EQ(sum_of(graph, [](const CallNode& node) { return node.cost.self; }), total);
     EXPECT_LE(graph.front().cost.inclusive, total);
-    EXPECT_EQ(sum_of(samples_by_region(profile), &RegionSamples::self), total);
-    EXPECT_EQ(sum_of(whole_stacks(profile).stacks, &Stack::samples), total);
-    profile.callgraph.clear();
-    EXPECT_EQ(sum_of(whole_stacks(profile).stacks, &Stack::samples), total);
+    const Table table = aggregate(profile, {Key::kRegion, Key::kLine});
+    EXPECT_EQ(sum_of(samples_by_region(table.rows), &RegionSamples::self), total);
   }
-}
-
-TEST(Merging, NeverAddsUnlikeReports) {
-  std::vector<Report> reports(4, RandomReports(3).raw_profile());
-  std::get<Profile>(reports[1].data).threshold = 5;
-  std::get<Profile>(reports[2].data).event.name = "other";
-  reports[3].method.engine = "simulated";
-  EXPECT_EQ(merged(reports).size(), 4U);
 }
 
 TEST(Tables, EachAddsUpToTheTotalHoweverItIsCut) {
   RandomReports random(4);
   for (const Style& style : {Style{}, Style{80, std::nullopt}, Style{std::nullopt, 5.0}}) {
-    const Profile profile = std::get<Profile>(random.processed_profile().data);
-    const Strings tables = profile_tables(profile, style);
-    ASSERT_EQ(tables.size(), 4U);
-    for (const std::string& table : tables) {
-      uint64_t sum = 0;
-      for (const std::string& row : split(trim(table), '\n')) {
-        sum += parse_integer<uint64_t>(words(row).at(0)).value_or(0);
-      }
-      EXPECT_EQ(sum, profile.total_samples()) << table;
-      EXPECT_TRUE(holds(table, "100.00%"));
+    const Profile profile = *random.processed_profile().profile();
+    for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine}) {
+      const Table table = aggregate(profile, {key});
+      const auto first_column = [](const std::string& text) {
+        uint64_t sum = 0;
+        for (std::string row : split(trim(text), '\n')) {
+          std::erase(row, ',');
+          sum += parse_integer<uint64_t>(words(row).at(0)).value_or(0);
+        }
+        return sum;
+      };
+      EXPECT_EQ(first_column(profile_table(table.rows, key, "", style)), profile.total_samples(0));
+      EXPECT_TRUE(holds(profile_table(table.rows, key, "", style), "100.00%"));
+      EXPECT_EQ(first_column(table_text(table, style)), 1000 * profile.total_samples(0));
     }
   }
+}
+
+TEST(Commands, AreShortenedToTheirProgramAndFiles) {
+  const std::string command =
+      "/usr/lib/gcc/cc1plus -quiet -I /opt/include -D NDEBUG src/slow.cpp -dumpbase slow.cpp -O2 "
+      "-o /tmp/ccX.s";
+  EXPECT_EQ(shortened_command(command, 200), command);
+  EXPECT_EQ(shortened_command(command, 50), "cc1plus include NDEBUG slow.cpp ccX.s ...");
+  EXPECT_EQ(shortened_command(command, 30), "cc1plus slow.cpp ccX.s ...");
+  EXPECT_EQ(shortened_command(command, 20), "cc1plus slow.cpp ...");
 }
 
 TEST(Names, AreShortenedFromTheInsideOut) {

@@ -9,6 +9,7 @@
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "libpshwpc/user_page.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/xml/report_writer.hpp"
 
 namespace pskit {
@@ -16,7 +17,7 @@ namespace {
 
 constexpr pid_t kPid = 7;
 
-Event cycles() { return {"cycles", "native", false, "", "", ""}; }
+Event cycles() { return {"cycles", "native", false, ""}; }
 
 Plan plan_for(Mode mode) {
   Plan plan;
@@ -47,10 +48,10 @@ struct OneThread {
   }
 
   Report report() {
-    std::vector<Report> reports(1);
-    reports[0].data = Counts{{{cycles(), {}, ""}}, {}};
-    clients.add_to(reports, clients.threads_of(std::nullopt), std::nullopt, true);
-    return reports[0];
+    Report report;
+    report.data = Counts{{{cycles(), {}}}};
+    clients.add_to(report, clients.threads_of(std::nullopt), true);
+    return report;
   }
 
   Clients clients;
@@ -73,7 +74,7 @@ TEST(Clients, ARegionThatNeverHadACounterHasNoCount) {
   const Report report = run.report();
   EXPECT_EQ(report.regions.at(0).regions.at(0).counts.at(0).inclusive, (Count{200, 0.5}));
   EXPECT_TRUE(report.regions.at(0).regions.at(1).counts.empty());
-  EXPECT_TRUE(contains(report.method.notes.at(0), "never had a turn"));
+  EXPECT_TRUE(contains(notes_on(report).at(0), "never had a turn"));
 }
 
 TEST(Clients, ALogThatHasWrappedSaysSo) {
@@ -100,6 +101,19 @@ TEST(Clients, ALogThatHasWrappedSaysSo) {
   EXPECT_EQ(region_at(100 + 10 * (layout::kLogEntries + 50)), "even");
 }
 
+TEST(Clients, RegionsBearTheNumberOfTheirThreadsSamples) {
+  OneThread run;
+  run.thread->tid = kPid + 2;
+  run.add(run.root, "work", {1, 1, 1});
+  Pipeline pipeline(Split::kNone, {}, 0);
+  pipeline.use_regions(&run.clients);
+  pipeline.add_first_thread(kPid, kPid);
+  pipeline.add({1, kPid, kPid + 1, ThreadStart{kPid, kPid}});  // which marks no region
+  pipeline.add({2, kPid, kPid + 2, ThreadStart{kPid, kPid}});
+  pipeline.add({3, kPid, kPid + 2, ThreadEnd{}});
+  EXPECT_EQ(run.report().regions.at(0).thread, 2);
+}
+
 TEST(Clients, DamagedMemoryStillGivesAReport) {
   std::mt19937_64 random(1);
   int noticed = 0;
@@ -117,8 +131,9 @@ TEST(Clients, DamagedMemoryStillGivesAReport) {
     }
     run.clients.region_at(kPid, kPid, random());
     const Report report = run.report();
+    EXPECT_NO_THROW(validate(report));
     EXPECT_NO_THROW(reports_to_xml({report}, {}));
-    noticed += contains(join(report.method.notes, ""), "overwrote") ? 1 : 0;
+    noticed += contains(join(notes_on(report), ""), "overwrote") ? 1 : 0;
   }
   EXPECT_GT(noticed, 100);
 }

@@ -21,8 +21,8 @@ std::vector<psprocess::Run> noisy_runs(std::mt19937_64& random, double slowdown)
   std::vector<psprocess::Run> runs(5);
   for (psprocess::Run& run : runs) {
     run.program = "app";
-    run.totals.emplace_back().data.emplace<Profile>().event.name = "cycles";
-    std::get<Profile>(run.totals.back().data).threshold = 1000;
+    run.totals.emplace_back().data.emplace<Profile>(
+        std::vector<Column>{{{"cycles", "native"}, 1000}});
     double total = 0;
     for (int i = 0; i < kFunctions; ++i) {
       const double cost = 1e7 / (i + 1) * (i == 1 ? slowdown : 1) * noise(random);

@@ -65,7 +65,7 @@ class MadeUpMachine : public Capabilities {
   std::set<std::string> lacking;
 
  private:
-  static Event event_of(const std::string& name) { return {name, "preset", false, "", "", ""}; }
+  static Event event_of(const std::string& name) { return {name, "preset", false, ""}; }
   static std::optional<Obstacle> unless(bool works, const char* reason) {
     return works ? std::nullopt : std::optional(Obstacle{reason});
   }
@@ -112,10 +112,10 @@ TEST_F(Planner, ANearPresetStandsInUnderItsOwnName) {
   machine_.lacking = {"PAPI_L2_TCM"};
   const Plan near = plan("PAPI_L2_TCM", 1000);
   EXPECT_EQ(near.events.at(0).route.event.name, "PAPI_L2_DCM");
-  EXPECT_EQ(near.substitutions.at(0),
-            (Substitution{"PAPI_L2_TCM", "PAPI_L2_DCM", "no such preset"}));
+  EXPECT_EQ(near.substitutions().at(0),
+            substituted("PAPI_L2_TCM", "PAPI_L2_DCM", "no such preset"));
   // It is never counted twice.
-  EXPECT_EQ(plan("PAPI_L2_TCM PAPI_L2_DCM").unavailable.at(0).event, "PAPI_L2_TCM");
+  EXPECT_EQ(plan("PAPI_L2_TCM PAPI_L2_DCM").unavailable_events().at(0).event, "PAPI_L2_TCM");
   options_.fallback = Fallback::kNone;
   EXPECT_TRUE(holds(plan("PAPI_L2_TCM", 1000).refusal.value(), "--fallback=auto"));
 }
@@ -149,7 +149,7 @@ TEST_F(Planner, ASimulatedPlanHoldsNoMeasuredEvent) {
   const Plan simulated = plan("PAPI_BR_MSP PAPI_TOT_CYC page-faults");
   EXPECT_EQ(simulated.engine, EngineKind::kSimulated);
   EXPECT_EQ(simulated.events.size(), 1U);
-  EXPECT_EQ(simulated.unavailable.size(), 2U);
+  EXPECT_EQ(simulated.unavailable_events().size(), 2U);
   EXPECT_EQ(plan("PAPI_TOT_INS").engine, EngineKind::kPapi);
 }
 
@@ -157,7 +157,7 @@ TEST_F(Planner, TheTimerTakesOverWherePerfIsDenied) {
   machine_.allows_perf = false;
   EXPECT_EQ(plan("task-clock", 1000000).engine, EngineKind::kTimer);
   EXPECT_EQ(plan("PAPI_TOT_CYC", 5000000).engine, EngineKind::kTimer);
-  EXPECT_EQ(plan("page-faults PAPI_TOT_CYC").unavailable.at(0).reason, "denied");
+  EXPECT_EQ(plan("page-faults PAPI_TOT_CYC").unavailable_events().at(0).reason, "denied");
 }
 
 TEST_F(Planner, ContextSwitchesAvoidACounterThatWouldReadZero) {
@@ -176,9 +176,10 @@ TEST_F(Planner, AProgramWithRegionsTakesTurnsOnTheCounters) {
 
 TEST_F(Planner, SaysWhereTheEngineCannotSeeIntoTheProgram) {
   program_ = {.path = "/bin/app", .is_static = true};
-  EXPECT_EQ(plan("task-clock", 1000000).notes, Strings{});
+  EXPECT_TRUE(plan("task-clock", 1000000).caveats.of_kind(CaveatKind::kNote).empty());
   options_.engine = EngineKind::kTimer;
-  EXPECT_TRUE(holds(plan("task-clock", 1000000).notes.at(0), "app is statically linked"));
+  EXPECT_TRUE(holds(plan("task-clock", 1000000).caveats.of_kind(CaveatKind::kNote).at(0).reason,
+                    "app is statically linked"));
   options_.fallback = Fallback::kNone;
   EXPECT_TRUE(holds(plan("task-clock", 1000000).refusal.value(), "app is statically linked"));
 }

@@ -7,9 +7,15 @@
 #include <string>
 
 #include "libpsreport/model/report.hpp"
-#include "libpsreport/model/stack_sums.hpp"
+#include "libpsreport/xml/report_writer.hpp"
 
 namespace pskit {
+
+// Equal for reports that hold the same, however their ids came to be numbered.
+inline std::string canonical(const std::vector<Report>& reports) {
+  for (const Report& report : reports) validate(report);
+  return reports_to_xml(reports, {});
+}
 
 class RandomReports {
  public:
@@ -30,7 +36,7 @@ class RandomReports {
     Counts& counts = report.data.emplace<Counts>();
     for (const char* name : {"PAPI_TOT_CYC", "PAPI_TOT_INS"}) {
       const double fraction = below(2) == 0 ? 1 : 0.25;
-      counts.events.push_back({event(name), {below(1ULL << 50U), fraction}, ""});
+      counts.events.push_back({event(name), {below(1ULL << 50U), fraction}});
       counts.multiplexed = counts.multiplexed || fraction < 1;
     }
     const Region outer{
@@ -40,53 +46,48 @@ class RandomReports {
     return report;
   }
 
-  Report raw_profile() {
-    Report report = profile();
-    for (uint64_t index = below(3); index < 3; ++index) {
-      Module& module = std::get<Profile>(report.data).modules.emplace_back();
-      module.path = fmt::format("/lib/{}\xff <", index);
-      module.build_id = "0a1b";
-      for (uint64_t pc = below(9); pc < 40; pc += 1 + below(9)) {
-        module.samples.push_back({pc, 1 + below(100)});
-      }
+  // With threads, regions, exact calls and, if asked, call stacks.
+  Report raw_profile(Callgraph callgraph = Callgraph::kDwarf, size_t columns = 1) {
+    Report report = profile(callgraph, columns);
+    for (Profile* code : {report.profile(), &report.calls}) {
+      add_samples(*code, [&] {
+        const Module module{.path = fmt::format("/lib/{}\xff <", below(3)), .build_id = "0a1b"};
+        return code->location_at(code->add_module(module), below(12));
+      });
     }
-    Profile& code = std::get<Profile>(report.data);
-    code.modules.emplace_back().path = "/only/callers";
-    code.stacks = stacks<CodeAddress>([&] {
-      return CodeAddress{static_cast<uint32_t>(below(code.modules.size())), below(4)};
-    });
-    report.calls.modules = {code.modules.back()};
-    report.calls.stacks = stacks<CodeAddress>([&] { return CodeAddress{0, below(4)}; });
     return report;
   }
 
-  Report processed_profile() {
-    Report report = profile();
-    SourceMap& map = std::get<Profile>(report.data).source.emplace();
-    map.line_reader = "libbfd";
-    for (uint64_t place = below(5); place < 81; place += 1 + below(5)) {
-      map.lines.push_back({fmt::format("m{}", place / 27), fmt::format("f{}.c", place / 9 % 3),
-                           fmt::format("g<{}>", place / 3 % 3), place % 3, 1 + below(100)});
-    }
-    map.stacks = stacks<SourceLine>([&] {
-      return SourceLine{"m0", "f0.c", fmt::format("g<{}>", below(3)), below(2)};
+  Report processed_profile(Callgraph callgraph = Callgraph::kDwarf, size_t columns = 1) {
+    Report report = profile(callgraph, columns);
+    Profile& code = *report.profile();
+    code.naming = {"libbfd"};
+    add_samples(code, [&] {
+      const Line line{code.texts.intern(fmt::format("g<{}>", below(3))),
+                      code.texts.intern(fmt::format("f{}.c", below(3))), below(3)};
+      return code.locations.intern(
+          {code.add_module({fmt::format("m{}", below(3))}), code.lines.intern(line)});
     });
     return report;
   }
 
  private:
-  static Event event(const char* name) { return {name, "preset", false, "an event", "", ""}; }
+  static Event event(const std::string& name) { return {name, "preset", false, "an event"}; }
 
-  template <typename Frame, typename Make>
-  StackTable<Frame> stacks(const Make& make_frame) {
-    StackSums<Frame> sums;
-    for (int i = 0; i < 20; ++i) {
-      Stack stack{below(2) == 0 ? "" : "a/b", below(5) == 0, {}, 1 + below(9)};
-      for (uint64_t left = 1 + below(4); left > 0; --left)
-        stack.frames.push_back(sums.intern(make_frame()));
-      sums.add(stack);
+  template <typename Make>
+  void add_samples(Profile& profile, const Make& make_location) {
+    const bool has_callers = profile.callgraph != Callgraph::kNone;
+    for (int i = 0; i < 60; ++i) {
+      StackId stack = 0;
+      if (has_callers && below(5) == 0) stack = profile.push(0, profile.marker(kTruncatedName));
+      for (uint64_t left = has_callers ? 1 + below(4) : 1; left > 0; --left) {
+        stack = profile.push(stack, make_location());
+      }
+      const Labels labels{profile.threads.empty() ? 0 : 1 + below(profile.threads.size()),
+                          profile.texts.intern(std::string(below(2) == 0 ? "" : "a/b"))};
+      profile.add({stack, profile.labels.intern(labels)}, below(profile.columns.size()),
+                  1 + below(1000));
     }
-    return sums.table();
   }
 
   Report common() {
@@ -101,20 +102,26 @@ class RandomReports {
     run.cpu_seconds = {static_cast<double>(below(1000)) / 8, 0.125};
     run.exit_status = static_cast<int>(below(2));
     if (below(4) == 0) run.incomplete = awkward_text();
-    report.method = {"PAPI",         "7.0",   "kernel", "user", "c.xml", {{"a", "b", "why"}},
-                     {{"c", "why"}}, {"note"}};
+    report.method = {"PAPI", "7.0", EngineKind::kKernel, "user", "c.xml"};
+    report.caveats = {substituted("a", "b", "why"), unavailable("c", "why"), note("note")};
+    report.caveats.add_amount(CaveatKind::kMissedCalls, "", below(3));
     report.annotation = awkward_text();
     return report;
   }
 
-  Report profile() {
+  Report profile(Callgraph callgraph, size_t count) {
     Report report = common();
-    Profile& profile = report.data.emplace<Profile>();
-    profile.event = event("PAPI_L2_TCM");
-    profile.threshold = 1000;
-    profile.lost = below(3);
-    profile.throttled = below(3);
-    profile.total = Count{below(1000000)};
+    std::vector<Column> columns;
+    for (size_t i = 0; i < count; ++i) {
+      const std::string name = i == 0 ? "PAPI_L2_TCM" : fmt::format("event{}", i);
+      columns.push_back({event(name), 1000, Origin::kMeasured, Count{below(1000000)}});
+      report.caveats.add_amount(CaveatKind::kLost, name, below(3));
+      report.caveats.add_amount(CaveatKind::kThrottled, name, below(3));
+    }
+    Profile& profile = report.data.emplace<Profile>(columns);
+    profile.callgraph = callgraph;
+    profile.processes = {{1, {report.execution.pid, awkward_text()}}, {2, {99999, "child"}}};
+    profile.threads = {{1, {1, 0, awkward_text()}}, {2, {1, 1, "worker"}}, {3, {2, 0, "child"}}};
     return report;
   }
 

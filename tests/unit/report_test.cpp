@@ -1,6 +1,6 @@
 #include "libpsreport/metrics/formula.hpp"
 #include "libpsreport/metrics/metrics.hpp"
-#include "libpsreport/model/caveats.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/xml/report_reader.hpp"
 #include "libpsreport/xml/report_writer.hpp"
 #include "tests/unit/random_reports.hpp"
@@ -9,19 +9,96 @@
 namespace pskit {
 namespace {
 
-std::vector<Report> read_text(const std::string& xml) {
-  const ScratchDirectory directory;
-  return read_reports(open_for_reading(directory.write("r.xml", xml)).get(), "r.xml");
+std::vector<Report> read_text(const std::string& xml) { return reports_in(xml, "r.xml"); }
+
+// Each sample's thread, region and frames, as the model has them, without the writer's help.
+std::map<Strings, uint64_t> spelt_out(const Profile& profile, size_t column) {
+  std::map<Strings, uint64_t> samples;
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    const Labels& labels = profile.labels[profile.samples[id].labels];
+    Strings key = {profile.texts[labels.region]};
+    if (labels.thread != 0) {
+      const Thread& thread = profile.threads.at(labels.thread);
+      const Process& process = profile.processes.at(thread.process);
+      key.push_back(
+          fmt::format("{} {} {} {}", process.pid, process.command, *thread.number, thread.name));
+    }
+    for (const LocationId frame : profile.frames_of(profile.samples[id].stack)) {
+      const Location& place = profile.locations[frame];
+      const Line& line = profile.lines[place.line];
+      key.push_back(fmt::format("{} {} {} {} {}", profile.modules[place.module].path, place.address,
+                                profile.texts[line.file], profile.texts[line.function],
+                                line.number));
+    }
+    if (profile.value(id, column) > 0) samples[key] += profile.value(id, column);
+  }
+  return samples;
 }
 
-TEST(Reports, ReadBackAsWritten) {
-  RandomReports random(1);
-  for (int round = 0; round < 50; ++round) {
-    const std::vector<Report> raw = {random.counts(), random.raw_profile()};
-    EXPECT_TRUE(read_text(reports_to_xml(raw, {})) == raw) << round;
-    const std::vector<Report> processed = {random.processed_profile()};
-    EXPECT_TRUE(read_text(reports_to_xml(processed, {})) == processed) << round;
+void expect_same(const Report& read, const Report& written, size_t column) {
+  EXPECT_TRUE(read.execution == written.execution);
+  EXPECT_TRUE(read.method == written.method);
+  EXPECT_TRUE(read.caveats == written.caveats.for_column(written.events()[column]));
+  EXPECT_EQ(read.annotation, written.annotation);
+  EXPECT_TRUE(read.regions == written.regions);
+  EXPECT_EQ(spelt_out(read.calls, 0), spelt_out(written.calls, 0));
+  if (written.counts() != nullptr) {
+    EXPECT_TRUE(*read.counts() == *written.counts());
+    return;
   }
+  EXPECT_TRUE(read.profile()->columns == std::vector{written.profile()->columns[column]});
+  EXPECT_EQ(spelt_out(*read.profile(), 0), spelt_out(*written.profile(), column));
+}
+
+TEST(Reports, ReadBackAsWrittenWithAnElementForEachColumn) {
+  RandomReports random(1);
+  for (size_t round = 0; round < 40; ++round) {
+    const Callgraph callgraph = round % 2 == 0 ? Callgraph::kNone : Callgraph::kDwarf;
+    const size_t columns = 1 + round % 3;
+    for (const Report& report : {random.counts(), random.raw_profile(callgraph, columns),
+                                 random.processed_profile(callgraph, columns)}) {
+      const std::vector<Report> read = read_text(canonical({report}));
+      ASSERT_EQ(read.size(), report.profile() != nullptr ? columns : 1);
+      for (size_t i = 0; i < read.size(); ++i) expect_same(read[i], report, i);
+    }
+  }
+}
+
+TEST(Reports, OfOneThreadAndNoCallersNeedNoStacks) {
+  Report report;
+  Profile& profile = report.data.emplace<Profile>(std::vector<Column>{{{"e", "native"}, 1}});
+  profile.processes[5] = {7, "./app"};
+  profile.threads[5] = {5, 0, "app"};
+  const LocationId place = profile.location_at(profile.add_module({"/app"}), 16);
+  profile.add({profile.push(0, place), profile.labels.intern({5})}, 0, 3);
+  EXPECT_FALSE(contains(canonical({report}), "k:stack"));
+  expect_same(read_text(canonical({report})).at(0), report, 0);
+}
+
+TEST(Reports, WithTasksThatAreNotThereAreRefused) {
+  const auto error_with = [](const char* elements) {
+    return error_of([&] {
+      read_text(fmt::format(R"(<hwpcreport xmlns:k="urn:pskit"><executioninfo/><hwpcprofiledata>
+        <profileinfo><profileevent name="e"/><threshold>1</threshold></profileinfo>
+        <module file="a"><sample pc="1">5</sample></module>{}</hwpcprofiledata></hwpcreport>)",
+                            elements));
+    });
+  };
+  EXPECT_TRUE(holds(error_with("<k:task process='0'/>"), "there is no process 0"));
+  EXPECT_TRUE(holds(error_with("<k:stack n='5' tasks='1:2'>0:1</k:stack>"), "there is no task 1"));
+  EXPECT_TRUE(holds(error_with("<k:task/><k:task/><k:stack n='5' tasks='1:6'>0:1</k:stack>"),
+                    "more samples"));
+}
+
+TEST(Documents, ShowTheirRootInTheirFirstBytes) {
+  EXPECT_EQ(root_element_of(
+                "<?xml version='1.0'?><!-- <a> --><!DOCTYPE b [<!ENTITY c '<d>'>]><e f='1'><g"),
+            "e");
+  EXPECT_EQ(root_element_of("\n\n<?xml version='1.0'?><!-- caf\xe9 --><ps_hwpc_eventlist>"),
+            "ps_hwpc_eventlist");
+  EXPECT_EQ(root_element_of(std::string_view("\xff\xfe<\0a\0/\0>\0\n\0", 12)), "a");
+  EXPECT_EQ(root_element_of("<hwpcrep"), "");
+  EXPECT_EQ(root_element_of("no XML"), "");
 }
 
 TEST(Reports, PerfSuitesOwnFormIsRead) {
@@ -35,9 +112,9 @@ TEST(Reports, PerfSuitesOwnFormIsRead) {
       </hwpceventdata></hwpcreport>)")
                             .at(0);
   EXPECT_EQ(report.execution.wall_seconds, 2.0);
-  EXPECT_EQ(std::get<Counts>(report.data).events.size(), 1U);
-  EXPECT_EQ(report.method.unavailable.at(0).event, "PAPI_L2_DCH");
-  EXPECT_TRUE(holds(outcome_caveats(report).at(0), "MULTIPLEXED"));
+  EXPECT_EQ(report.counts()->events.size(), 1U);
+  EXPECT_EQ(report.caveats.of_kind(CaveatKind::kUnavailable).at(0).event, "PAPI_L2_DCH");
+  EXPECT_TRUE(holds(notes_on(report).back(), "MULTIPLEXED"));
 }
 
 TEST(Reports, ANewerFormatIsRefusedByName) {
@@ -47,8 +124,10 @@ TEST(Reports, ANewerFormatIsRefusedByName) {
 
 TEST(Formulas, FollowTheUsualPrecedence) {
   const auto value = [](const char* text) {
-    return Formula(text).evaluate(
-        [](const std::string& name) { return name == "task-clock" ? 6 : 2; });
+    const Formula formula(text);
+    std::vector<double> values;
+    for (const std::string& name : formula.names()) values.push_back(name == "task-clock" ? 6 : 2);
+    return formula.evaluate(values);
   };
   EXPECT_EQ(value("1 + task-clock / a * 2 - abs(-3)"), 4);
   EXPECT_EQ(value("PAPI_A-PAPI_B"), 0);
@@ -58,8 +137,9 @@ TEST(Formulas, FollowTheUsualPrecedence) {
 
 std::map<std::string, std::optional<double>> metrics_of(const Report& report) {
   std::map<std::string, std::optional<double>> values;
-  for (const MetricValue& entry : MetricLibrary().evaluate(report)) {
-    values[entry.metric.name] = entry.value;
+  const MetricLibrary library;
+  for (const MetricValue& entry : library.evaluate(report)) {
+    values[entry.metric->name] = entry.value;
   }
   return values;
 }
@@ -70,8 +150,7 @@ Report report_with(const std::map<std::string, uint64_t>& values) {
   report.execution.cpu_seconds = {1.5, 0.5};
   report.execution.machine.caches = {{"data", 1, 32, 64, 8}, {"unified", 2, 512, 128, 8}};
   for (const auto& [name, value] : values) {
-    std::get<Counts>(report.data)
-        .events.push_back({{name, "preset", false, "", "", ""}, {value}, ""});
+    report.counts()->events.push_back({{name, "preset"}, {value}});
   }
   return report;
 }
@@ -103,7 +182,7 @@ TEST(Metrics, HaveTheirKnownValues) {
 
 TEST(Metrics, WithAZeroDivisorOrAMissingEventHaveNoValue) {
   Report report = report_with({{"PAPI_TOT_CYC", 0}, {"PAPI_TOT_INS", 5}});
-  std::get<Counts>(report.data).metrics = {{"mine", "", "PAPI_L2_TCM / PAPI_TOT_INS"}};
+  report.method.metrics = {{"mine", "", "PAPI_L2_TCM / PAPI_TOT_INS"}};
   const auto values = metrics_of(report);
   EXPECT_EQ(values.at("ipc"), std::nullopt);
   EXPECT_EQ(values.at("mine"), std::nullopt);

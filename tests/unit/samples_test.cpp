@@ -24,36 +24,63 @@ Record decoded(uint32_t type, std::vector<uint64_t> fields) {
   return decode_record(bytes, {{kEventId, 0}}).value();
 }
 
-Profile profile_in(Pipeline& pipeline) {
+Report report_in(Pipeline& pipeline) {
   Plan plan;
   plan.mode = Mode::kProfile;
-  plan.events.resize(1);
-  const Results results = pipeline.results_of(pipeline.tasks().open().at(0), false);
-  return std::get<Profile>(reports_of(results, {}, {}, plan).at(0).data);
+  Report report = report_of(pipeline.results_of(pipeline.tasks().open().at(0), false), {}, plan);
+  validate(report);
+  return report;
 }
 
 TEST(Pipeline, CountsLostAndThrottledSamples) {
-  Pipeline pipeline(Split::kNone, 1, 0);
+  Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
   pipeline.add_first_thread(7, 7);
   pipeline.add(decoded(PERF_RECORD_LOST, {kEventId, 42}));
   pipeline.add(decoded(PERF_RECORD_THROTTLE, {1000, kEventId, kEventId}));
-  EXPECT_EQ(profile_in(pipeline).lost, 42U);
-  EXPECT_EQ(profile_in(pipeline).throttled, 1U);
+  EXPECT_EQ(report_in(pipeline).caveats.amount_of(CaveatKind::kLost), 42U);
+  EXPECT_EQ(report_in(pipeline).caveats.amount_of(CaveatKind::kThrottled), 1U);
 }
 
 TEST(Pipeline, AChildKeepsItsParentsMappingsUntilItExecs) {
-  Pipeline pipeline(Split::kNone, 1, 0);
+  Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
   pipeline.add_first_thread(7, 7);
   pipeline.add({1, 7, 7, Mapping{0x5000, 0x1000, 0x2000, "/gone/app", "ab"}});
   pipeline.add({2, 8, 8, ThreadStart{7, 7}});
   pipeline.add({3, 8, 8, SampleRecord{0, 0x5010}});
   pipeline.add({4, 8, 8, ThreadName{"other", true}});
   pipeline.add({5, 8, 8, SampleRecord{0, 0x5010}});
-  const Profile profile = profile_in(pipeline);
-  ASSERT_EQ(profile.modules.size(), 2U);
-  EXPECT_EQ(profile.modules[0].path, "[unknown]");
-  EXPECT_EQ(profile.modules[1].samples, (std::vector<Sample>{{0x2010, 1}}));
-  EXPECT_TRUE(profile.modules[1].has_file_offsets);
+  const Profile profile = *report_in(pipeline).profile();
+  ASSERT_EQ(profile.samples.size(), 2U);
+  const auto code_of = [&](SampleId id) {
+    return profile.locations[profile.stacks[profile.samples[id].stack].location];
+  };
+  EXPECT_EQ(code_of(0).address, 0x2010U);
+  EXPECT_EQ(profile.value(0, 0), 1U);
+  EXPECT_TRUE(profile.modules[code_of(0).module].has_file_offsets);
+  EXPECT_EQ(profile.modules[code_of(1).module].path, "[unknown]");
+}
+
+TEST(Pipeline, AProfileHasTheNamesThatCameAfterItsLastSample) {
+  Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
+  pipeline.add({1, 7, 7, ThreadName{"sh", true}});
+  pipeline.add({2, 7, 9, ThreadStart{7, 7}});
+  pipeline.add({3, 7, 9, SampleRecord{0, 0x10}});
+  pipeline.add({4, 7, 9, ThreadName{"worker"}});
+  pipeline.add({5, 7, 7, ThreadName{"cc1", true}});
+  const Profile profile = *report_in(pipeline).profile();
+  const Thread& thread = profile.threads.at(profile.labels[profile.samples[0].labels].thread);
+  EXPECT_EQ(thread.number, 1);
+  EXPECT_EQ(thread.name, "worker");
+  EXPECT_EQ(profile.processes.at(thread.process), (Process{7, "cc1"}));
+}
+
+TEST(Pipeline, ALongCommandLineIsCutBetweenCharacters) {
+  std::string word;
+  for (int i = 0; i < 5000; ++i) word += "\u00e9";
+  TrackedProcess process;
+  process.set_arguments({"cc", word});
+  EXPECT_EQ(process.command_line().size(), 4095U);
+  EXPECT_TRUE(process.command_line().ends_with("\u00e9..."));
 }
 
 ProcessTracker::Thread sampled_thread(Pipeline& pipeline, pid_t pid, pid_t tid) {
@@ -62,7 +89,7 @@ ProcessTracker::Thread sampled_thread(Pipeline& pipeline, pid_t pid, pid_t tid) 
 
 TEST(Pipeline, ASampleKnowsItsThreadAndProcessInAnySplit) {
   for (const Split split : {Split::kNone, Split::kByProcess, Split::kByThread}) {
-    Pipeline pipeline(split, 1, 0);
+    Pipeline pipeline(split, {PlannedEvent{}}, 0);
     pipeline.add_first_thread(7, 7);
     pipeline.add({1, 7, 7, ThreadName{"make", true}});
     pipeline.add({2, 7, 30, ThreadStart{7, 7}});
@@ -84,9 +111,21 @@ TEST(Pipeline, ASampleKnowsItsThreadAndProcessInAnySplit) {
   }
 }
 
+TEST(Pipeline, ThreadsAreNumberedAsTheyWereCreatedNotAsTheyRan) {
+  Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
+  pipeline.add({1, 7, 7, ThreadName{"app", true}});
+  pipeline.add({2, 7, 9, ThreadStart{7, 7, 2}});
+  pipeline.add({3, 7, 8, ThreadStart{7, 7, 1}});
+  EXPECT_EQ(sampled_thread(pipeline, 7, 8)->number, 1U);
+  EXPECT_EQ(sampled_thread(pipeline, 7, 9)->number, 2U);
+  pipeline.add({4, 7, 7, ThreadName{"next", true}});
+  pipeline.add({5, 7, 10, ThreadStart{7, 7, 1}});
+  EXPECT_EQ(sampled_thread(pipeline, 7, 10)->number, 3U);
+}
+
 TEST(Pipeline, ReadsACommandLineOnlyWhileItsPidIsTheSameProcess) {
   const pid_t pid = ::getpid();
-  Pipeline pipeline(Split::kNone, 1, 0);
+  Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
   pipeline.processes().read_command_lines();
   pipeline.add({1, pid, pid, ThreadName{"long-gone", true}});
   EXPECT_EQ(sampled_thread(pipeline, pid, pid)->process->command_line(), "long-gone");
@@ -95,12 +134,12 @@ TEST(Pipeline, ReadsACommandLineOnlyWhileItsPidIsTheSameProcess) {
 }
 
 TEST(Pipeline, ResultsAreASnapshot) {
-  Pipeline pipeline(Split::kNone, 1, 0);
+  Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
   pipeline.add({1, 7, 7, SampleRecord{0, 0x10}});
   const Results before = pipeline.results_of(pipeline.tasks().open().at(0), false);
   pipeline.add({2, 7, 7, SampleRecord{0, 0x10}});
-  EXPECT_EQ(before.sampled.at(0).book.weight(), 1U);
-  EXPECT_EQ(profile_in(pipeline).total_samples(), 2U);
+  EXPECT_EQ(before.samples.profile.total_samples(0), 1U);
+  EXPECT_EQ(report_in(pipeline).profile()->total_samples(0), 2U);
 }
 
 TEST(AddressSpace, ANewMappingReplacesOnlyWhatItCovers) {
@@ -118,8 +157,8 @@ TEST(KernelSymbols, NameSamplesWithoutGivingAwayTheKernelsAddress) {
   KernelSymbols symbols(directory.write(
       "kallsyms", "ffffffff81000000 T _stext\nffffffff81000100 t copy\nffffffff81000180 T next\n"));
   Addresses addresses = {0xffffffff81000110};
-  Strings notes;
-  const std::vector<Symbol> named = symbols.name_and_rebase(addresses, notes);
+  Caveats caveats;
+  const std::vector<Symbol> named = symbols.name_and_rebase(addresses, caveats);
   EXPECT_EQ(addresses, Addresses{0x110});
   EXPECT_EQ(named, (std::vector<Symbol>{{0x100, 0x80, "copy"}}));
 }
@@ -128,10 +167,10 @@ TEST(KernelSymbols, ThatAreHiddenGetAMessage) {
   const ScratchDirectory directory;
   KernelSymbols symbols(directory.write("kallsyms", "0000000000000000 T _stext\n"));
   Addresses addresses = {0xffffffff81000110, 0xffffffff81000120};
-  Strings notes;
-  symbols.name_and_rebase(addresses, notes);
+  Caveats caveats;
+  symbols.name_and_rebase(addresses, caveats);
   EXPECT_EQ(addresses, (Addresses{0, 0}));
-  EXPECT_TRUE(holds(notes.at(0), "kptr_restrict"));
+  EXPECT_TRUE(holds(caveats.of_kind(CaveatKind::kNote).at(0).reason, "kptr_restrict"));
 }
 
 TEST(Callgrind, TheCostOfACallIsNotCountedAgain) {

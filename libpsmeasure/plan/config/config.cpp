@@ -22,10 +22,6 @@ std::string_view name_of(Domain domain) {
   return domain == Domain::kUser ? "user" : domain == Domain::kKernel ? "kernel" : "all";
 }
 
-std::string_view name_of(Callgraph callgraph) {
-  return callgraph == Callgraph::kDwarf ? "dwarf" : callgraph == Callgraph::kNone ? "" : "fp";
-}
-
 Callgraph parse_callgraph(std::string_view text) {
   return parse_choice<Callgraph>("kind of call graph", text, {"none", "dwarf", "fp"});
 }
@@ -74,7 +70,7 @@ bool takes_threshold(const Config& config) {
 
 void set_threshold(Config& config, uint64_t threshold, const std::string& origin) {
   if (!takes_threshold(config)) {
-    config.notes.push_back(origin + " is unused: it fits only a profile of one event.");
+    config.caveats.add(note(origin + " is unused: it fits only a profile of one event."));
     return;
   }
   config.events.front().threshold = threshold;

@@ -14,8 +14,6 @@ namespace pskit {
 enum class Mode { kCount, kProfile };
 enum class Domain { kUser, kKernel, kAll };
 
-enum class Callgraph { kNone, kDwarf, kFramePointers };
-
 struct EventRequest {
   std::string name;
   std::optional<uint64_t> threshold;
@@ -37,12 +35,10 @@ struct Config {
   Callgraph callgraph = Callgraph::kNone;
   std::vector<EventRequest> events;
   std::vector<MetricRequest> metrics;
-  std::vector<std::string> notes;  // on the settings that did not apply to it
+  Caveats caveats;  // on the settings that did not apply to it
 };
 
 std::string_view name_of(Domain domain);
-// Empty for none.
-std::string_view name_of(Callgraph callgraph);
 // These throw, naming the accepted forms.
 Callgraph parse_callgraph(std::string_view text);
 Domain parse_domain(std::string_view text);

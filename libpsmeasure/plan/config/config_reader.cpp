@@ -98,9 +98,6 @@ class ConfigReader {
   void add_metric(const XmlNode& node) {
     check_vocabulary(node, {"name", "formula", "description"}, {"description"});
     refuse_text(node);
-    if (config_.mode == Mode::kProfile) {
-      node.reject("metrics are computed from counts; move this one to a <ps_hwpc_eventlist>");
-    }
     Metric metric = read_metric(node);
     for (const MetricRequest& other : config_.metrics) {
       if (equals_ignoring_case(other.metric.name, metric.name)) {

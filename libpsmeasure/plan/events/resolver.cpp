@@ -14,7 +14,7 @@ namespace pskit {
 namespace {
 
 Event native_event(const std::string& name, const std::string& description) {
-  return {name, "native", false, description, "", ""};
+  return {name, "native", false, description};
 }
 
 // False, where this CPU lacks one of the terms.
@@ -60,7 +60,7 @@ Resolution resolve_perf_event(const PerfEvent& found) {
   const Encoding& encoding = found.encoding;
   Resolution resolution{native_event(found.name + found.modifier, found.description),
                         !encoding.is_software()};
-  if (encoding.is_clock()) resolution.event.unit = "ns";
+  if (encoding.is_clock()) resolution.event.unit = Unit::kNanoseconds;
   const char* pmu = encoding.type == PERF_TYPE_RAW     ? "perf_raw::"
                     : found.name.starts_with("perf::") ? ""
                                                        : "perf::";
@@ -84,7 +84,7 @@ std::optional<Resolution> resolve_timer(const std::string& typed, Domain domain)
       native_event(name, fmt::format("{} time, in microseconds", is_wall   ? "Wall-clock"
                                                                  : is_user ? "User CPU"
                                                                            : "CPU"))};
-  resolution.event.unit = "us";
+  resolution.event.unit = Unit::kMicroseconds;
   if (!is_wall) {
     const Encoding clock =
         find_perf_event("task-clock", is_user ? Domain::kUser : domain)->encoding;
@@ -105,7 +105,7 @@ std::optional<Resolution> resolve_native(const EventRequest& request, Domain dom
   Resolution resolution{native_event(request.name, native->description), true};
   if (native->encoding) {
     resolution.needs_counter = !native->encoding->is_software();
-    if (native->encoding->is_clock()) resolution.event.unit = "ns";
+    if (native->encoding->is_clock()) resolution.event.unit = Unit::kNanoseconds;
     resolution.routes.push_back({.event = resolution.event,
                                  .terms = {{request.name, 1, *native->encoding}},
                                  .papi_name = request.name,
@@ -138,7 +138,7 @@ std::optional<Resolution> resolve_by_papi(const std::string& name, Domain domain
     if (auto route = route_by_papi(resolution.event, domain)) resolution.routes.push_back(*route);
     return resolution;
   }
-  resolution.event.unit = info->unit;
+  resolution.event.set_unit(info->unit);
   resolution.routes.push_back({.event = resolution.event, .papi_name = name, .source = "PAPI"});
   resolution.routes.back().event.definition =
       fmt::format("PAPI's {} component, which may count more than this program", info->component);
@@ -170,7 +170,7 @@ const EventTable& Resolver::table() {
 
 Resolution Resolver::resolve_preset(const PresetInfo& preset, Domain domain) {
   Resolution resolution{
-      .event = {preset.name, "preset", false, preset.description, "", ""},
+      .event = {preset.name, "preset", false, preset.description},
       .needs_counter = true,
       .is_cycles = preset.name == "PAPI_TOT_CYC",
       .routes = preset_routes(preset, domain),
@@ -186,7 +186,7 @@ Resolution Resolver::resolve_preset(const PresetInfo& preset, Domain domain) {
 }
 
 std::vector<Route> Resolver::preset_routes(const PresetInfo& preset, Domain domain) const {
-  const Event event{preset.name, "preset", false, preset.description, "", ""};
+  const Event event{preset.name, "preset", false, preset.description};
   std::vector<Route> routes;
   if (auto route = route_by_papi(event, domain)) routes.push_back(std::move(*route));
   for (const Alternative& alternative : preset.alternatives) {

@@ -22,8 +22,10 @@ struct Term {
 // is not a whole number.
 std::optional<uint64_t> period_of(const Term& term, uint64_t threshold);
 
-// The time that one of a clock's units stands for.
-inline uint64_t nanoseconds_in_unit(const Event& event) { return event.unit == "us" ? 1000 : 1; }
+// The time that one of a clock's units stands for; 1 for an event that is no clock.
+inline uint64_t nanoseconds_in_unit(const Event& event) {
+  return event.unit == Unit::kMicroseconds ? 1000 : 1;
+}
 
 // What the timer engine can measure: the clocks, and what getrusage() gives.
 enum class Usage {

@@ -31,8 +31,15 @@ std::optional<std::string> infix_of(std::string_view postfix) {
   return stack.front();
 }
 
+template <typename ValueOf>
+std::optional<double> evaluate_with(const Formula& formula, const ValueOf& value_of) {
+  std::vector<double> values;
+  for (const std::string& name : formula.names()) values.push_back(value_of(name));
+  return formula.evaluate(values);
+}
+
 std::optional<double> weight_of(const Formula& formula, const std::string& term) {
-  return formula.evaluate([&](const std::string& name) { return name == term ? 1.0 : 0.0; });
+  return evaluate_with(formula, [&](const std::string& name) { return name == term ? 1.0 : 0.0; });
 }
 
 std::optional<std::vector<double>> postfix_weights(std::string_view postfix, size_t term_count) {
@@ -52,7 +59,7 @@ std::optional<std::vector<double>> postfix_weights(std::string_view postfix, siz
     weights.push_back(*weight);
     expected += *weight * arbitrary(name);
   }
-  const auto actual = formula.evaluate(arbitrary);
+  const auto actual = evaluate_with(formula, arbitrary);
   if (!actual || std::abs(*actual - expected) > 1e-9) return std::nullopt;
   return weights;
 }

@@ -5,6 +5,7 @@
 #include "common/clock.hpp"
 #include "common/error.hpp"
 #include "common/escape.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
 #include "libpsmeasure/system/launcher.hpp"
 #include "libpsreport/model/provenance.hpp"
 
@@ -21,6 +22,7 @@ Execution describe_execution(const std::string& program, std::vector<std::string
   run.command = base_name(program);
   run.command_line = shell_command(std::move(arguments));
   run.executable = real_path(program);
+  if (const auto file = ElfFile::open(program)) run.build_id = file->build_id();
   if (const auto rank = mpi_rank()) {
     run.rank = rank->rank;
     run.ranks = rank->ranks;

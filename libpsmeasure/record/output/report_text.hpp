@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "libpsreport/model/report.hpp"
 
@@ -9,6 +8,6 @@ namespace pskit {
 
 // PerfSuite's text format, for scripts: after a line that holds "Index" and a rule of '=', each
 // row is "index name count". In a profile, the name is MODULE+ADDRESS.
-std::string reports_to_text(const std::vector<Report>& reports);
+std::string report_to_text(const Report& report, size_t column);
 
 }  // namespace pskit

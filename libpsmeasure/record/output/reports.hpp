@@ -8,11 +8,10 @@
 
 namespace pskit {
 
-// What a report says of its method before anything has run.
-Method planned_method(const Config& config, const Plan& plan);
+// What a report says before anything has run: its method, and the plan's caveats.
+Report blank_report(const Config& config, const Plan& plan);
 
-// The results as one report with counts, or one for each sampled event. `blank` is what they share.
-std::vector<Report> reports_of(Results results, Report blank, const Config& config,
-                               const Plan& plan);
+// Completes a blank report. It opens the sampled files, so it can be slow.
+Report report_of(Results results, Report blank, const Plan& plan);
 
 }  // namespace pskit

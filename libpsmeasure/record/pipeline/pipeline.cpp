@@ -20,7 +20,7 @@ CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw
     code = processes_.address_space(record.pid).locate(raw.address).value_or(code);
   sample.stack.push_back(code);
   if (raw.snapshot) add_callers(record, raw, sample);
-  if (region_at_) sample.region = region_at_(record.pid, record.tid, record.time);
+  if (regions_ != nullptr) sample.region = regions_->region_at(record.pid, record.tid, record.time);
   return sample;
 }
 
@@ -29,11 +29,33 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
   if (!modules_snapshot_ || modules_snapshot_->size() != modules_.size()) {
     modules_snapshot_ = std::make_shared<const ModuleTable>(modules_);
   }
+  if (state.live_threads > 0) number_live_threads(state.task);
   Results results;
   results.task = tasks_.describe(state);
-  results.sampled = is_last ? std::move(state.sampled) : std::vector(state.sampled);
+  results.sampled = state.sampled;
+  results.samples = state.book.snapshot(is_last);
   results.modules = modules_snapshot_;
   return results;
+}
+
+void Pipeline::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
+  tasks_.on_start(thread, time);
+}
+
+void Pipeline::on_end(const TrackedThread& thread, uint64_t time) {
+  tasks_.on_end(thread, time);
+  if (regions_ != nullptr) regions_->number_thread(thread, time);
+}
+
+void Pipeline::number_live_threads(const Task& task) {
+  if (regions_ == nullptr) return;
+  const uint64_t now = monotonic_time();
+  const bool is_split = tasks_.split() != Split::kNone;
+  for (const pid_t pid : is_split ? std::vector{task.pid} : processes_.live_processes()) {
+    for (const pid_t tid : task.tid ? std::vector{*task.tid} : processes_.live_threads(pid)) {
+      regions_->number_thread(*processes_.live_thread({now, pid, tid, {}}), now);
+    }
+  }
 }
 
 ProcessTracker::Thread Pipeline::thread_of(const Record& record) {
@@ -48,7 +70,6 @@ void Pipeline::add_callers(const Record& record, const SampleRecord& raw, Comple
       processes_.look_for_new_code(record.pid, record.time)) {
     trace = unwinder_.unwind(*raw.snapshot, space);
   }
-  sample.has_callers = true;
   sample.is_truncated = trace.is_truncated;
 
   // The chain of the side that was interrupted begins with the sampled code, which is there
@@ -64,9 +85,7 @@ void Pipeline::add_callers(const Record& record, const SampleRecord& raw, Comple
 
 void Pipeline::on(const Record& record, const SampleRecord& raw) {
   const CompletedSample sample = complete(record, raw);
-  std::vector<SampledEvent>& sampled = tasks_.find(*sample.thread)->sampled;
-  // The timer's records come through memory that the program can overwrite.
-  if (sample.event < sampled.size()) sampled[sample.event].book.add(sample);
+  tasks_.find(*sample.thread)->book.add(sample, modules_);
 }
 
 void Pipeline::on(const Record& record, const ThreadStart& /*start*/) {

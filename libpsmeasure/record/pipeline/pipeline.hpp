@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -9,9 +8,15 @@
 
 namespace pskit {
 
-// The path of the region that a thread was in at a time of CLOCK_MONOTONIC, in nanoseconds; empty
-// for none.
-using RegionLookup = std::function<std::string(pid_t pid, pid_t tid, uint64_t time)>;
+// What the threads that use libpshwpc have recorded of their regions. Times are monotonic_time()'s.
+class RegionLog {
+ public:
+  virtual ~RegionLog() = default;
+  // The path of the region that the thread was in; empty for none.
+  virtual std::string region_at(pid_t pid, pid_t tid, uint64_t time) = 0;
+  // So that a thread's regions bear the same number as its samples.
+  virtual void number_thread(const TrackedThread& thread, uint64_t time) = 0;
+};
 
 // Turns records into booked samples and counts. The kernel and timer sources and the library's own
 // samplers all feed one, so they differ only in how they come by their records.
@@ -24,15 +29,16 @@ using RegionLookup = std::function<std::string(pid_t pid, pid_t tid, uint64_t ti
 //
 // One thread feeds it, with records in order of time. What results_of() returns is a snapshot, so
 // the slow work of making a report of it can go to another thread.
-class Pipeline {
+class Pipeline : private ProcessTracker::Listener {
  public:
-  Pipeline(Split split, size_t events, size_t counters) : tasks_(split, events, counters) {}
+  Pipeline(Split split, const std::vector<PlannedEvent>& sampled, size_t counters)
+      : tasks_(split, sampled, counters) {}
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
   // Each thread that starts during the run sends this many final readings.
   void expect_readings(size_t count) { readings_per_thread_ = static_cast<int64_t>(count); }
-  void use_regions(const RegionLookup& region_at) { region_at_ = region_at; }
+  void use_regions(RegionLog* regions) { regions_ = regions; }
   // For a source that tells only of the code that it has seen running.
   void look_up_unknown_callers() { looks_up_unknown_callers_ = true; }
 
@@ -49,6 +55,9 @@ class Pipeline {
   Results results_of(TaskState& state, bool is_last);
 
  private:
+  void on_start(const ProcessTracker::Thread& thread, uint64_t time) override;
+  void on_end(const TrackedThread& thread, uint64_t time) override;
+  void number_live_threads(const Task& task);
   ProcessTracker::Thread thread_of(const Record& record);
   void add_callers(const Record& record, const SampleRecord& raw, CompletedSample& sample);
 
@@ -62,12 +71,12 @@ class Pipeline {
   void on(const Record& /*record*/, const Other& /*other*/) {}
 
   int64_t readings_per_thread_ = 0;
-  RegionLookup region_at_;
+  RegionLog* regions_ = nullptr;
   bool looks_up_unknown_callers_ = false;
   ModuleTable modules_;
   std::shared_ptr<const ModuleTable> modules_snapshot_;
   TaskTable tasks_;
-  ProcessTracker processes_{modules_, tasks_};
+  ProcessTracker processes_{modules_, *this};
   Unwinder unwinder_{modules_};
 };
 

@@ -21,6 +21,7 @@ struct Task {
   std::string name;          // the process's
   std::string thread_name;
   std::string executable;
+  std::string build_id;  // empty where it is not known
   std::optional<double> wall_seconds;
   std::optional<CpuTime> cpu_seconds;
   bool has_ended = false;
@@ -30,7 +31,6 @@ struct Task {
 using CountOrReason = std::variant<Count, std::string>;
 
 struct SampledEvent {
-  SampleBook book;
   uint64_t lost = 0;           // by any task, while this one lived: the buffers are shared
   uint64_t throttled = 0;      // times that the kernel paused sampling
   std::optional<Count> total;  // all occurrences of the event, sampled or not
@@ -40,19 +40,19 @@ struct SampledEvent {
 struct Results {
   std::optional<Task> task;
   std::vector<EventCount> counts;
-  std::vector<SampledEvent> sampled;           // in a profile: one for each event of the plan
+  std::vector<SampledEvent> sampled;  // in a profile: one for each event of the plan
+  BookedSamples samples;
   std::shared_ptr<const ModuleTable> modules;  // of those samples
-  std::vector<Unavailable> unavailable;
-  std::vector<std::string> notes;
+  Caveats caveats;
   std::optional<std::string> incomplete;
 
   // In a profile, it is the total of the event that has this place.
   void add_count(size_t place, const Event& event, const CountOrReason& outcome) {
     const auto* count = std::get_if<Count>(&outcome);
     if (count == nullptr) {
-      unavailable.push_back({event.name, std::get<std::string>(outcome)});
+      caveats.add(unavailable(event.name, std::get<std::string>(outcome)));
     } else if (sampled.empty()) {
-      counts.push_back({event, *count, ""});
+      counts.push_back({event, *count});
     } else {
       sampled[place].total = *count;
     }

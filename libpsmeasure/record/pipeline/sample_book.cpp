@@ -1,53 +1,87 @@
 #include "libpsmeasure/record/pipeline/sample_book.hpp"
 
-#include <array>
+#include <algorithm>
+
+#include "libpsreport/model/profile_algebra.hpp"
 
 namespace pskit {
+namespace {
 
-void SampleBook::add(const CompletedSample& sample) {
-  ++samples_;
-  weight_ += sample.weight;
-  histogram_[sample.stack.front()] += sample.weight;
-  if (sample.has_callers || !sample.region.empty()) add_stack(sample);
+// Serial numbers start at 0, which a profile keeps for none.
+TaskKey key_from(uint64_t serial) { return serial + 1; }
+
+}  // namespace
+
+Profile link_profile(BookedSamples samples, const ModuleTable& modules, Caveats& caveats) {
+  const Profile& profile = samples.profile;
+  std::vector<Module> new_modules(profile.modules.begin(), profile.modules.end());
+  std::vector<uint64_t> addresses;
+  std::vector<std::vector<LocationId>> by_module(profile.modules.size());
+  for (LocationId id = 0; id < profile.locations.size(); ++id) {
+    addresses.push_back(profile.locations[id].address);
+    by_module[profile.locations[id].module].push_back(id);
+  }
+  for (const auto& [in_table, module] : samples.modules) {
+    std::vector<LocationId>& locations = by_module[module];
+    const auto address_of = [&](LocationId id) { return addresses[id]; };
+    std::ranges::sort(locations, {}, address_of);
+    std::vector<uint64_t> own(locations.size());
+    std::ranges::transform(locations, own.begin(), address_of);
+    new_modules[module] = modules.describe(in_table, own, caveats);
+    for (size_t i = 0; i < own.size(); ++i) addresses[locations[i]] = own[i];
+  }
+  return relocated(profile, new_modules, addresses);
 }
 
-void SampleBook::add_stack(const CompletedSample& sample) {
-  Stack stack{sample.region, sample.is_truncated, {}, sample.weight};
-  stack.frames.reserve(sample.stack.size());
+SampleBook::SampleBook(const std::vector<PlannedEvent>& events) {
+  for (const PlannedEvent& event : events) {
+    booked_.profile.columns.push_back({event.route.event, event.threshold});
+    booked_.profile.callgraph = event.callgraph;
+  }
+}
+
+void SampleBook::add(const CompletedSample& sample, const ModuleTable& modules) {
+  Profile& profile = booked_.profile;
+  // The timer's records come through memory that the program can overwrite.
+  if (sample.event >= profile.columns.size()) return;
+  Labels labels{.region = profile.texts.intern(sample.region)};
+  if (sample.thread) {
+    labels.thread = key_from(sample.thread->serial);
+    if (threads_.try_emplace(labels.thread, sample.thread).second) name(*sample.thread);
+  }
+  profile.add({stack_of(sample, modules), profile.labels.intern(labels)}, sample.event,
+              sample.weight);
+  ++booked_.interrupts;
+  if (!coarsener_.keep_within_limits(profile)) return;
+  std::erase_if(threads_,
+                [&](const auto& thread) { return !profile.threads.contains(thread.first); });
+}
+
+BookedSamples SampleBook::snapshot(bool is_last) {
+  for (const auto& [key, thread] : threads_) name(*thread);
+  if (is_last) return std::move(booked_);
+  return booked_;
+}
+
+StackId SampleBook::stack_of(const CompletedSample& sample, const ModuleTable& modules) {
+  Profile& profile = booked_.profile;
+  if (sample.is_truncated && !truncated_) truncated_ = profile.marker(kTruncatedName);
+  StackId stack = sample.is_truncated ? profile.push(0, *truncated_) : 0;
   for (auto frame = sample.stack.rbegin(); frame != sample.stack.rend(); ++frame) {
-    stack.frames.push_back(stacks_.intern(*frame));
+    const auto [module, is_new] = booked_.modules.try_emplace(frame->module);
+    if (is_new) module->second = profile.add_module(modules[frame->module]);
+    stack = profile.push(stack, profile.location_at(module->second, frame->offset));
   }
-  stacks_.add(std::move(stack));
+  return stack;
 }
 
-CodeSamples SampleBook::describe(const ModuleTable& modules,
-                                 std::vector<std::string>& notes) const {
-  const StackTable<CodeLocation> stacks = stacks_.table();
-  std::map<uint32_t, std::map<uint64_t, uint64_t>> counts;  // by module, then by offset
-  for (const CodeLocation& frame : stacks.frames) counts[frame.module][frame.offset] = 0;
-  for (const auto& [location, count] : histogram_) counts[location.module][location.offset] = count;
-
-  CodeSamples code;
-  std::map<CodeLocation, CodeAddress> addresses;
-  for (const auto& [id, by_offset] : counts) {
-    std::vector<uint64_t> pcs;
-    for (const auto& [offset, count] : by_offset) pcs.push_back(offset);
-    const auto index = static_cast<uint32_t>(code.modules.size());
-    Module& module = code.modules.emplace_back(modules.describe(id, pcs, notes));
-
-    std::map<uint64_t, uint64_t> by_pc;
-    auto pc = pcs.begin();
-    for (const auto& [offset, count] : by_offset) {
-      if (!stacks.frames.empty()) addresses[{id, offset}] = {index, *pc};
-      if (count > 0) by_pc[*pc] += count;
-      ++pc;
-    }
-    for (const auto& [address, count] : by_pc) module.samples.push_back({address, count});
-  }
-  StackSums<CodeAddress> sums;
-  sums.add(stacks, [&](const CodeLocation& frame) { return std::array{addresses.at(frame)}; });
-  code.stacks = sums.table();
-  return code;
+void SampleBook::name(const TrackedThread& thread) {
+  const TrackedProcess& process = *thread.process;
+  booked_.profile.processes[key_from(process.serial)] = {process.pid, process.command_line()};
+  Thread& named = booked_.profile.threads[key_from(thread.serial)];
+  named.process = key_from(process.serial);
+  named.name = thread.name;
+  if (thread.tid != 0) named.number = thread.number;
 }
 
 }  // namespace pskit

@@ -1,50 +1,57 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/processes/process_tracker.hpp"
-#include "libpsreport/model/stack_sums.hpp"
+#include "libpsreport/model/coarsening.hpp"
 
 namespace pskit {
 
 // All that is known of one sample.
 struct CompletedSample {
   uint64_t time = 0;
-  ProcessTracker::Thread thread{};    // which leads to the process; null in a simulation
+  ProcessTracker::Thread thread{};    // which leads to the process; null for counted calls
   size_t event = 0;                   // its place among the sampled events
   uint64_t weight = 1;                // how many periods it stands for
   std::vector<CodeLocation> stack{};  // innermost first, beginning with the sampled code
-  bool has_callers = false;           // they were asked for
-  bool is_truncated = false;          // the outermost ones are missing
+  bool is_truncated = false;          // its outermost callers are missing
   std::string region{};               // its path; empty outside all
 };
 
-// Adds up the samples of one event. It grows with the number of distinct addresses and stacks,
-// never with the length of the run. A copy is a snapshot, which another thread may describe.
+// What a book holds at one moment. Its addresses are still offsets in the mapped files.
+struct BookedSamples {
+  Profile profile = Profile();
+  std::map<uint32_t, ModuleId> modules;  // from a ModuleTable's ids to the profile's
+  uint64_t interrupts = 0;               // the samples, without their weights
+};
+
+// Gives the samples link-time addresses, and their modules what only this machine knows. What the
+// reader should know goes into `caveats`.
+Profile link_profile(BookedSamples samples, const ModuleTable& modules, Caveats& caveats);
+
+// Adds up the samples of one report, in bounded memory.
 class SampleBook {
  public:
-  void add(const CompletedSample& sample);
-  // To the stacks alone, as counted calls are.
-  void add_stack(const CompletedSample& sample);
+  explicit SampleBook(const std::vector<PlannedEvent>& events);
+  explicit SampleBook(Profile empty) : booked_{std::move(empty), {}} {}
 
-  uint64_t samples() const { return samples_; }
-  uint64_t weight() const { return weight_; }
-  // With link-time addresses, sorted. What the reader should know goes into `notes`.
-  CodeSamples describe(const ModuleTable& modules, std::vector<std::string>& notes) const;
+  void add(const CompletedSample& sample, const ModuleTable& modules);
+  // With the latest names. It shares nothing with the book, so another thread may take it over. The
+  // last one empties the book, which spares a copy.
+  BookedSamples snapshot(bool is_last);
 
  private:
-  struct Hash {
-    size_t operator()(const CodeLocation& location) const {
-      return location.offset ^ (size_t{location.module} << 40U);
-    }
-  };
+  StackId stack_of(const CompletedSample& sample, const ModuleTable& modules);
+  void name(const TrackedThread& thread);
 
-  std::unordered_map<CodeLocation, uint64_t, Hash> histogram_;
-  StackSums<CodeLocation> stacks_;
-  uint64_t samples_ = 0;
-  uint64_t weight_ = 0;
+  BookedSamples booked_;
+  Coarsener coarsener_;
+  std::optional<LocationId> truncated_;
+  std::map<TaskKey, ProcessTracker::Thread> threads_;  // those of the profile, which may be renamed
 };
 
 }  // namespace pskit

@@ -5,7 +5,7 @@
 namespace pskit {
 
 void TaskTable::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
-  const auto [entry, is_new] = tasks_.try_emplace(key_of(*thread));
+  const auto [entry, is_new] = tasks_.try_emplace(key_of(*thread), sampled_);
   TaskState& state = entry->second;
   ++state.live_threads;
   if (!is_new) return;
@@ -15,7 +15,6 @@ void TaskTable::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   state.task.thread = thread->number;
   state.first_thread = thread;
   state.start_time = time;
-  state.sampled.resize(events_);
   state.readings.resize(counters_);
 }
 
@@ -66,6 +65,7 @@ Task TaskTable::with_current_names(const TaskState& state) const {
   Task task = state.task;
   task.name = state.first_thread->process->name();
   task.executable = state.first_thread->process->executable;
+  task.build_id = state.first_thread->process->build_id;
   if (split_ == Split::kByThread) task.thread_name = state.first_thread->name;
   return task;
 }

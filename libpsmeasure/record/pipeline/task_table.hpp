@@ -10,6 +10,9 @@ namespace pskit {
 
 // All that has been gathered for the reports of the whole run, or of one process or thread.
 struct TaskState {
+  explicit TaskState(const std::vector<PlannedEvent>& events)
+      : book(events), sampled(events.size()) {}
+
   Task task;
   ProcessTracker::Thread first_thread;
   uint64_t start_time = 0;
@@ -17,19 +20,20 @@ struct TaskState {
   size_t live_threads = 0;
   int64_t awaited_readings = 0;
   bool lasts_whole_run = false;
+  SampleBook book;
   std::vector<SampledEvent> sampled;
   std::vector<Reading> readings;  // by counter
   std::optional<ResourceUsage> usage;
 };
 
 // Divides a run's threads among its reports, as -f and -p ask.
-class TaskTable : public ProcessTracker::Listener {
+class TaskTable {
  public:
-  TaskTable(Split split, size_t events, size_t counters)
-      : split_(split), events_(events), counters_(counters) {}
+  TaskTable(Split split, std::vector<PlannedEvent> sampled, size_t counters)
+      : split_(split), sampled_(std::move(sampled)), counters_(counters) {}
 
-  void on_start(const ProcessTracker::Thread& thread, uint64_t time) override;
-  void on_end(const TrackedThread& thread, uint64_t time) override;
+  void on_start(const ProcessTracker::Thread& thread, uint64_t time);
+  void on_end(const TrackedThread& thread, uint64_t time);
 
   Split split() const { return split_; }
   // Null once the thread's task has been taken.
@@ -46,7 +50,7 @@ class TaskTable : public ProcessTracker::Listener {
   Task with_current_names(const TaskState& state) const;
 
   Split split_;
-  size_t events_;
+  std::vector<PlannedEvent> sampled_;
   size_t counters_;
   std::map<uint64_t, TaskState> tasks_;
 };

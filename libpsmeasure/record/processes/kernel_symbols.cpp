@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "common/lists.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
@@ -17,16 +16,15 @@ constexpr uint64_t kLargestFunction = 1 << 20;
 }  // namespace
 
 std::vector<Symbol> KernelSymbols::name_and_rebase(std::vector<uint64_t>& addresses,
-                                                   std::vector<std::string>& notes) {
+                                                   Caveats& caveats) {
   if (!symbols_) load();
   if (symbols_->empty()) {
     std::ranges::fill(addresses, 0);
-    const std::string note = fmt::format(
+    caveats.add(note(fmt::format(
         "Kernel samples have no names: {} hides its addresses (kernel.kptr_restrict is {}). Run as "
         "root, or "
         "ask for `sysctl kernel.kptr_restrict=0`.",
-        path_, read_system_file("/proc/sys/kernel/kptr_restrict"));
-    add_once(notes, note);
+        path_, read_system_file("/proc/sys/kernel/kptr_restrict"))));
     return {};
   }
   std::set<const Symbol*> used;

@@ -15,8 +15,7 @@ class KernelSymbols {
 
   // Returns the symbols that hold the addresses, and makes both relative to the
   // kernel's text, so that a report does not give away where the kernel lies.
-  std::vector<Symbol> name_and_rebase(std::vector<uint64_t>& addresses,
-                                      std::vector<std::string>& notes);
+  std::vector<Symbol> name_and_rebase(std::vector<uint64_t>& addresses, Caveats& caveats);
 
  private:
   void load();

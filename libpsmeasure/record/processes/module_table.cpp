@@ -18,12 +18,6 @@ bool is_anonymous(const std::string& path) {
          (path[0] == '[' && path != kVdso);
 }
 
-Module named_module(std::string path) {
-  Module module;
-  module.path = std::move(path);
-  return module;
-}
-
 // Only the very file that ran can turn positions in it into addresses.
 void convert_to_link_addresses(const std::optional<ElfFile>& file, Module& module,
                                std::vector<uint64_t>& offsets) {
@@ -36,11 +30,11 @@ void convert_to_link_addresses(const std::optional<ElfFile>& file, Module& modul
 
 }  // namespace
 
-ModuleTable::ModuleTable() : modules_{named_module("[unknown]"), named_module("[kernel]")} {}
+ModuleTable::ModuleTable() : modules_{Module{"[unknown]"}, Module{"[kernel]"}} {}
 
 CodeLocation ModuleTable::first_byte_of(const Mapping& mapping, pid_t pid) {
   const bool anonymous = is_anonymous(mapping.path);
-  Module module = named_module(anonymous ? "[anonymous]" : mapping.path);
+  Module module{anonymous ? "[anonymous]" : mapping.path};
   // Each process makes code of its own, so their addresses must never be added up.
   module.build_id = anonymous ? fmt::format("{:08x}{:08x}", started_, pid) : mapping.build_id;
   if (module.path.ends_with(kDeleted) && !exists(module.path)) {
@@ -55,7 +49,7 @@ CodeLocation ModuleTable::first_byte_of(const Mapping& mapping, pid_t pid) {
 }
 
 uint32_t ModuleTable::add_linked(const std::string& path) {
-  Module module = named_module(path);
+  Module module{path};
   if (const auto file = ElfFile::open(path)) {
     module.build_id = file->build_id();
     module.stamp = stamp_of(path);
@@ -82,10 +76,9 @@ std::optional<ElfFile> ModuleTable::open(uint32_t id) const {
   return is_same ? std::move(file) : std::nullopt;
 }
 
-Module ModuleTable::describe(uint32_t id, std::vector<uint64_t>& offsets,
-                             std::vector<std::string>& notes) const {
+Module ModuleTable::describe(uint32_t id, std::vector<uint64_t>& offsets, Caveats& caveats) const {
   Module module = modules_[id];
-  if (id == kKernel) module.symbols = kernel_->name_and_rebase(offsets, notes);
+  if (id == kKernel) module.symbols = kernel_->name_and_rebase(offsets, caveats);
   if (module.is_file() && !linked_.contains(id))
     convert_to_link_addresses(open(id), module, offsets);
   if (module.path == kVdso) module.symbols = vdso_symbols(offsets);

@@ -28,14 +28,14 @@ class ModuleTable {
   CodeLocation first_byte_of(const Mapping& mapping, pid_t pid = 0);
   // For a source that gives link-time addresses in place of offsets.
   uint32_t add_linked(const std::string& path);
+  const Module& operator[](uint32_t id) const { return modules_[id]; }
   size_t size() const { return modules_.size(); }
   // Empty unless it is still the very file that ran.
   std::optional<ElfFile> open(uint32_t module) const;
 
   // The module as a report shows it. `offsets`, which are sorted, become the report's addresses.
-  // What the reader should know goes into `notes`.
-  Module describe(uint32_t id, std::vector<uint64_t>& offsets,
-                  std::vector<std::string>& notes) const;
+  // What the reader should know goes into `caveats`.
+  Module describe(uint32_t id, std::vector<uint64_t>& offsets, Caveats& caveats) const;
 
  private:
   uint32_t intern(Module module);

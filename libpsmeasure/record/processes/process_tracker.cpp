@@ -1,5 +1,7 @@
 #include "libpsmeasure/record/processes/process_tracker.hpp"
 
+#include <algorithm>
+
 #include "common/escape.hpp"
 
 namespace pskit {
@@ -17,6 +19,17 @@ std::vector<pid_t> ids_in(const Map& map) {
 }
 
 }  // namespace
+
+void TrackedProcess::set_arguments(std::vector<std::string> words) {
+  constexpr size_t kMostBytes = 4096;
+  constexpr std::string_view kCut = "...";
+  arguments = shell_command(std::move(words));
+  if (arguments.size() <= kMostBytes) return;
+  size_t end = kMostBytes - kCut.size();
+  const auto is_inside_character = [&] { return (arguments[end] & 0xc0) == 0x80; };
+  while (end > 0 && is_inside_character()) --end;
+  arguments = arguments.substr(0, end).append(kCut);
+}
 
 std::string TrackedProcess::name() const {
   constexpr size_t kCutLength = 15;
@@ -68,12 +81,14 @@ ProcessTracker::Process& ProcessTracker::process_of(pid_t pid) {
   return process;
 }
 
-const std::shared_ptr<TrackedThread>& ProcessTracker::thread_of(const Record& record) {
+const std::shared_ptr<TrackedThread>& ProcessTracker::thread_of(const Record& record,
+                                                                unsigned place) {
   Process& process = process_of(record.pid);
   std::shared_ptr<TrackedThread>& thread = process.threads[record.tid];
   if (thread) return thread;
-  thread = std::make_shared<TrackedThread>(TrackedThread{threads_started_++, record.tid,
-                                                         process.threads_started++,
+  const unsigned number = place > 0 ? process.last_number_before_exec + place : process.next_number;
+  process.next_number = std::max(process.next_number, number + 1);
+  thread = std::make_shared<TrackedThread>(TrackedThread{threads_started_++, record.tid, number,
                                                          process.identity->comm, process.identity});
   ended_threads_.erase(record.tid);
   listener_.on_start(thread, record.time);
@@ -101,7 +116,7 @@ void ProcessTracker::read_arguments(Process& process, uint64_t time) const {
   std::vector<std::string> arguments = arguments_of(process.identity->pid);
   // The id may have passed to a process that is none of this run's.
   if (arguments.empty() || !existed_at(process.identity->pid, time)) return;
-  process.identity->arguments = shell_command(std::move(arguments));
+  process.identity->set_arguments(std::move(arguments));
 }
 
 // For a process whose exec was not seen, or was seen before the kernel had set up its arguments.
@@ -119,14 +134,16 @@ void ProcessTracker::on(const Record& record, const Mapping& mapping) {
   Process& process = process_of(record.pid);
   process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping, record.pid));
   // The executable is mapped first.
-  if (process.identity->executable.empty()) process.identity->executable = mapping.path;
+  if (!process.identity->executable.empty()) return;
+  process.identity->executable = mapping.path;
+  process.identity->build_id = mapping.build_id;
 }
 
 void ProcessTracker::on(const Record& record, const ThreadStart& start) {
   const bool is_new_process = record.pid != start.parent_pid;
   if (is_new_process)
     on(record, ProcessEnd{});  // of an earlier owner of this pid, if its end was not seen
-  TrackedThread& thread = *thread_of(record);
+  TrackedThread& thread = *thread_of(record, start.place);
   const auto found = processes_.find(start.parent_pid);
   if (found == processes_.end()) return;
   const Process& parent = found->second;
@@ -135,9 +152,10 @@ void ProcessTracker::on(const Record& record, const ThreadStart& start) {
   if (!is_new_process) return;
   Process& child = process_of(record.pid);
   child.space = parent.space;
-  child.identity->comm = parent.identity->comm;
-  child.identity->executable = parent.identity->executable;
-  child.identity->arguments = parent.identity->arguments;
+  const uint64_t serial = child.identity->serial;
+  *child.identity = *parent.identity;
+  child.identity->serial = serial;
+  child.identity->pid = record.pid;
 }
 
 void ProcessTracker::on(const Record& record, const ThreadName& renamed) {
@@ -149,6 +167,7 @@ void ProcessTracker::on(const Record& record, const ThreadName& renamed) {
   }
   Process& process = process_of(record.pid);
   process.space = {};
+  process.last_number_before_exec = process.next_number - 1;
   *process.identity = {process.identity->serial, record.pid, renamed.name};
   read_arguments(process, record.time);
 }

@@ -17,15 +17,18 @@ struct TrackedProcess {
   pid_t pid = 0;
   std::string comm{};  // the kernel's name for it, cut at 15 bytes
   std::string executable{};
-  std::string arguments{};  // quoted for a shell; empty where /proc was read too late
+  std::string build_id{};  // of the executable, where the source tells it
+  std::string
+      arguments{};  // quoted for a shell, and cut at 4 KB; empty where /proc was read too late
 
+  void set_arguments(std::vector<std::string> words);
   std::string name() const;
   std::string command_line() const { return arguments.empty() ? name() : arguments; }
 };
 
 struct TrackedThread {
   uint64_t serial = 0;  // in order of creation within the run, in which a tid may be used again
-  pid_t tid = 0;
+  pid_t tid = 0;        // 0 where a source cannot tell the threads of a process apart
   unsigned number = 0;  // in order of creation within the process
   std::string name;     // its latest
   std::shared_ptr<const TrackedProcess> process;
@@ -75,7 +78,8 @@ class ProcessTracker {
     std::shared_ptr<TrackedProcess> identity;
     AddressSpace space;
     std::map<pid_t, std::shared_ptr<TrackedThread>> threads;  // the live ones
-    unsigned threads_started = 0;
+    unsigned next_number = 0;
+    unsigned last_number_before_exec = 0;
     uint64_t next_look_at_code = 0;
     uint64_t next_look_at_arguments = 0;
   };
@@ -85,7 +89,7 @@ class ProcessTracker {
   };
 
   Process& process_of(pid_t pid);
-  const std::shared_ptr<TrackedThread>& thread_of(const Record& record);
+  const std::shared_ptr<TrackedThread>& thread_of(const Record& record, unsigned place = 0);
   void end_thread(pid_t pid, pid_t tid, uint64_t time);
   void read_arguments(Process& process, uint64_t time) const;
 

@@ -29,6 +29,9 @@ struct SampleRecord {
 struct ThreadStart {
   pid_t parent_pid = 0;
   pid_t parent_tid = 0;
+  // From 1, among the threads that its process has created since its last exec. 0 where the records
+  // come in that order.
+  unsigned place = 0;
 };
 
 struct ThreadName {

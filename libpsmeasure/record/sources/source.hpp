@@ -41,7 +41,7 @@ class Source {
   virtual ~Source() = default;
 
   // Samples are then booked by region too.
-  virtual void use_regions(const RegionLookup& /*region_at*/) {}
+  virtual void use_regions(RegionLog& /*regions*/) {}
   virtual void prepare(Launch& /*launch*/) {}
   virtual void attach(const Target& /*target*/) {}
 

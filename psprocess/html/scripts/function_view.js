@@ -1,4 +1,5 @@
 // One function: its source or its assembly, its callers and its callees.
+import { marginOf } from "./columns.js";
 import { data, grouped, isSamePlace, placeOf, rowsOf, unpack } from "./data.js";
 import { aside, bar, card, el } from "./dom.js";
 import { assemblyTable, sourceTable } from "./listing.js";
@@ -45,8 +46,8 @@ function callsCard(title, rows, inclusive) {
   }));
 }
 
-/** @param {Profile} profile @param {Row} own @param {boolean} showsAssembly */
-function codeOf(profile, own, showsAssembly) {
+/** @param {Part} part @param {Profile} profile @param {Row} own @param {boolean} showsAssembly */
+function codeOf(part, profile, own, showsAssembly) {
   const listing = listingOf(profile, own);
   const chosen = { file: setting("file"), line: Number(setting("line")), address: setting("address") };
   const leftOut = !listing && el("p", "warning",
@@ -58,7 +59,8 @@ function codeOf(profile, own, showsAssembly) {
   return [
     data.includes_source ? leftOut : el("p", "warning", "Source text was left out, with --no-source."),
     ...[...grouped(lines, (row) => row.file)].flatMap(([file, rows]) => [
-      el("h3", "path", file), ...sourceTable(rows, heat, listing, file === chosen.file ? chosen.line : -1)]),
+      el("h3", "path", file),
+      ...sourceTable(rows, heat, listing, file === chosen.file ? chosen.line : -1, Infinity, marginOf(part, own))]),
   ];
 }
 
@@ -93,7 +95,9 @@ export function functionView(part, profile, showsAssembly) {
         `(${counted(own?.samples ?? 0, "sample")})`, calls && [", ", share(calls.inclusive), " with its callees"],
         el("span", "faint", ` · ${place.module}`),
         calls && [" · ", link({ view: "flame", search: functionName(place) }, "Find in the flame graph")]),
-      own ? [...codeOf(profile, own, showsAssembly), aside("Shares in the margin are of this function's own samples.")]
+      own
+        ? [...codeOf(part, profile, own, showsAssembly),
+          aside("Shares in the margin are of this function's own samples.")]
         : aside("No sample fell in its own code, so the page holds none of it.")),
     calls && el("div", "pair", callsCard("Callers", calls.callers, calls.inclusive),
       callsCard("Callees", calls.callees, calls.inclusive)),

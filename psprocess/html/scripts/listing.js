@@ -1,4 +1,5 @@
 // Source and assembly, with heat in the margin.
+import { columnTitle, valueText } from "./columns.js";
 import { UNKNOWN, data, grouped, largest, unpack } from "./data.js";
 import { aside, el } from "./dom.js";
 import { lineName } from "./names.js";
@@ -44,12 +45,23 @@ export function sourceOf(listing, name) {
  * @param {Listing | undefined} listing
  * @param {number} chosenLine
  * @param {number} reach how far from that line to go
+ * @param {Margin} [margin]
  */
-export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity) {
+export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity, margin) {
   const { file } = rows[0];
   const { text, warning } = sourceOf(listing, file);
   const rowsByLine = grouped(rows, (row) => String(row.line));
-  const lines = [...new Set([...rows.map((row) => row.line), ...text.keys()])]
+  const joined = new Map(margin?.rows.flatMap((row) => (row.file === file ? [[row.line, row.values]] : [])));
+  for (const other of margin?.listings ?? []) sourceOf(other, file).text.forEach((code, line) => text.set(line, code));
+  const columns = margin?.columns ?? [];
+  /** @param {HTMLElement} row @param {number} line */
+  const withValues = (row, line) => {
+    const values = joined.get(line);
+    row.children[1].after(...columns.map((column, index) =>
+      el("td", "value", values ? valueText(column, values[index]) : "")));
+    return row;
+  };
+  const lines = [...new Set([...rows.map((row) => row.line), ...joined.keys(), ...text.keys()])]
     .filter((line) => Math.abs(line - chosenLine) <= reach).sort((a, b) => a - b);
   const hasAssembly = Boolean(listing?.instructions.length);
   const table = codeTable("Line", "Source", lines.flatMap((line, index) => {
@@ -62,8 +74,9 @@ export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity) {
     row.querySelector("a")?.setAttribute("title", "The instructions of this line");
     if (line === chosenLine) row.classList.add("chosen");
     const followsGap = text.size > 0 && index > 0 && lines[index - 1] !== line - 1;
-    return followsGap ? [remarkRow("gap", "⋯"), row] : [row];
+    return [...(followsGap ? [withValues(remarkRow("gap", "⋯"), -1)] : []), withValues(row, line)];
   }));
+  table.querySelector("th.heat")?.after(...columns.map((column) => el("th", "value event", columnTitle(column))));
   return [warning && el("p", "warning", warning), table];
 }
 

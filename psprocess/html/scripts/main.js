@@ -1,4 +1,5 @@
 // Shows the view that the URL's fragment names.
+import { joinOf, tableCard } from "./columns.js";
 import { comparisonView } from "./comparison.js";
 import { data } from "./data.js";
 import { byId, el, fill } from "./dom.js";
@@ -27,8 +28,13 @@ function viewsOf(part) {
   if (comparison) add("comparison", "Comparison", () => comparisonView(comparison));
   const differential = profile?.differential;
   if (differential) add("differential", "Differential", () => differentialView(part, profile, differential));
-  if (spread) add("spread", `By ${spread.by}`, () => spreadView(spread));
+  const split = data.splits.find((table) => table.parts.includes(data.parts.indexOf(part)));
+  const splitCard = () => (split ? tableCard(split, spread ? "table" : "") : null);
+  if (spread) add("spread", `By ${spread.by}`, () => [...spreadView(spread), splitCard()]);
+  else if (split) add("split", `By ${split.by.join(", ")}`, splitCard);
   add("overview", "Overview", () => overview(part));
+  const join = joinOf(part);
+  if (join) add("events", "Side by side", () => [tableCard(join.functions, ""), tableCard(join.lines, "lines")]);
   if (profile?.samples) {
     const { flame } = profile;
     if (flame) add("flame", "Flame graph", () => flameView(part, profile, flame));

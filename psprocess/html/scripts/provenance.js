@@ -33,7 +33,7 @@ export function badgesOf({ method, profile, counts, execution }) {
 export function notesOf(part, isOpen) {
   const own = new Set(data.comparison ? data.parts.flatMap((each) => each.notes) : part.notes);
   const notes = [...own, ...data.baseline_notes.map((note) => `In the baseline: ${note}`),
-    ...(part.profile ? part.advice : [])];
+    ...(part.profile ? [...data.not_joined, ...part.advice] : [])];
   if (notes.length === 0) return null;
   const details = el("details", "notes",
     el("summary", "", el("strong", "", `${counted(notes.length, "note")} on these numbers`),

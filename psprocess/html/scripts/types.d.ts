@@ -6,6 +6,9 @@ interface PageData {
   generator: string;
   parts: Part[];
   comparison: Comparison | null;
+  splits: PackedTable[]; // by the keys of --by
+  joined: Join[];
+  not_joined: string[];
   baseline_notes: string[];
   budget: { broken: boolean; text: string }[];
   includes_source: boolean;
@@ -117,6 +120,20 @@ interface Listing {
   why_no_instructions: number;
 }
 
+interface TableColumn { name: string; kind: string; unit: string; origin: string; mean_of_runs: number | null }
+
+interface PackedTable {
+  by: string[];
+  columns: TableColumn[];
+  notes: string[];
+  parts: number[]; // whose events the columns are
+  keys: string[];
+  totals: (number | null)[];
+  rows: number[]; // the text of each of `keys`, the line, and a value or null for each column
+}
+
+interface Join { functions: PackedTable; lines: PackedTable; module_names: Record<string, string> }
+
 interface Quantity { scope: string; place: string; kind: string; name: string }
 
 interface SpreadRow extends Quantity {
@@ -149,6 +166,9 @@ interface Comparison {
 
 interface Place { function: string; module: string }
 interface Row extends Place { samples: number; cumulative: number; file: string; line: number }
+
+interface TableRow extends Place { file: string; line: number; labels: Record<string, string>; values: (number | null)[] }
+interface Margin { columns: TableColumn[]; rows: TableRow[]; listings: Listing[] }
 
 interface Frame extends Place {
   index: number;

@@ -50,12 +50,12 @@ class KernelSource : public Source {
         thread_counters_(thread_counters_if_needed(layout_, mode_, scope_)),
         inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
         parts_(Counters::parts_of(inherited_, scope_)),
-        pipeline_(scope_.split, sampled_.size(), parts_),
+        pipeline_(scope_.split, sampled_, parts_),
         is_privileged_(plan.program.gains_privileges) {
     if (mode_ == Mode::kProfile) pipeline_.processes().read_command_lines();
   }
 
-  void use_regions(const RegionLookup& region_at) override { pipeline_.use_regions(region_at); }
+  void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
 
   void attach(const Target& target) override {
     if (target.is_running) {
@@ -239,10 +239,10 @@ class KernelSource : public Source {
       results.add_count(event, route.event, count_of(route.terms, by_term));
     }
     if (lost_tracking > 0) {
-      results.notes.push_back(
+      results.caveats.add(note(
           fmt::format("{} of processes and libraries did not fit the buffer, so some samples may "
                       "be in the wrong module.",
-                      counted(lost_tracking, "record")));
+                      counted(lost_tracking, "record"))));
     }
   }
 

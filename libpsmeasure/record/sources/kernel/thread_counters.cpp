@@ -108,10 +108,10 @@ void ThreadCounters::add_caveats(uint64_t task, Results& results) const {
   uint64_t counted_time = 0;
   for (const Reading& reading : read(task)) counted_time = std::max(counted_time, reading.enabled);
   if (counts.longest_delay > 0) {
-    results.notes.push_back(
+    results.caveats.add(note(
         fmt::format("This kernel does not split inherited counts, so a new thread or process is "
                     "counted from up to {} ms after its start.",
-                    with_commas(milliseconds_above(counts.longest_delay))));
+                    with_commas(milliseconds_above(counts.longest_delay)))));
   }
   if (!counts.why_a_thread_is_missing.empty()) {
     results.incomplete =

@@ -29,7 +29,7 @@ class PapiSource : public Source {
       }
     } catch (const Error& error) {
       for (const PlannedEvent& event : events_)
-        results.unavailable.push_back({event.route.event.name, error.what()});
+        results.caveats.add(unavailable(event.route.event.name, error.what()));
     }
     return {results};
   }

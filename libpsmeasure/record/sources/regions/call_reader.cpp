@@ -36,7 +36,7 @@ bool CallSums::add(const RegionMemory& memory, const layout::Thread& thread) {
     total_ += calls;
     CompletedSample call{.weight = calls, .stack = {code_at(callee)}};
     if (caller != 0) call.stack.push_back(code_at(caller));
-    book_.add_stack(call);
+    book_.add(call, modules_);
   }
   return true;
 }
@@ -63,8 +63,8 @@ bool CallSums::map_code(const RegionMemory& memory, const layout::Thread& thread
   return true;
 }
 
-CodeSamples CallSums::describe(std::vector<std::string>& notes) {
-  return book_.describe(modules_, notes);
+Profile CallSums::describe(Caveats& caveats) {
+  return link_profile(book_.snapshot(true), modules_, caveats);
 }
 
 }  // namespace pskit

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "libpsmeasure/record/pipeline/sample_book.hpp"
 #include "libpsmeasure/record/sources/regions/region_memory.hpp"
 
@@ -13,13 +10,13 @@ class CallSums {
  public:
   // False where the thread's records are damaged.
   bool add(const RegionMemory& memory, const layout::Thread& thread);
-  CodeSamples describe(std::vector<std::string>& notes);
+  Profile describe(Caveats& caveats);
 
  private:
   bool map_code(const RegionMemory& memory, const layout::Thread& thread, AddressSpace& space);
 
   ModuleTable modules_;
-  SampleBook book_;
+  SampleBook book_{empty_call_counts()};
   uint64_t total_ = 0;
 };
 

@@ -5,7 +5,6 @@
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
-#include "common/text.hpp"
 #include "libpsmeasure/record/sources/regions/call_reader.hpp"
 
 namespace pskit {
@@ -14,57 +13,51 @@ namespace {
 // All that the threads of one report recorded.
 struct Findings {
   std::vector<ThreadRegions> regions;
-  CodeSamples calls;
-  std::vector<Unavailable> absent;
+  Caveats absent;
   std::vector<std::string> open_regions;
-  std::vector<std::string> notes;
-  uint64_t refused_marks = 0;
-  uint64_t missed_calls = 0;
+  Caveats caveats;
   bool has_unfinished_region = false;
 };
 
-void note_gaps(Findings& found, bool is_simulated) {
-  if (!found.open_regions.empty()) {
-    const size_t others = found.open_regions.size() - 1;
-    found.notes.push_back(fmt::format(
-        "The region '{}'{} had not ended{}.", found.open_regions.front(),
-        others > 0 ? fmt::format(" and {} more", others) : "",
-        found.has_unfinished_region && !is_simulated
-            ? ", so its time and counts stop at its thread's last begin or end of a region"
-            : " when its thread did, and is measured up to then"));
-  }
-  if (found.refused_marks > 0) {
-    found.notes.push_back(
-        fmt::format("The library refused {} to begin or end a region; check the codes it returns.",
-                    counted(found.refused_marks, "call")));
-  }
-  if (found.missed_calls > 0) {
-    found.notes.push_back(
-        fmt::format("The call counts miss {}, made while the library was at work or had no room.",
-                    counted(found.missed_calls, "call")));
-  }
+void note_open_regions(Findings& found, bool is_simulated) {
+  if (found.open_regions.empty()) return;
+  const size_t others = found.open_regions.size() - 1;
+  found.caveats.add(note(fmt::format(
+      "The region '{}'{} had not ended{}.", found.open_regions.front(),
+      others > 0 ? fmt::format(" and {} more", others) : "",
+      found.has_unfinished_region && !is_simulated
+          ? ", so its time and counts stop at its thread's last begin or end of a region"
+          : " when its thread did, and is measured up to then")));
 }
 
-void add_findings(const Findings& found, Report& report) {
-  report.regions = found.regions;
-  report.calls = found.calls;
-  const auto* profile = std::get_if<Profile>(&report.data);
+void add_findings(Findings found, Report& report) {
+  const std::vector<std::string> events = report.events();
   const auto is_foreign = [&](const std::string& event) {
-    if (profile != nullptr) return event != profile->event.name;
-    return std::ranges::none_of(std::get<Counts>(report.data).events,
-                                [&](const EventCount& own) { return own.event.name == event; });
+    return std::ranges::count(events, event) == 0;
   };
+  report.regions = std::move(found.regions);
   for (ThreadRegions& thread : report.regions) {
     for (Region& region : thread.regions) {
       std::erase_if(region.counts,
                     [&](const RegionCount& count) { return is_foreign(count.event); });
     }
   }
-  for (const auto& [event, reason] : found.absent) {
-    if (is_foreign(event)) continue;
-    report.method.notes.push_back(fmt::format("Some regions lack {}: {}.", event, reason));
+  for (const Caveat& absent : found.absent) {
+    if (is_foreign(absent.event)) continue;
+    report.caveats.add(note(fmt::format("Some regions lack {}: {}.", absent.event, absent.reason)));
   }
-  append(report.method.notes, found.notes);
+  report.caveats.add(found.caveats);
+}
+
+// By process: the highest number that a pipeline gave to one of its threads.
+std::map<pid_t, int64_t> highest_numbers(const Clients::Threads& threads) {
+  std::map<pid_t, int64_t> highest;
+  for (const auto& [id, records] : threads) {
+    for (const Clients::Client& client : records) {
+      highest[id.first] = std::max<int64_t>(highest[id.first], client.number.value_or(0));
+    }
+  }
+  return highest;
 }
 
 }  // namespace
@@ -90,7 +83,7 @@ void Clients::find_new_threads() {
     offset = thread->previous;
   }
   for (auto thread = newest_first.rbegin(); thread != newest_first.rend(); ++thread) {
-    threads_[{(*thread)->pid, (*thread)->tid}].push_back(*thread);
+    threads_[{(*thread)->pid, (*thread)->tid}].push_back({*thread});
   }
 }
 
@@ -107,9 +100,20 @@ std::string Clients::region_at(pid_t pid, pid_t tid, uint64_t time) {
   const auto found = threads_.find({pid, tid});
   if (found == threads_.end()) return "";
   for (auto thread = found->second.rbegin(); thread != found->second.rend(); ++thread) {
-    if ((*thread)->started <= time) return region_in_log(**thread, time);
+    if (thread->record->started <= time) return region_in_log(*thread->record, time);
   }
   return "";
+}
+
+void Clients::number_thread(const TrackedThread& thread, uint64_t time) {
+  if (!has_any()) return;
+  find_new_threads();
+  const auto found = threads_.find({thread.process->pid, thread.tid});
+  if (found == threads_.end()) return;
+  // An earlier owner of the id got its number when it ended.
+  for (Client& client : found->second) {
+    if (!client.number && client.record->started <= time) client.number = thread.number;
+  }
 }
 
 std::string Clients::region_in_log(const layout::Thread& thread, uint64_t time) {
@@ -142,48 +146,46 @@ std::string Clients::region_of(layout::Offset node) {
   return entry->second;
 }
 
-void Clients::add_to(std::vector<Report>& reports, const Threads& threads,
-                     const std::optional<Task>& task, bool has_ended) const {
+void Clients::add_to(Report& report, const Threads& threads, bool has_ended) const {
   if (!memory_ || (!has_any() && memory_->header().is_full == 0)) return;
   Findings found;
   CallSums calls;
-  std::map<pid_t, int64_t> other_threads;  // by process
+  // The program can overwrite these amounts, and their sum must not overflow.
+  const auto add_amount = [&](CaveatKind kind, uint64_t amount) {
+    found.caveats.add_amount(kind, "",
+                             std::min(amount, UINT64_MAX - found.caveats.amount_of(kind)));
+  };
+  std::map<pid_t, int64_t> last_numbers = highest_numbers(threads);
   for (const auto& [id, records] : threads) {
-    const int64_t number = task && task->tid       ? task->thread
-                           : id.first == id.second ? 0
-                                                   : ++other_threads[id.first];
-    for (const layout::Thread* thread : records) {
+    // A plain count follows no threads, so they are numbered here, in the order of their ids.
+    std::optional<int64_t> number;
+    if (id.first == id.second) number = 0;
+    for (const auto& [thread, known_number] : records) {
+      if (known_number) number = known_number;
+      if (!number) number = ++last_numbers[id.first];
       const RegionTree tree(*memory_, *thread);
       if (!calls.add(*memory_, *thread) || tree.is_damaged()) is_damaged_ = true;
       std::vector<Region> regions = tree.regions(events_, simulated_, found.absent);
-      if (!regions.empty()) found.regions.push_back({id.first, number, std::move(regions)});
-      found.refused_marks += thread->refused_marks.get();
-      found.missed_calls += thread->missed_calls.get();
+      if (!regions.empty()) found.regions.push_back({id.first, *number, std::move(regions)});
+      add_amount(CaveatKind::kRefusedMarks, thread->refused_marks.get());
+      add_amount(CaveatKind::kMissedCalls, thread->missed_calls.get());
       if (tree.open_region().empty()) continue;
       add_once(found.open_regions, tree.open_region());
       if (!has_ended || thread->has_finished.get() == 0) found.has_unfinished_region = true;
     }
   }
-  found.calls = calls.describe(found.notes);
-  note_gaps(found, memory_->requests().is_simulated);
+  report.calls = calls.describe(found.caveats);
+  note_open_regions(found, memory_->requests().is_simulated);
   if (memory_->requests().is_simulated && !memory_->requests().dumps_counts &&
       !found.regions.empty()) {
-    found.absent.clear();
-    found.notes.emplace_back(
+    found.absent = {};
+    found.caveats.add(note(
         "Regions have only their calls: to simulate them, give psrun the very program that links "
-        "libpshwpc, not a script that starts it.");
+        "libpshwpc, not a script that starts it."));
   }
-  if (memory_->header().is_full != 0) {
-    found.notes.emplace_back(
-        "The memory for regions and call counts ran out, so some are missing; check `ulimit -v` "
-        "and `ulimit -f`.");
-  }
-  if (is_damaged_) {
-    found.notes.emplace_back(
-        "The program overwrote the library's memory, so regions and call counts may be wrong or "
-        "missing.");
-  }
-  for (Report& report : reports) add_findings(found, report);
+  if (memory_->header().is_full != 0) found.caveats.add({CaveatKind::kRegionsFull});
+  if (is_damaged_) found.caveats.add({CaveatKind::kRegionsDamaged});
+  add_findings(std::move(found), report);
 }
 
 void Clients::forget(const Task& task) {
@@ -194,7 +196,7 @@ std::vector<CountOrReason> Clients::totals() {
   std::vector<Reading> sums(events_.counters().size());
   int counter_error = 0;
   for (const auto& [id, records] : threads_of(std::nullopt)) {
-    for (const layout::Thread* thread : records) {
+    for (const auto& [thread, known_number] : records) {
       const std::vector<Reading> own = RegionTree(*memory_, *thread).whole_readings();
       for (size_t i = 0; i < own.size(); ++i) sums[i] += own[i];
       const auto error = static_cast<int>(thread->counter_error.get());

@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "libpsmeasure/record/pipeline/results.hpp"
+#include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/regions/region_reader.hpp"
 
 namespace pskit {
@@ -26,11 +26,15 @@ inline constexpr std::chrono::milliseconds kLogInterval{10};
 // recorded into reports. psrun has one, and so does the library where it runs alone. For one thread
 // at a time, except that another may be in add_to() for as long as no counts are being
 // set_simulated().
-class Clients {
+class Clients : public RegionLog {
  public:
   using Id = std::pair<pid_t, pid_t>;  // process and thread
+  struct Client {
+    const layout::Thread* record;
+    std::optional<unsigned> number{};  // where a pipeline has followed the thread
+  };
   // One id has several records after an exec, or where the id was used again; oldest first.
-  using Threads = std::map<Id, std::vector<const layout::Thread*>>;
+  using Threads = std::map<Id, std::vector<Client>>;
 
   // Where the region memory cannot be made, there is none, and obstacle() tells why.
   Clients(const ThreadEvents& events, Sharing sharing, bool dumps_counts = false);
@@ -39,8 +43,8 @@ class Clients {
   const std::string& obstacle() const { return obstacle_; }
   bool has_any() const { return memory_ && memory_->header().newest_thread != 0; }
 
-  // A RegionLookup.
-  std::string region_at(pid_t pid, pid_t tid, uint64_t time);
+  std::string region_at(pid_t pid, pid_t tid, uint64_t time) override;
+  void number_thread(const TrackedThread& thread, uint64_t time) override;
   std::string region_of(layout::Offset node);
   void set_simulated(layout::Offset node, std::vector<uint64_t> counts) {
     simulated_[node] = std::move(counts);
@@ -49,8 +53,7 @@ class Clients {
   // Those of `task`, or all.
   Threads threads_of(const std::optional<Task>& task);
   // The regions and calls of these threads, as they stand now.
-  void add_to(std::vector<Report>& reports, const Threads& threads, const std::optional<Task>& task,
-              bool has_ended) const;
+  void add_to(Report& report, const Threads& threads, bool has_ended) const;
   // So that a later task with the same id does not get them too.
   void forget(const Task& task);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "common/lists.hpp"
-
 namespace pskit {
 namespace {
 
@@ -89,8 +87,7 @@ std::vector<Reading> RegionTree::whole_readings() const {
 }
 
 std::vector<Region> RegionTree::regions(const ThreadEvents& events,
-                                        const SimulatedCounts& simulated,
-                                        std::vector<Unavailable>& absent) const {
+                                        const SimulatedCounts& simulated, Caveats& absent) const {
   std::vector<Region> by_node;
   for (const Node& node : nodes_) {
     Region& region = by_node.emplace_back();
@@ -115,7 +112,7 @@ std::vector<Region> RegionTree::regions(const ThreadEvents& events,
 
 void RegionTree::add_counts(size_t event, const ThreadEvents& events,
                             const SimulatedCounts& simulated, std::vector<Region>& regions,
-                            std::vector<Unavailable>& absent) const {
+                            Caveats& absent) const {
   const std::string& name = events.events()[event].route.event.name;
   std::vector<std::optional<Count>> inclusive(nodes_.size());
   for (size_t place = nodes_.size(); place-- > 1;) {
@@ -140,7 +137,7 @@ void RegionTree::add_counts(size_t event, const ThreadEvents& events,
     const CountOrReason whole =
         has_all_parts ? own : events.count(event, node.readings, counter_error_);
     if (const auto* reason = std::get_if<std::string>(&whole)) {
-      add_once(absent, {name, *reason});
+      absent.add(unavailable(name, *reason));
       continue;
     }
     Count count = std::get<Count>(whole);

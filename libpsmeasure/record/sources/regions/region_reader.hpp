@@ -25,7 +25,7 @@ class RegionTree {
 
   // Why a count is absent goes into `absent`.
   std::vector<Region> regions(const ThreadEvents& events, const SimulatedCounts& simulated,
-                              std::vector<Unavailable>& absent) const;
+                              Caveats& absent) const;
 
  private:
   struct Node {
@@ -42,7 +42,7 @@ class RegionTree {
 
   bool copy_nodes(const RegionMemory& memory, const layout::Thread& thread);
   void add_counts(size_t event, const ThreadEvents& events, const SimulatedCounts& simulated,
-                  std::vector<Region>& regions, std::vector<Unavailable>& absent) const;
+                  std::vector<Region>& regions, Caveats& absent) const;
 
   std::vector<Node> nodes_;  // each after its parent
   size_t counter_count_;

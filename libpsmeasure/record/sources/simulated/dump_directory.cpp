@@ -128,10 +128,8 @@ void DumpDirectory::read_file_named(const std::string& name) {
   }
   holder.has_dump = holder.has_dump || dump.is_whole;
   saw_fork_ = saw_fork_ || contains(dump.trigger, "fork") || contains(dump.trigger, "spawn");
-  if (dump.is_whole && !is_early_dump(name)) {
-    owner.has_ended = true;
-    owner.command = dump.command;
-  }
+  if (dump.is_whole && !owner.has_ended) owner.command = dump.command;
+  if (dump.is_whole && !is_early_dump(name)) owner.has_ended = true;
 }
 
 }  // namespace pskit

@@ -34,7 +34,8 @@ class SimulatedSource : public Source {
         caches_(plan.simulated_caches),
         scope_(plan.scope),
         clients_(clients),
-        dumps_(terms_of(events_), scope_.split != Split::kNone || !scope_.includes_children,
+        dumps_(terms_of(events_),
+               mode_ == Mode::kProfile || scope_.split != Split::kNone || !scope_.includes_children,
                clients.memory() != nullptr && clients.memory()->requests().dumps_counts) {}
 
   void prepare(Launch& launch) override {
@@ -72,7 +73,7 @@ class SimulatedSource : public Source {
       Task& task = all.emplace_back(results_of(pid)).task.emplace();
       task.key = pid == first_pid_ ? 0 : static_cast<uint64_t>(pid);
       task.pid = pid;
-      task.name = base_name(process.command.substr(0, process.command.find(' ')));
+      task.name = identity_of(pid, process).name();
       task.has_ended = process.has_ended;
     }
     return all;
@@ -102,47 +103,75 @@ class SimulatedSource : public Source {
   Results results_of(pid_t pid) {
     Results results;
     describe_gaps(pid, results);
-    const auto found = dumps_.processes().find(pid);
-    const bool has_counts = found != dumps_.processes().end() && found->second.has_dump;
+    SampleBook book(events_);
+    std::vector<uint64_t> totals(events_.size());
+    SimulatedCounts by_region;
+    bool has_counts = false;
+    for (const auto& [own_pid, process] : dumps_.processes()) {
+      if ((pid != 0 && own_pid != pid) || !process.has_dump) continue;
+      has_counts = true;
+      add_to(totals, process.totals);
+      for (const auto& [node, counts] : process.by_region) add_to(by_region[node], counts);
+      if (mode_ == Mode::kProfile) book_counts(own_pid, process, book);
+    }
+    for (auto& [node, counts] : by_region) clients_.set_simulated(node, std::move(counts));
+
     if (mode_ == Mode::kProfile) results.sampled.resize(events_.size());
+    results.samples = book.snapshot(true);
     results.modules = modules_;
     for (size_t i = 0; i < events_.size(); ++i) {
       CountOrReason total = "Valgrind wrote no counts";
-      if (has_counts) total = Count{found->second.totals.total(i)};
+      if (has_counts) total = Count{totals[i]};
       results.add_count(i, events_[i].route.event, total);
-      if (has_counts && mode_ == Mode::kProfile)
-        book_counts(found->second, i, results.sampled[i].book);
     }
-    if (has_counts) count_regions(found->second);
     return results;
   }
 
-  void count_regions(const DumpDirectory::Process& process) {
-    for (const auto& [node, totals] : process.by_region) {
-      std::vector<uint64_t> counts(events_.size());
-      for (size_t i = 0; i < counts.size(); ++i) counts[i] = totals.total(i);
-      clients_.set_simulated(node, std::move(counts));
-    }
+  void add_to(std::vector<uint64_t>& by_event, const CallgrindTotals& counts) const {
+    by_event.resize(events_.size());
+    for (size_t i = 0; i < by_event.size(); ++i) by_event[i] += counts.total(i);
+  }
+
+  TrackedProcess identity_of(pid_t pid, const DumpDirectory::Process& process) const {
+    TrackedProcess identity{static_cast<uint64_t>(pid), pid};
+    std::vector<std::string> command = words(process.command);
+    if (command.empty()) return identity;
+    if (command.front() == copy_) command.front() = original_;
+    identity.comm = base_name(command.front());
+    identity.set_arguments(std::move(command));
+    return identity;
+  }
+
+  void book_counts(pid_t pid, const DumpDirectory::Process& process, SampleBook& book) {
+    const auto identity = std::make_shared<TrackedProcess>(identity_of(pid, process));
+    CompletedSample sample;
+    sample.thread =
+        std::make_shared<TrackedThread>(TrackedThread{identity->serial, 0, 0, "", identity});
+    for (; sample.event < events_.size(); ++sample.event) book_event(process, sample, book);
   }
 
   // The count at each address is booked as one sample of that weight.
-  void book_counts(const DumpDirectory::Process& process, size_t event, SampleBook& book) {
+  void book_event(const DumpDirectory::Process& process, CompletedSample sample, SampleBook& book) {
+    const size_t event = sample.event;
     for (const auto& [object, addresses] : process.totals.by_object(event)) {
       const uint32_t module = module_of(object);
+      const auto add = [&](uint64_t address, uint64_t count, const std::string& region) {
+        sample.stack = {{module, address}};
+        sample.weight = count;
+        sample.region = region;
+        if (count > 0) book.add(sample, *modules_);
+      };
       CallgrindTotals::ByAddress outside = addresses;
       for (const auto& [node, totals] : process.by_region) {
         const std::string region = clients_.region_of(node);
         const auto inside = totals.by_object(event).find(object);
         if (region.empty() || inside == totals.by_object(event).end()) continue;
         for (const auto& [address, count] : inside->second) {
-          book.add(
-              {.event = event, .weight = count, .stack = {{module, address}}, .region = region});
+          add(address, count, region);
           outside[address] -= count;
         }
       }
-      for (const auto& [address, count] : outside) {
-        if (count > 0) book.add({.event = event, .weight = count, .stack = {{module, address}}});
-      }
+      for (const auto& [address, count] : outside) add(address, count, "");
     }
   }
 
@@ -167,14 +196,14 @@ class SimulatedSource : public Source {
           "counts repeat its parent's.";
     }
     if (dumps_.saw_fork_or_exec_beside_threads()) {
-      results.notes.emplace_back(
+      results.caveats.add(note(
           "A program with regions and threads called fork or exec. A child's counts may repeat "
-          "those of its parent's other threads, and an exec may lose them.");
+          "those of its parent's other threads, and an exec may lose them."));
     }
     if (!copy_.empty()) {
-      results.notes.emplace_back(
+      results.caveats.add(note(
           "Valgrind may abort on clang's DWARF 5, so it ran a copy of the program without that, "
-          "from a temporary directory. Build with -gdwarf-4 to run the original.");
+          "from a temporary directory. Build with -gdwarf-4 to run the original."));
     }
   }
 

@@ -30,7 +30,7 @@ enum SlotKind {
   kSlotFirstText, /* text comes in parts, before the slot that it belongs to */
   kSlotMoreText,
   kSlotExec,         /* text: the process's name */
-  kSlotThreadStart,  /* values: the parent's pid and tid */
+  kSlotThreadStart,  /* values: the parent's pid and tid, and ThreadStart's place */
   kSlotThreadName,   /* text */
   kSlotMapping,      /* values: start, length, file offset; text: the path */
   kSlotSample,       /* values: address, periods elapsed, 1 + the index of its StackCopy */

@@ -97,7 +97,8 @@ std::optional<Record> ChannelReader::decode(const Slot& slot) {
     case kSlotThreadName:
       return record(ThreadName{take_text(), slot.kind == kSlotExec});
     case kSlotThreadStart:
-      return record(ThreadStart{static_cast<pid_t>(values[0]), static_cast<pid_t>(values[1])});
+      return record(ThreadStart{static_cast<pid_t>(values[0]), static_cast<pid_t>(values[1]),
+                                static_cast<unsigned>(values[2])});
     case kSlotMapping:
       return record(Mapping{values[0], values[1], values[2], take_text(), ""});
     case kSlotSample:

@@ -49,10 +49,10 @@ class TimerSource : public Source {
       : events_(std::move(events)),
         is_profile_(plan.mode == Mode::kProfile),
         scope_(plan.scope),
-        pipeline_(scope_.split, is_profile_ ? 1 : 0, 0),
+        pipeline_(scope_.split, is_profile_ ? events_ : std::vector<PlannedEvent>(), 0),
         load_obstacle_(plan.program.preload_obstacle()) {}
 
-  void use_regions(const RegionLookup& region_at) override { pipeline_.use_regions(region_at); }
+  void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
 
   void prepare(Launch& launch) override {
     if (!is_profile_ && scope_.split == Split::kNone) return;
@@ -159,8 +159,8 @@ class TimerSource : public Source {
       if (count) {
         results.add_count(0, event.route.event, Count{*count});
       } else if (!is_profile_) {
-        results.unavailable.push_back(
-            {event.route.event.name, "getrusage gives it only when a task exits by itself"});
+        results.caveats.add(unavailable(event.route.event.name,
+                                        "getrusage gives it only when a task exits by itself"));
       }
     }
     if (channel_) results.incomplete = why_incomplete();
@@ -187,20 +187,20 @@ class TimerSource : public Source {
 
   void describe_sampling(Results& results) const {
     if (samples(Usage::kWallTime)) {
-      results.notes.emplace_back(
+      results.caveats.add(note(
           "Each thread is sampled while it runs and while it waits, but not while it queues for a "
-          "CPU.");
+          "CPU."));
     } else if (!samples(Usage::kUserTime)) {
-      results.notes.emplace_back(
-          "System time is included, and is credited to the code that entered the kernel.");
+      results.caveats.add(
+          note("System time is included, and is credited to the code that entered the kernel."));
     }
-    const uint64_t total = results.sampled.front().book.weight();
-    const uint64_t interrupts = results.sampled.front().book.samples();
+    const uint64_t total = results.samples.profile.total_samples(0);
+    const uint64_t interrupts = results.samples.interrupts;
     if (total > interrupts + interrupts / 2) {
-      results.notes.push_back(
+      results.caveats.add(note(
           fmt::format("CPU timers fire only at the kernel's tick, so these {} rest on {}, each "
                       "weighted by the periods that it covers.",
-                      counted(total, "sample"), counted(interrupts, "interrupt")));
+                      counted(total, "sample"), counted(interrupts, "interrupt"))));
     }
   }
 

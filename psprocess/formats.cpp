@@ -1,4 +1,4 @@
-#include "psprocess/views/formats.hpp"
+#include "psprocess/formats.hpp"
 
 #include <fmt/core.h>
 

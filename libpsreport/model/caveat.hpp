@@ -1,0 +1,80 @@
+// What keeps a number from being taken for something else, as data. So merging adds caveats up, and
+// budgets decide from them. caveat_text.hpp words them.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pskit {
+
+// In the order in which they are told. Each comment says what `amount` counts. A kind that is
+// "found" is not stored: caveats_of() finds it in the rest of the report.
+enum class CaveatKind {
+  kSimulated,         // found
+  kSubstituted,       // `replacement` was measured in place of `event`
+  kUnavailable,       // `event` was not measured
+  kNote,              // of the method; it leaves no gap in any number
+  kRefusedMarks,      // calls to begin or end a region
+  kMissedCalls,       // calls that the exact counts lack
+  kRegionsFull,       // the memory for regions and call counts ran out
+  kRegionsDamaged,    // the program overwrote that memory
+  kFailed,            // found; the exit status
+  kKilled,            // found; the signal
+  kIncomplete,        // found
+  kLost,              // samples that did not fit a buffer
+  kThrottled,         // times that the kernel paused sampling
+  kMultiplexed,       // found
+  kTruncated,         // found; samples whose outermost callers are missing
+  kCoarsenedStacks,   // found; samples
+  kCoarsenedThreads,  // found; samples. A sum, which has no threads, stores it
+  kOtherDomain,       // found; of the event: what fell in the domain that was not sampled
+  kUnsampled,         // found; of the event: the rest that is in no sample
+  kUnnamed,           // found; samples whose function is unknown
+};
+
+std::string_view name_of(CaveatKind kind);
+std::optional<CaveatKind> caveat_kind_named(std::string_view name);
+
+struct Caveat {
+  CaveatKind kind = CaveatKind::kNote;
+  std::string event{};  // empty where it concerns them all
+  uint64_t amount = 0;
+  std::string reason{};  // for a note, all of its text
+  std::string replacement{};
+  auto operator<=>(const Caveat&) const = default;
+};
+
+Caveat note(std::string text);
+Caveat unavailable(std::string event, std::string reason);
+Caveat substituted(std::string requested, std::string used, std::string reason);
+
+// In the order of their kinds, and within a kind as they came.
+class Caveats {
+ public:
+  Caveats() = default;
+  Caveats(std::initializer_list<Caveat> caveats);
+
+  // One that differs from another only in its amount is added to that one.
+  void add(Caveat caveat);
+  void add(const Caveats& more);
+  // The same, unless its amount is 0.
+  void add_amount(CaveatKind kind, const std::string& event, uint64_t amount);
+
+  std::vector<Caveat> of_kind(CaveatKind kind) const;
+  uint64_t amount_of(CaveatKind kind) const;
+  // Without those that count the samples of other events.
+  Caveats for_column(const std::string& event) const;
+
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
+  bool operator==(const Caveats&) const = default;
+
+ private:
+  std::vector<Caveat> all_;
+};
+
+}  // namespace pskit

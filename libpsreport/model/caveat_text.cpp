@@ -1,0 +1,189 @@
+#include "libpsreport/model/caveat_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "common/lists.hpp"
+#include "common/text.hpp"
+
+namespace pskit {
+namespace {
+
+// Each thread ends part of the way through a period on each CPU, so some remainder is normal.
+constexpr double kNormalRemainder = 0.05;
+constexpr double kNormalRemainderInSamples = 4;
+
+// What follows the names of the events that share it; empty for the other kinds.
+std::string predicate_of(const Caveat& caveat) {
+  if (caveat.kind == CaveatKind::kUnavailable) return "unavailable: " + caveat.reason;
+  if (caveat.kind != CaveatKind::kSubstituted) return "";
+  return fmt::format("replaced by {}: {}", caveat.replacement, caveat.reason);
+}
+
+std::string unsampled_sentence(const Caveat& caveat, const Report& report, const Column& column) {
+  const auto amount = static_cast<double>(caveat.amount);
+  const double share = amount / static_cast<double>(column.total.value().value);
+  if (share <= kNormalRemainder ||
+      amount <= kNormalRemainderInSamples * static_cast<double>(column.period)) {
+    return "";
+  }
+  if (caveat.kind == CaveatKind::kOtherDomain) {
+    return fmt::format(
+        "{:.3f} s of {} time ({:.0f}% of the CPU time) was not sampled; domain=\"all\" samples it.",
+        amount * static_cast<double>(column.event.nanoseconds_per_unit()) / 1e9,
+        report.method.domain == "user" ? "system" : "user", 100 * share);
+  }
+  // These are causes, and are told already.
+  if (report.caveats.for_column(caveat.event).amount_of(CaveatKind::kThrottled) > 0 ||
+      report.execution.incomplete) {
+    return "";
+  }
+  std::string text = fmt::format(
+      "{:.0f}% of {} ({}) is in no sample. Each thread's last, unfinished period escapes sampling, "
+      "so short threads and processes are under-counted",
+      100 * share, caveat.event, amount_of(column.event, caveat.amount));
+  const uint64_t lower =
+      std::max(column.period / 10, lowest_useful_threshold(column.event, report.method.engine));
+  if (lower < column.period) {
+    text += fmt::format("; a lower threshold, such as -t {}, sees more of them", lower);
+  }
+  if (report.method.engine == EngineKind::kTimer) {
+    text +=
+        ". Timers also miss threads shorter than the kernel's tick, and programs that are static, "
+        "setuid or started without LD_PRELOAD";
+  }
+  return text + ".";
+}
+
+// For a caveat about the samples of one column.
+std::string sampling_sentence(const Caveat& caveat, const Report& report) {
+  const Profile* profile = report.profile();
+  const std::vector<std::string> events = report.events();
+  const auto index = static_cast<size_t>(std::ranges::find(events, caveat.event) - events.begin());
+  if (profile == nullptr || index == events.size()) return "";
+  const Column& column = profile->columns[index];
+  const std::string share = fmt::format("{} in {}", counted(caveat.amount, "sample"),
+                                        with_commas(profile->total_samples(index)));
+  switch (caveat.kind) {
+    case CaveatKind::kLost:
+      return fmt::format("LOST: {} of {} did not fit the buffer; raise the threshold.",
+                         counted(caveat.amount, "sample"), caveat.event);
+    case CaveatKind::kThrottled:
+      return fmt::format(
+          "THROTTLED: the kernel paused the sampling of {} {}, so hot code is under-counted; raise "
+          "the threshold.",
+          caveat.event, counted(caveat.amount, "time"));
+    case CaveatKind::kMultiplexed:
+      return fmt::format("MULTIPLEXED: {} had a counter, and was sampled, for {:.1f}% of the time.",
+                         caveat.event, 100 * column.total.value().measured_fraction);
+    case CaveatKind::kTruncated:
+      return fmt::format(
+          "TRUNCATED: the outermost callers of {} are missing: the stack was deeper than what is "
+          "copied, or passed through code with no {}.",
+          share,
+          profile->callgraph == Callgraph::kFramePointers ? "frame pointer" : "unwind table");
+    case CaveatKind::kCoarsenedStacks:
+      return fmt::format(
+          "COARSENED: there were too many distinct stacks to keep, so the rarest, those of {}, "
+          "have {} in place of their inner callers. Self cost is exact; the inclusive cost of "
+          "those callers is too low. A higher threshold gives fewer stacks.",
+          share, kCoarsenedName);
+    case CaveatKind::kCoarsenedThreads:
+      return fmt::format(
+          "COARSENED: there were too many threads and processes to keep apart, so the lightest, "
+          "with {}, are shown together as {}. psrun -f or -p keeps them apart.",
+          share, kCoarsenedName);
+    case CaveatKind::kOtherDomain:
+    case CaveatKind::kUnsampled:
+      return unsampled_sentence(caveat, report, column);
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+std::string sentence_for(const Caveat& caveat, const Report& report) {
+  switch (caveat.kind) {
+    case CaveatKind::kSimulated:
+      return "SIMULATED: the numbers come from Valgrind's model of this CPU, not from its "
+             "counters, and give no times or rates.";
+    case CaveatKind::kSubstituted:
+    case CaveatKind::kUnavailable:
+      return caveat.event + ": " + predicate_of(caveat);
+    case CaveatKind::kNote:
+      return caveat.reason;
+    case CaveatKind::kRefusedMarks:
+      return fmt::format(
+          "The library refused {} to begin or end a region; check the codes it returns.",
+          counted(caveat.amount, "call"));
+    case CaveatKind::kMissedCalls:
+      return fmt::format(
+          "The call counts miss {}, made while the library was at work or had no room.",
+          counted(caveat.amount, "call"));
+    case CaveatKind::kRegionsFull:
+      return "The memory for regions and call counts ran out, so some are missing; check `ulimit "
+             "-v` and `ulimit -f`.";
+    case CaveatKind::kRegionsDamaged:
+      return "The program overwrote the library's memory, so regions and call counts may be wrong "
+             "or missing.";
+    case CaveatKind::kKilled:
+      return fmt::format(
+          "The program was killed by signal {} ({}); the report covers the run until then.",
+          caveat.amount, ::strsignal(static_cast<int>(caveat.amount)));
+    case CaveatKind::kIncomplete:
+      return "INCOMPLETE: " + caveat.reason;
+    case CaveatKind::kMultiplexed:
+      if (report.profile() != nullptr) break;
+      return "MULTIPLEXED: the events took turns on the counters, so counts are estimates, scaled "
+             "up from part of the run.";
+    default:
+      break;
+  }
+  return sampling_sentence(caveat, report);
+}
+
+std::vector<std::string> sentences_for(const Caveats& caveats, const Report& report) {
+  std::vector<std::string> sentences;
+  for (const Caveat& caveat : caveats) {
+    const std::string predicate = predicate_of(caveat);
+    if (predicate.empty()) {
+      add_once(sentences, sentence_for(caveat, report));
+      continue;
+    }
+    std::vector<std::string> events;
+    for (const Caveat& other : caveats) {
+      if (other.reason == caveat.reason && predicate_of(other) == predicate) {
+        events.push_back(other.event);
+      }
+    }
+    add_once(sentences, abridged_list(events) + ": " + predicate);
+  }
+  std::erase(sentences, "");
+  return sentences;
+}
+
+std::vector<std::string> notes_on(const Report& report) {
+  return sentences_for(caveats_of(report), report);
+}
+
+std::optional<std::string> flaw_of(const Report& report) {
+  for (const Caveat& caveat : caveats_of(report)) {
+    switch (caveat.kind) {
+      case CaveatKind::kKilled:
+        return fmt::format("was killed by signal {}.", caveat.amount);
+      case CaveatKind::kIncomplete:
+        return "is incomplete: " + caveat.reason;
+      case CaveatKind::kLost:
+      case CaveatKind::kThrottled:
+        return "lost samples; raise the threshold.";
+      default:
+        break;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace pskit

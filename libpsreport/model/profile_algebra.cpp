@@ -1,0 +1,164 @@
+#include "libpsreport/model/profile_algebra.hpp"
+
+#include <numeric>
+
+namespace pskit {
+namespace {
+
+// The new id of each line. A line comes after the one that it is inlined into.
+std::vector<LineId> copy_lines(const Profile& from, Profile& to) {
+  std::vector<TextId> texts;
+  for (const std::string& text : from.texts) texts.push_back(to.texts.intern(text));
+  std::vector<LineId> lines = {0};
+  for (LineId id = 1; id < from.lines.size(); ++id) {
+    const Line& line = from.lines[id];
+    lines.push_back(to.lines.intern(
+        {texts[line.function], texts[line.file], line.number, lines[line.inlined_into]}));
+  }
+  return lines;
+}
+
+// push(caller, location) puts one of `from`'s frames on a stack of `to`.
+template <typename Push>
+void copy_samples(const Profile& from, Profile& to, bool keeps_threads, const Push& push) {
+  std::vector<StackId> stacks(from.stacks.size());
+  for (StackId id = 1; id < from.stacks.size(); ++id) {
+    stacks[id] = push(stacks[from.stacks[id].caller], from.stacks[id].location);
+  }
+  std::vector<LabelsId> labels;
+  for (const auto& [thread, region] : from.labels) {
+    labels.push_back(
+        to.labels.intern({keeps_threads ? thread : 0, to.texts.intern(from.texts[region])}));
+  }
+  for (SampleId id = 0; id < from.samples.size(); ++id) {
+    const Sample sample{stacks[from.samples[id].stack], labels[from.samples[id].labels]};
+    for (size_t column = 0; column < from.columns.size(); ++column) {
+      to.add(sample, column, from.value(id, column));
+    }
+  }
+}
+
+// It is to get the same samples, in another form.
+Profile with_the_tasks_of(const Profile& profile) {
+  Profile empty = without_samples(profile);
+  empty.naming = profile.naming;
+  empty.processes = profile.processes;
+  empty.threads = profile.threads;
+  return empty;
+}
+
+template <typename Modules, typename AddressOf>
+void copy_code(const Profile& from, Profile& to, bool keeps_threads, const Modules& new_modules,
+               const AddressOf& address_of) {
+  std::vector<ModuleId> modules;
+  modules.reserve(new_modules.size());
+  for (const Module& module : new_modules) modules.push_back(to.add_module(module));
+  const std::vector<LineId> lines = copy_lines(from, to);
+  std::vector<LocationId> locations(from.locations.size());
+  for (LocationId id = 0; id < from.locations.size(); ++id) {
+    const Location& own = from.locations[id];
+    locations[id] = to.locations.intern({modules[own.module], lines[own.line], address_of(id)});
+  }
+  copy_samples(from, to, keeps_threads, [&](StackId caller, LocationId location) {
+    return to.push(caller, locations[location]);
+  });
+}
+
+// Each stack comes right before those that it calls, which are in the order of their frames.
+std::vector<uint32_t> stack_ranks(const Profile& profile) {
+  const Interner<Stack>& stacks = profile.stacks;
+  std::vector<uint32_t> tree_sizes(stacks.size(), 1);
+  for (StackId id = stacks.size() - 1; id > 0; --id)
+    tree_sizes[stacks[id].caller] += tree_sizes[id];
+
+  const std::vector<uint32_t> locations = location_ranks(profile);
+  std::vector<StackId> order(stacks.size() - 1);
+  std::iota(order.begin(), order.end(), 1);
+  std::ranges::sort(order, {}, [&](StackId id) {
+    return std::pair(stacks[id].caller, locations[stacks[id].location]);
+  });
+  std::vector<uint32_t> ranks(stacks.size());
+  std::vector<uint32_t> taken(stacks.size(), 1);  // of each tree's places
+  for (const StackId id : order) {
+    const StackId caller = stacks[id].caller;
+    ranks[id] = ranks[caller] + taken[caller];
+    taken[caller] += tree_sizes[id];
+  }
+  return ranks;
+}
+
+}  // namespace
+
+Profile without_samples(const Profile& profile) {
+  Profile empty(profile.columns);
+  empty.callgraph = profile.callgraph;
+  return empty;
+}
+
+void add_samples(const Profile& more, Profile& sum) {
+  copy_code(more, sum, false, more.modules,
+            [&](LocationId id) { return more.locations[id].address; });
+}
+
+Profile relocated(const Profile& profile, const std::vector<Module>& new_modules,
+                  const std::vector<uint64_t>& new_addresses) {
+  Profile result = with_the_tasks_of(profile);
+  copy_code(profile, result, true, new_modules, [&](LocationId id) { return new_addresses[id]; });
+  return result;
+}
+
+Profile without_addresses(const Profile& profile) {
+  Profile result = with_the_tasks_of(profile);
+  result.texts = profile.texts;
+  std::vector<ModuleId> modules;
+  for (const Module& module : profile.modules) {
+    modules.push_back(result.add_module({module.path}));
+  }
+  std::vector<Line> chain;
+  copy_samples(profile, result, true, [&](StackId stack, LocationId id) {
+    const Location& location = profile.locations[id];
+    chain.clear();
+    for (LineId line = location.line; line != 0; line = profile.lines[line].inlined_into) {
+      chain.push_back(profile.lines[line]);
+    }
+    for (auto line = chain.rbegin(); line != chain.rend(); ++line) {
+      const LineId alone = result.lines.intern({line->function, line->file, line->number});
+      stack = result.push(stack, result.locations.intern({modules[location.module], alone}));
+    }
+    return stack;
+  });
+  return result;
+}
+
+std::vector<uint32_t> text_ranks(const Interner<std::string>& texts) {
+  return ranks_by(texts.size(), [&](TextId id) { return std::string_view(texts[id]); });
+}
+
+std::vector<uint32_t> location_ranks(const Profile& profile) {
+  const std::vector<uint32_t> texts = text_ranks(profile.texts);
+  const std::vector<uint32_t> modules = ranks_by(profile.modules.size(), [&](ModuleId id) {
+    const Module& module = profile.modules[id];
+    return std::pair(module.path == kTruncatedName, module.identity());
+  });
+  return ranks_by(profile.locations.size(), [&](LocationId id) {
+    const Location& location = profile.locations[id];
+    const Line& line = profile.lines[location.line];
+    return std::tuple(modules[location.module], location.address, texts[line.file],
+                      texts[line.function], line.number);
+  });
+}
+
+std::vector<SampleId> samples_in_order(const Profile& profile) {
+  const std::vector<uint32_t> texts = text_ranks(profile.texts);
+  const std::vector<uint32_t> stacks = stack_ranks(profile);
+  std::vector<SampleId> order(profile.samples.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](SampleId id) {
+    const Sample& sample = profile.samples[id];
+    const Labels& labels = profile.labels[sample.labels];
+    return std::tuple(texts[labels.region], stacks[sample.stack], labels.thread);
+  });
+  return order;
+}
+
+}  // namespace pskit

@@ -1,0 +1,46 @@
+// Profiles made from profiles.
+#pragma once
+
+#include <algorithm>
+
+#include "libpsreport/model/profile.hpp"
+
+namespace pskit {
+
+// Just how it was measured.
+Profile without_samples(const Profile& profile);
+
+// Adds the samples of a profile with the same columns. They keep their regions, but not their
+// threads, so that a sum over thousands of ranks grows only with distinct code.
+void add_samples(const Profile& more, Profile& sum);
+
+// With each location at new_addresses[its id], and each module as new_modules[its id].
+Profile relocated(const Profile& profile, const std::vector<Module>& new_modules,
+                  const std::vector<uint64_t>& new_addresses);
+
+// Of a named profile. Each frame is one line with no address, inlined calls have frames of their
+// own, and the builds of a module are one.
+Profile without_addresses(const Profile& profile);
+
+// The place of each location among all: by module and address, and if it has none by its names.
+// Like the next, it does not depend on the order in which the profile was filled.
+std::vector<uint32_t> location_ranks(const Profile& profile);
+// By region, then by frames from the outermost, then by thread.
+std::vector<SampleId> samples_in_order(const Profile& profile);
+
+// The place of each of `count` items, once they are sorted by `key_of(index)`.
+template <typename KeyOf>
+std::vector<uint32_t> ranks_by(uint32_t count, const KeyOf& key_of) {
+  std::vector<uint32_t> order(count);
+  for (uint32_t i = 0; i < count; ++i) order[i] = i;
+  std::sort(order.begin(), order.end(),
+            [&](uint32_t a, uint32_t b) { return key_of(a) < key_of(b); });
+  std::vector<uint32_t> ranks(count);
+  for (uint32_t i = 0; i < count; ++i) ranks[order[i]] = i;
+  return ranks;
+}
+
+// Comparing these compares the texts.
+std::vector<uint32_t> text_ranks(const Interner<std::string>& texts);
+
+}  // namespace pskit

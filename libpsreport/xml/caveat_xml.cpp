@@ -1,0 +1,70 @@
+#include "libpsreport/xml/caveat_xml.hpp"
+
+#include "libpsreport/model/caveat_text.hpp"
+
+namespace pskit {
+namespace {
+
+Caveat read_note(const XmlNode& node) {
+  const auto kind = caveat_kind_named(node.attribute("kind").value_or(""));
+  if (!kind || *kind == CaveatKind::kNote) return note(node.text);
+  return {*kind, node.attribute("event").value_or(""),
+          node.integer_attribute<uint64_t>("amount").value_or(0),
+          node.attribute("reason").value_or("")};
+}
+
+}  // namespace
+
+void write_losses(XmlWriter& xml, const Caveats& caveats) {
+  xml.attribute("k:lost", caveats.amount_of(CaveatKind::kLost));
+  xml.attribute("k:throttled", caveats.amount_of(CaveatKind::kThrottled));
+}
+
+void read_losses(const XmlNode& data, const std::string& event, Caveats& caveats) {
+  caveats.add_amount(CaveatKind::kLost, event,
+                     data.integer_attribute<uint64_t>("k:lost").value_or(0));
+  caveats.add_amount(CaveatKind::kThrottled, event,
+                     data.integer_attribute<uint64_t>("k:throttled").value_or(0));
+}
+
+void write_caveats(XmlWriter& xml, const Caveats& caveats, const Report& report) {
+  for (const Caveat& caveat : caveats) {
+    switch (caveat.kind) {
+      case CaveatKind::kSubstituted:
+        xml.open("k:substitution").attribute("requested", caveat.event);
+        xml.attribute("used", caveat.replacement).attribute("reason", caveat.reason).close();
+        break;
+      case CaveatKind::kUnavailable:
+        xml.open("k:unavailable").attribute("event", caveat.event);
+        xml.attribute("reason", caveat.reason).close();
+        break;
+      case CaveatKind::kNote:
+        xml.element("k:note", caveat.reason);
+        break;
+      case CaveatKind::kLost:
+      case CaveatKind::kThrottled:
+        break;
+      default:
+        xml.open("k:note").attribute("kind", name_of(caveat.kind));
+        xml.attribute_if("event", caveat.event).attribute("amount", caveat.amount);
+        xml.attribute_if("reason", caveat.reason).text(sentence_for(caveat, report));
+    }
+  }
+}
+
+Caveats read_caveats(const XmlNode& data) {
+  Caveats caveats;
+  for (const XmlNode& node : data.children) {
+    if (node.name == "k:substitution") {
+      caveats.add(substituted(node.required_attribute("requested"), node.required_attribute("used"),
+                              node.required_attribute("reason")));
+    } else if (node.name == "k:unavailable") {
+      caveats.add(unavailable(node.required_attribute("event"), node.required_attribute("reason")));
+    } else if (node.name == "k:note") {
+      caveats.add(read_note(node));
+    }
+  }
+  return caveats;
+}
+
+}  // namespace pskit

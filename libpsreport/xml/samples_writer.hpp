@@ -1,0 +1,15 @@
+// The modules, lines, threads and stacks inside a profile's element, or inside <k:calls>.
+#pragma once
+
+#include "libpsreport/model/profile.hpp"
+#include "libpsreport/xml/xml_writer.hpp"
+
+namespace pskit {
+
+// PerfSuite's elements sum a column by address or line. Our stacks then tell the callers, the
+// region and the thread of those samples that have any.
+void write_samples(XmlWriter& xml, const Profile& profile, size_t column);
+// Stacks alone.
+void write_call_counts(XmlWriter& xml, const Profile& calls);
+
+}  // namespace pskit

@@ -1,0 +1,231 @@
+#include "psprocess/analysis/aggregate.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/error.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+// What a table's rows point into.
+struct TableStorage {
+  Interner<std::string> texts;
+  std::map<Task, uint32_t> tasks;
+  std::vector<uint64_t> samples;
+  std::vector<Row> rows;
+};
+
+uint64_t sum_if_measured(uint64_t a, uint64_t b) {
+  return a == kNotMeasured || b == kNotMeasured ? kNotMeasured : checked_sum(a, b);
+}
+
+// `scale` takes samples to the event's unit; it is `period` unless the event was multiplexed.
+TableColumn event_column(const Event& event, size_t index, Origin origin, uint64_t period,
+                         std::optional<double> scale = {}) {
+  const auto value_of = [=](Samples samples) -> Value {
+    if (samples[index] == kNotMeasured) return {};
+    uint64_t exact = 0;
+    if (!scale && !__builtin_mul_overflow(samples[index], period, &exact)) return exact;
+    return static_cast<double>(samples[index]) * scale.value_or(static_cast<double>(period));
+  };
+  return {event.name, event.description, false, event.unit_name(), origin, period, 0, value_of};
+}
+
+std::vector<TableColumn> columns_of(const Profile& profile) {
+  std::vector<TableColumn> columns;
+  for (const Column& column : profile.columns) {
+    // It was sampled for a part of the time only, so its samples share out its estimated total.
+    std::optional<double> scale;
+    if (column.origin == Origin::kScaled) {
+      scale = static_cast<double>(column.total.value().value) /
+              static_cast<double>(std::max<uint64_t>(profile.total_samples(columns.size()), 1));
+    }
+    columns.push_back(
+        event_column(column.event, columns.size(), column.origin, column.period, scale));
+  }
+  return columns;
+}
+
+// Alike reports may list their events in any order.
+std::vector<EventCount> counts_by_name(const Report& report) {
+  std::vector<EventCount> counts = report.counts()->events;
+  std::ranges::stable_sort(counts, {}, [](const EventCount& entry) { return entry.event.name; });
+  return counts;
+}
+
+Task task_of(const Profile& profile, TaskKey key, Task whole) {
+  if (key == 0) return whole;
+  const Thread& thread = profile.threads.at(key);
+  const Process& process = profile.processes.at(thread.process);
+  return {whole.rank,          whole.host,      process.pid, thread.number,
+          thread.is_coarsened, process.command, thread.name};
+}
+
+}  // namespace
+
+Table aggregate(const Profile& profile, const Keys& keys, const Filter& filter, const Task& whole) {
+  Aggregator sums(keys, profile.columns.size());
+  sums.add(profile, whole, filter);
+  return std::move(sums).finish(columns_of(profile));
+}
+
+std::vector<TableColumn> event_columns(const Report& report) {
+  if (report.profile() != nullptr) return columns_of(*report.profile());
+  std::vector<TableColumn> columns;
+  for (const auto& [event, count, engine] : counts_by_name(report)) {
+    // PerfSuite marks the whole report as multiplexed; ours mark each event.
+    const bool is_scaled = report.counts()->multiplexed && !report.method.engine;
+    const Origin origin = is_scaled ? Origin::kScaled : report.method.origin_of(count);
+    columns.push_back(event_column(event, columns.size(), origin, 1));
+  }
+  return columns;
+}
+
+Aggregator::Aggregator(Keys keys, size_t events) : keys_(std::move(keys)), events_(events) {
+  for (const Key key : with_implied(keys_)) kept_ |= 1U << static_cast<unsigned>(key);
+  texts_.intern({});
+  unknown_ = texts_.intern(std::string_view(kUnknownName));
+}
+
+Aggregator::Cell Aggregator::reduced(Cell cell) const {
+  if (!keeps(Key::kFile)) cell.file = 0;
+  if (!keeps(Key::kModule) && cell.file != unknown_) cell.module = 0;
+  if (!keeps(Key::kFunction)) cell.function = 0;
+  if (!keeps(Key::kLine)) cell.line = 0;
+  if (!keeps(Key::kRegion)) cell.region = 0;
+  if (!keeps(Key::kAddress)) cell.address = 0;
+  return cell;
+}
+
+uint32_t Aggregator::id_of(Task task) {
+  if (keeps(Key::kRank) && !task.rank) {
+    fail(
+        "the report of pid {} on {} has no rank; run psrun under an MPI launcher, or use --by "
+        "process",
+        task.pid, task.host);
+  }
+  if (!keeps(Key::kProcess)) task = {keeps(Key::kRank) ? task.rank : std::nullopt};
+  if (!keeps(Key::kThread)) {
+    task.thread.reset();
+    task.thread_name.clear();
+    task.is_coarsened = task.is_coarsened && task.pid == 0;
+  }
+  return tasks_.try_emplace(std::move(task), tasks_.size()).first->second;
+}
+
+void Aggregator::add(const Cell& cell, Samples samples, size_t first_column) {
+  const size_t start = cells_.intern(reduced(cell)) * events_ + first_column;
+  samples_.resize(cells_.size() * events_);
+  for (size_t i = 0; i < samples.size(); ++i) {
+    samples_[start + i] = sum_if_measured(samples_[start + i], samples[i]);
+  }
+}
+
+void Aggregator::add(const Profile& profile, const Task& whole, const Filter& filter) {
+  // Only the names that some row has are copied.
+  std::vector<std::optional<TextId>> texts(profile.texts.size());
+  const auto own_text = [&](TextId id, Key key) {
+    if (keeps(key) && !texts[id]) texts[id] = texts_.intern(profile.texts[id]);
+    return texts[id].value_or(0);
+  };
+  std::vector<TextId> modules;
+  for (const Module& module : profile.modules) modules.push_back(texts_.intern(module.path));
+  std::vector<std::optional<uint32_t>> tasks(profile.labels.size());
+
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    const Sample& sample = profile.samples[id];
+    if (filter && !filter(sample)) continue;
+    const Location& location = profile.locations[profile.stacks[sample.stack].location];
+    const Line& line = profile.lines[location.line];
+    const Labels& labels = profile.labels[sample.labels];
+    std::optional<uint32_t>& task = tasks[sample.labels];
+    if (!task) task = id_of(task_of(profile, labels.thread, whole));
+    add({modules[location.module], own_text(line.file, Key::kFile),
+         own_text(line.function, Key::kFunction), own_text(labels.region, Key::kRegion), *task,
+         line.number, location.address},
+        Samples(profile.values).subspan(id * events_, events_), 0);
+  }
+}
+
+void Aggregator::add(const Report& report) {
+  if (report.profile() == nullptr) return add_counts(report);
+  add(*report.profile(), task_of(report));
+}
+
+void Aggregator::add_counts(const Report& report) {
+  const std::vector<EventCount> counts = counts_by_name(report);
+  const Task whole = task_of(report);
+  std::vector<uint64_t> values(events_);
+  if (!keeps(Key::kRegion)) {
+    for (size_t i = 0; i < events_; ++i) values[i] = counts[i].count.value;
+    return add({.task = id_of(whole)}, values, 0);
+  }
+  for (const ThreadRegions& thread : report.regions) {
+    Task task = whole;
+    if (thread.pid != whole.pid) task.command.clear();
+    task.pid = thread.pid;
+    task.thread = thread.thread;
+    const uint32_t task_id = id_of(task);
+    for (const Region& region : thread.regions) {
+      for (size_t i = 0; i < events_; ++i) {
+        const auto own =
+            std::ranges::find(region.counts, counts[i].event.name, &RegionCount::event);
+        values[i] = own != region.counts.end() ? own->exclusive : kNotMeasured;
+      }
+      add({.region = texts_.intern(region_path(region.path)), .task = task_id}, values, 0);
+    }
+  }
+}
+
+void Aggregator::add(const Row& row, size_t first_column) {
+  add({texts_.intern(row.module), texts_.intern(row.file), texts_.intern(row.function),
+       texts_.intern(row.region), id_of(*row.task), row.line, row.address},
+      row.samples, first_column);
+}
+
+Table Aggregator::finish(std::vector<TableColumn> columns) && {
+  const std::vector<uint32_t> text_places = text_ranks(texts_);
+  const auto storage = std::make_shared<TableStorage>(
+      TableStorage{std::move(texts_), std::move(tasks_), std::move(samples_), {}});
+  std::vector<const Task*> tasks(storage->tasks.size());
+  std::vector<uint32_t> task_places(tasks.size());
+  uint32_t next_place = 0;
+  for (const auto& [task, id] : storage->tasks) {
+    tasks[id] = &task;
+    task_places[id] = next_place++;
+  }
+
+  const auto samples_of = [&](uint32_t id) {
+    return Samples(storage->samples).subspan(id * events_, events_);
+  };
+  const auto names_of = [&](uint32_t id) {
+    const Cell& cell = cells_[id];
+    return std::tuple(task_places[cell.task], text_places[cell.region], text_places[cell.module],
+                      text_places[cell.file], text_places[cell.function], cell.line, cell.address);
+  };
+  std::vector<uint32_t> order(cells_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
+    for (size_t i = 0; i < events_; ++i) {
+      // Adding one puts kNotMeasured last.
+      if (samples_of(a)[i] != samples_of(b)[i]) return samples_of(a)[i] + 1 > samples_of(b)[i] + 1;
+    }
+    return names_of(a) < names_of(b);
+  });
+
+  std::vector<uint64_t> totals(events_);
+  const Interner<std::string>& texts = storage->texts;
+  storage->rows.reserve(order.size());
+  for (const uint32_t id : order) {
+    const Cell& cell = cells_[id];
+    const Place place{texts[cell.module], texts[cell.file], texts[cell.function], cell.line};
+    storage->rows.push_back(
+        {place, cell.address, texts[cell.region], tasks[cell.task], samples_of(id)});
+    for (size_t i = 0; i < events_; ++i) totals[i] = sum_if_measured(totals[i], samples_of(id)[i]);
+  }
+  return {std::move(keys_), std::move(columns), storage->rows, std::move(totals), {}, storage};
+}
+
+}  // namespace pskit::psprocess

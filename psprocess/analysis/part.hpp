@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "psprocess/analysis/merge.hpp"
+#include "psprocess/analysis/spread.hpp"
+#include "psprocess/analysis/table.hpp"
+
+namespace pskit::psprocess {
+
+// The sum of alike reports, named, with its tables.
+struct Part {
+  Merged merged;
+  std::vector<Table> by_code{};  // of a profile: by module, file, function and line
+  std::optional<Table> split{};  // by the keys of --by
+  std::optional<Spread> spread{};
+
+  const Report& report() const { return merged.report; }
+  const Profile* profile() const { return merged.report.profile(); }
+  // The one that PerfSuite's elements hold.
+  const Column& column() const { return profile()->columns.front(); }
+  const Table& table(Key key) const { return by_code.at(static_cast<size_t>(key)); }
+  bool has_stacks() const {
+    return profile() != nullptr && profile()->callgraph != Callgraph::kNone;
+  }
+  uint64_t samples() const { return by_code.front().totals.front(); }
+};
+
+}  // namespace pskit::psprocess

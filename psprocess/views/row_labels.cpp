@@ -1,0 +1,65 @@
+#include "psprocess/views/row_labels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "common/escape.hpp"
+#include "common/text.hpp"
+#include "psprocess/views/style.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+std::string line_label(const Row& row, size_t width) {
+  std::string file = printable(row.file);
+  std::string function = printable(row.function);
+  const std::string line = row.line == 0 ? "?" : std::to_string(row.line);
+  if (function.size() + file.size() + line.size() + 2 > width) {
+    file = base_name(file);
+    function = shortened(function, width - std::min(width, file.size() + line.size() + 2));
+  }
+  return std::move(function.append(":").append(file).append(":").append(line));
+}
+
+}  // namespace
+
+RowLabels::RowLabels(std::span<const Row> rows) : ambiguous_{kUnknownName} {
+  const auto is_elsewhere = [&](const Row& row) { return row.module != rows.front().module; };
+  if (std::ranges::none_of(rows, is_elsewhere)) return;
+  std::unordered_map<std::string_view, std::string_view> modules;
+  for (const Row& row : rows) {
+    const std::string_view first = modules.try_emplace(row.function, row.module).first->second;
+    if (first != row.module) ambiguous_.insert(row.function);
+  }
+}
+
+std::string_view RowLabels::title_of(Key key) {
+  constexpr std::array kTitles = {"Module", "File",    "Function", "Function:File:Line",
+                                  "Rank",   "Process", "Thread",   "Region",
+                                  "Address"};
+  return kTitles.at(static_cast<size_t>(key));
+}
+
+std::string RowLabels::text_of(const Row& row, Key key, size_t width) const {
+  if (key == Key::kRegion) return shortened(region_label(row.region), width);
+  if (key == Key::kProcess) {
+    const std::string text = printable(row.text_of(key));
+    const size_t command = std::min(text.find(' '), text.size() - 1) + 1;
+    return text.substr(0, command) +
+           shortened_command(text.substr(command), width - std::min(width, command));
+  }
+  const bool needs_module = key == Key::kFile ? row.file == kUnknownName
+                                              : (key == Key::kFunction || key == Key::kLine) &&
+                                                    ambiguous_.contains(row.function);
+  const std::string suffix = needs_module ? "  in " + printable(base_name(row.module)) : "";
+  width -= std::min(width, suffix.size());
+  if (key == Key::kLine) return line_label(row, width) + suffix;
+  return shortened(printable(row.text_of(key)), width) + suffix;
+}
+
+std::string region_label(std::string_view path) {
+  return path.empty() ? "(outside all regions)" : printable(path);
+}
+
+}  // namespace pskit::psprocess
