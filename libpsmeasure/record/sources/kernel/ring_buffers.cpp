@@ -57,9 +57,12 @@ size_t ring_bytes_for_stacks() {
 RingBuffers::RingBuffers(Use use)
     : use_(use), stack_ring_bytes_(use == Use::kStacks ? ring_bytes_for_stacks() : 0) {}
 
-// A ring holds 64 samples if it can, so that psrun may be kept waiting for a CPU.
-size_t RingBuffers::stack_bytes() const {
-  return std::clamp<size_t>(stack_ring_bytes_ / 64, 8192, kStackSnapshotBytes);
+// A sample takes this much of the ring even where the stack is smaller. psrun may be kept waiting
+// for a CPU, or be coarsening, so if it can, a ring holds 64 samples, and those of 40 ms.
+size_t RingBuffers::stack_bytes(uint64_t period_ns) const {
+  constexpr uint64_t kPauseNs = 40000000;
+  const uint64_t samples = std::max<uint64_t>(64, period_ns > 0 ? kPauseNs / period_ns : 0);
+  return std::clamp<size_t>(stack_ring_bytes_ / samples / 8 * 8, 8192, kStackSnapshotBytes);
 }
 
 void RingBuffers::add(int event_fd, pid_t tid, int cpu) {

@@ -23,8 +23,8 @@ class RingBuffers {
 
   explicit RingBuffers(Use use = Use::kSamples);
 
-  // The most that a sample may copy.
-  size_t stack_bytes() const;
+  // The most that a sample may copy. `period_ns` is 0 for an event that is no clock.
+  size_t stack_bytes(uint64_t period_ns = 0) const;
 
   // Events are added first. `cpu` is the event's: those of one CPU share a ring.
   void add(int event_fd, pid_t tid, int cpu);

@@ -32,13 +32,15 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
     }
     for (size_t event = 0; event < events.size(); ++event) {
       const std::vector<Term>& terms = events[event].route.terms;
+      const size_t stack_bytes = rings.stack_bytes(
+          events[event].threshold * events[event].route.event.nanoseconds_per_unit());
       events_[event].resize(terms.size());
       for (size_t term = 0; term < terms.size(); ++term) {
         const uint64_t period = period_of(terms[term], events[event].threshold).value();
         for (const Encoding& encoding : encodings_by_core(terms[term].encoding, pmus, cpu)) {
           perf_event_attr attr = sampling_attr(encoding, period, start, scope.value_or(Scope{}));
           attr.inherit = scope.has_value();
-          record_callers(attr, events[event].callgraph, rings.stack_bytes());
+          record_callers(attr, events[event].callgraph, stack_bytes);
           UniqueFd fd = open_perf_event(attr, tid, cpu);
           if (!fd && errno == ENOENT && pmus.size() > 1) continue;  // not on this kind of core
           if (!fd) fail_to_open(errno, attr, tid);
