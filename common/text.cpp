@@ -1,5 +1,7 @@
 #include "common/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 

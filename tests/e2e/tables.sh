@@ -13,19 +13,19 @@ two_events() {
   need_command jq
   need_perf
   compile two_costs
-  psrun -q -c "$programs/two_costs.xml" -o report.xml "$@" ./two_costs
+  psrun -q -c "$programs/two_costs.xml" -o report.xml ./two_costs
 }
 
 test_two_events_of_one_run_are_columns_with_their_metric() {
   two_events
-  psprocess --format json report.xml >json
-  expect_equal "$(jq -c '[.tables[] | .by, [.columns[] | [.name, .kind, .unit, .origin]]]' json)" \
+  psprocess --format json report.xml >out.json
+  expect_equal "$(jq -c '[.tables[] | .by, [.columns[] | [.name, .kind, .unit, .origin]]]' out.json)" \
     '[["function"],[["task-clock","event","ns","measured"],["page-faults","event","","measured"],["per_ms","metric","","measured"]]]'
-  expect_between "$(value json task-clock '.function == "spin"')" 240e6 330e6
-  expect_equal "$(value json page-faults '.function == "fault"')" 3000
-  expect_equal "$(value json per_ms '.function == "spin"')" 0
-  expect_equal "$(value json per_ms '.function == "main"')" null
-  expect_equal "$(jq '.parts | length' json)" 2
+  expect_between "$(value out.json task-clock '.function == "spin"')" 240e6 330e6
+  expect_equal "$(value out.json page-faults '.function == "fault"')" 3000
+  expect_equal "$(value out.json per_ms '.function == "spin"')" 0
+  expect_equal "$(value out.json per_ms '.function == "main"')" null
+  expect_equal "$(jq '.parts | length' out.json)" 2
 
   psprocess report.xml >text
   expect_match text '^ *measured, ns +measured +measured  Function$'
@@ -35,9 +35,9 @@ test_two_events_of_one_run_are_columns_with_their_metric() {
   expect_match text ' 3,000 100\.00% .*the faulting line'
   psprocess --asm --annotate=fault report.xml >text
   expect_match text ' 3,000 100\.00% .*:  (mov|str)'
-  psprocess --format csv --by line report.xml >csv
-  expect_match csv '^line,function,file,module,task-clock,task-clock origin,page-faults,page-faults origin,per_ms,'
-  expect_match csv "work.h:$(line_of work.h 'the faulting line'),fault,.*,measured,3000,measured,"
+  psprocess --format csv --by line report.xml >out.csv
+  expect_match out.csv '^line,function,file,module,task-clock,task-clock origin,page-faults,page-faults origin,per_ms,'
+  expect_match out.csv "work.h:$(line_of work.h 'the faulting line'),fault,.*,measured,3000,measured,"
 }
 
 test_a_timed_and_a_simulated_run_of_one_build_are_joined() {
@@ -48,17 +48,17 @@ test_a_timed_and_a_simulated_run_of_one_build_are_joined() {
   psrun -q --engine simulated -e PAPI_TOT_INS,PAPI_L2_TCM -t 1 -o misses.xml ./ratio 30
   psprocess -x -o named.xml misses.xml
   for simulated in misses.xml named.xml; do
-    psprocess --format json time.xml $simulated >json
-    expect_equal "$(jq -c '[.tables[].columns[] | [.origin, .mean_of_runs]][:3]' json)" \
+    psprocess --format json time.xml $simulated >out.json
+    expect_equal "$(jq -c '[.tables[].columns[] | [.origin, .mean_of_runs]][:3]' out.json)" \
       '[["measured",2],["simulated",1],["simulated",1]]'
-    expect_equal "$(jq -c '.tables[0].columns[] | select(.name == "l2_mpki") | .origin' json)" '"simulated"'
+    expect_equal "$(jq -c '.tables[0].columns[] | select(.name == "l2_mpki") | .origin' out.json)" '"simulated"'
     # 30 rounds have 38,500,000 steps, of which three_parts runs three times as many.
     local one three
-    one=$(value json PAPI_TOT_INS '.function == "one_part"')
-    three=$(value json PAPI_TOT_INS '.function == "three_parts"')
+    one=$(value out.json PAPI_TOT_INS '.function == "one_part"')
+    three=$(value out.json PAPI_TOT_INS '.function == "three_parts"')
     expect_between "$((1000 * three / one))" 2995 3005
     expect_between "$one" 77e6 200e6
-    expect_between "$(value json l2_mpki '.function == "three_parts"')" 0 0.001
+    expect_between "$(value out.json l2_mpki '.function == "three_parts"')" 0 0.001
   done
   psprocess time.xml misses.xml >text
   expect_match text 'mean of 2 +simulated, mean of 1'
@@ -72,13 +72,13 @@ test_builds_that_differ_are_never_joined() {
   psprocess -x -o old.xml raw.xml
   compile pages -O1
   psrun -q -c profile -o new.xml ./pages 100
-  psprocess --format json old.xml new.xml >json
-  expect_equal "$(jq -c '[.tables[].columns | length]' json)" '[1,1]'
+  psprocess --format json old.xml new.xml >out.json
+  expect_equal "$(jq -c '[.tables[].columns | length]' out.json)" '[1,1]'
   psprocess old.xml new.xml >text
   expect_in text 'their builds of pages differ'
   expect_not_in text 'Events by function'
-  psprocess --format csv --by function old.xml new.xml >csv
-  expect_match csv '^touch,[^,]*,,,100,measured,'
+  psprocess --format csv --by function old.xml new.xml >out.csv
+  expect_match out.csv '^touch,[^,]*,,,100,measured,'
 }
 
 test_each_engine_any_profile_splits_by_thread_with_names() {
@@ -87,10 +87,10 @@ test_each_engine_any_profile_splits_by_thread_with_names() {
   profile ./two_costs
   psprocess -x -o named.xml report.xml
   for report in report.xml named.xml; do
-    psprocess --format json --by thread,function $report >json
-    expect_between "$(value json "$(jq -r '.tables[0].columns[0].name' json)" \
+    psprocess --format json --by thread,function $report >out.json
+    expect_between "$(value out.json "$(jq -r '.tables[0].columns[0].name' out.json)" \
       '(.thread | test("^.*:[0-9]+\\.1 spinner$")) and .function == "spin"')" 1 400e6
-    expect_equal "$(jq '[.tables[0].rows[] | select(.function == "spin")] | length' json)" 1
+    expect_equal "$(jq '[.tables[0].rows[] | select(.function == "spin")] | length' out.json)" 1
   done
   psprocess --by thread report.xml >text
   expect_match text '%  [^ ]+:[0-9]+\.1 spinner$'
@@ -98,27 +98,27 @@ test_each_engine_any_profile_splits_by_thread_with_names() {
 
 test_threads_have_their_exact_page_faults_and_their_spread() {
   two_events
-  psprocess --format json --by thread report.xml >json
-  expect_between "$(value json page-faults '.thread | endswith(".2 faulter")')" 3000 3050
-  expect_equal "$(jq -r '.parts[0].spread.rows[] | select(.place == "fault") | .highest[-2:], .max + 0' json | xargs)" '.2 3000'
+  psprocess --format json --by thread report.xml >out.json
+  expect_between "$(value out.json page-faults '.thread | endswith(".2 faulter")')" 3000 3050
+  expect_equal "$(jq -r '.parts[0].spread.rows[] | select(.place == "fault") | .highest[-2:], .max + 0' out.json | xargs)" '.2 3000'
 }
 
 test_each_engine_processes_are_named_by_their_command_lines() {
   need_command jq
   compile ratio
   profile sh -c './ratio 20 "a b" & ./ratio 150 slow.cpp; wait'
-  psprocess --format json --by process report.xml >json
-  expect_match <(jq -r '.tables[0].rows[0].process' json) '^[^ ]+:[0-9]+ \./ratio 150 slow\.cpp$'
-  expect_match <(jq -r '.tables[0].rows[1].process' json) "^[^ ]+:[0-9]+ \./ratio 20 'a b'$"
+  psprocess --format json --by process report.xml >out.json
+  expect_match <(jq -r '.tables[0].rows[0].process' out.json) '^[^ ]+:[0-9]+ \./ratio 150 slow\.cpp$'
+  expect_match <(jq -r '.tables[0].rows[1].process' out.json) "^[^ ]+:[0-9]+ \./ratio 20 'a b'$"
 }
 
 test_counts_split_by_their_labels_and_never_by_code() {
   need_command jq
   compile pages
   psrun -q -f -e page-faults -o counts.xml ./pages 2000 child 500
-  psprocess --format json --by process counts.xml >json
-  expect_between "$(jq '.tables[0].rows[0].values[0]' json)" 2000 2400
-  expect_between "$(jq '.tables[0].rows[1].values[0]' json)" 500 700
+  psprocess --format json --by process counts.xml >out.json
+  expect_between "$(jq '.tables[0].rows[0].values[0]' out.json)" 2000 2400
+  expect_between "$(jq '.tables[0].rows[1].values[0]' out.json)" 500 700
   expect_refusal 2 'psrun -c profile' psprocess --by function counts.xml
 }
 
