@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -19,13 +21,20 @@ class Interner {
   // `key` is an item, or a view of one.
   template <typename Key = Item>
   uint32_t intern(const Key& key) {
-    if (2 * items_.size() >= slots_.size()) grow();
+    if (2 * items_.size() >= slots_.size()) make_slots(std::max<size_t>(8, 2 * slots_.size()));
     uint32_t& slot = slot_for(key);
     if (slot == kFree) {
       slot = size();
       items_.emplace_back(key);
     }
     return slot;
+  }
+
+  void reserve(size_t more) {
+    items_.reserve(items_.size() + more);
+    // Spare slots make collisions rare, and for a small table they cost nothing.
+    const size_t slots = std::bit_ceil((items_.capacity() < 8192 ? 8 : 2) * items_.capacity() + 1);
+    if (slots > slots_.size()) make_slots(slots);
   }
 
   const Item& operator[](uint32_t id) const { return items_[id]; }
@@ -46,10 +55,8 @@ class Interner {
     return slots_[at];
   }
 
-  void grow() {
-    // Small tables leap, since each of thousands of reports starts with empty ones.
-    const size_t factor = slots_.size() < 4096 ? 8 : 2;
-    slots_.assign(slots_.empty() ? 8 : factor * slots_.size(), kFree);
+  void make_slots(size_t count) {
+    slots_.assign(count, kFree);
     for (uint32_t id = 0; id < size(); ++id) slot_for(items_[id]) = id;
   }
 

@@ -16,6 +16,13 @@ Profile::Profile(std::vector<Column> own_columns) : columns(std::move(own_column
   labels.intern({});
 }
 
+void Profile::reserve(size_t addresses) {
+  locations.reserve(addresses);
+  stacks.reserve(addresses);
+  samples.reserve(addresses);
+  values.reserve(values.size() + addresses * columns.size());
+}
+
 ModuleId Profile::add_module(const Module& module) {
   const ModuleId id = modules.intern(module);
   std::vector<Symbol>& symbols = modules.amend(id).symbols;

@@ -175,6 +175,8 @@ struct Profile {
   Interner<Sample> samples;
   std::vector<uint64_t> values;  // by sample, then by column
 
+  // For samples at this many more addresses, with no callers.
+  void reserve(size_t addresses);
   // A module that is there already gains the other's symbols.
   ModuleId add_module(const Module& module);
   LocationId location_at(ModuleId module, uint64_t address) {

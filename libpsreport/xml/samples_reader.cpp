@@ -215,6 +215,9 @@ void SamplesReader::take(const XmlNode& data, bool is_processed, Profile& profil
     if (module >= modules.size()) stack.reject("there is no module {}", module);
     return profile.location_at(modules[module], read_address(stack, halves_of(word).second));
   });
+  size_t addresses = 0;
+  for (const RawModule& own : raw) addresses += own.sums.size();
+  if (profile.callgraph == Callgraph::kNone) profile.reserve(addresses);
   for (size_t i = 0; i < raw.size(); ++i) {
     for (const auto& [address, samples] : raw[i].sums) {
       filler.add_sum(profile.location_at(modules[i], address), samples);
