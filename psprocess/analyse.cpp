@@ -45,9 +45,10 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
                const Analysis& analysis) {
   const bool needs_runs = options.budget || !options.baseline.empty();
   Merger merger;
-  RunCollector runs;
+  RunCollector runs(std::ranges::any_of(analysis.budget.limits, &Limit::has_callees));
   std::map<std::string, TaskSplit> splits;
   read_inputs(files, options.keeps_going, [&](Report report) {
+    analysis.symbolizer.name_fileless_code(report);
     const bool is_split = is_split_one_by_one(report, by);
     if (needs_runs || is_split) {
       Report named = report;
@@ -80,8 +81,7 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
 
 void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& baseline,
              const Options& options, Analysis& analysis) {
-  const std::vector<Limit> limits =
-      options.budget ? read_budget(*options.budget) : std::vector<Limit>();
+  if (options.budget) analysis.budget = read_budget(*options.budget);
   Side own = read_side(files, options, options.view.sections.by, analysis);
   analysis.parts = std::move(own.parts);
   const auto is_split = [](const Part& part) { return part.split.has_value(); };
@@ -89,10 +89,11 @@ void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& 
     fail("a counting report has no code to split by; measure with `psrun -c profile`");
   }
   analysis.joins = join_parts(analysis.parts, options.view.sections.by, analysis.metrics);
+  Side earlier;
   if (!baseline.empty()) {
-    Side earlier = read_side(baseline, options, {}, analysis);
+    earlier = read_side(baseline, options, {}, analysis);
     analysis.baseline = std::move(earlier.parts);
-    analysis.comparison = compare(earlier.runs, own.runs);
+    analysis.comparison = compare(earlier.runs, own.runs, analysis.budget.exit_status);
     for (const Part& part : analysis.baseline) {
       for (const std::string& note : mapping_notes(part.report()))
         add_once(analysis.comparison->notes, "In the baseline: " + note);
@@ -100,8 +101,7 @@ void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& 
   }
   if (options.budget) {
     analysis.findings =
-        check_budget(limits, own.runs, analysis.comparison ? &*analysis.comparison : nullptr,
-                     analysis.metrics.events());
+        check_budget(analysis.budget, earlier.runs, own.runs, analysis.metrics.events());
   }
 }
 

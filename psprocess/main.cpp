@@ -6,7 +6,7 @@ int main(int argc, char** argv) {
   try {
     const Options options = parse_options({argv + 1, argv + argc});
     if (options.action != Action::kHelp && options.action != Action::kVersion)
-      return process(options) ? 0 : 1;
+      return process(options);
     pskit::print_output(options.action == Action::kHelp ? help_text() : version_text());
     return 0;
   } catch (const std::exception& error) {

@@ -61,11 +61,11 @@ void print_notes(const Analysis& analysis) {
 
 }  // namespace
 
-bool process(const Options& options) {
+int process(const Options& options) {
   std::vector<InputFile> files = input_files(options.inputs, options.patterns);
   if (options.action == Action::kExtract) {
     print_output(extract_reports(files, options));
-    return true;
+    return 0;
   }
   const std::vector<InputFile> baseline =
       options.baseline.empty() ? std::vector<InputFile>() : input_files(options.baseline, {});
@@ -74,7 +74,7 @@ bool process(const Options& options) {
   if (options.action != Action::kAnalyse) {
     deliver(options,
             [&](const ByteSink& write) { write_one_document(files, options, symbolizer, write); });
-    return true;
+    return 0;
   }
 
   const MetricLibrary metrics(chosen_metrics(options));
@@ -86,12 +86,14 @@ bool process(const Options& options) {
   deliver(options, [&](const ByteSink& write) { write(result); });
   if (!options.format->shows_comparisons) print_notes(analysis);
 
-  bool is_within_budget = true;
-  for (const auto& [is_broken, text] : analysis.findings) {
-    if (is_broken) print_message("psprocess", "budget broken: " + text);
-    is_within_budget = is_within_budget && !is_broken;
+  Outcome worst = Outcome::kKept;
+  for (const auto& [outcome, text] : analysis.findings) {
+    if (outcome != Outcome::kKept)
+      print_message("psprocess", fmt::format("budget {}: {}", name_of(outcome), text));
+    worst = std::max(worst, outcome);
   }
-  return is_within_budget;
+  if (worst == Outcome::kBroken) return 1;
+  return worst == Outcome::kUndecided && analysis.budget.fails_if_undecided ? 2 : 0;
 }
 
 }  // namespace pskit::psprocess

@@ -4,7 +4,7 @@
 
 namespace pskit::psprocess {
 
-// Reads, analyses and writes. Returns false where a budget is broken.
-bool process(const Options& options);
+// Reads, analyses and writes. Returns the exit status that the budget calls for.
+int process(const Options& options);
 
 }  // namespace pskit::psprocess

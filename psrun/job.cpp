@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+#include <list>
+
 #include "common/text.hpp"
 #include "libpsmeasure/record/output/execution.hpp"
 #include "libpsmeasure/record/this_machine.hpp"
@@ -29,6 +32,69 @@ void note_outcome(const Progress& progress, Ending& ending) {
   ending.signal = progress.signal;
 }
 
+Plan accepted_plan(const Config& config, const Options& options, const std::string& program,
+                   ThisMachine& machine) {
+  Plan plan = plan_run(config, options, program, machine);
+  if (plan.refusal) fail("{}", *plan.refusal);
+  return plan;
+}
+
+// One program's runs, and their reports.
+struct Series {
+  Series(Options own_options, const Config& config, ThisMachine& machine)
+      : options(std::move(own_options)),
+        program(program_of(options)),
+        plan(accepted_plan(config, options, program, machine)),
+        run(describe_run(options, program, machine.machine())),
+        names(options.output, options.format, options.scope.split, run.rank),
+        store(options, names) {}
+  Series(const Series&) = delete;
+  Series& operator=(const Series&) = delete;
+
+  const Options options;
+  const std::string program;
+  const Plan plan;
+  Execution run;
+  const ReportNames names;
+  ReportStore store;
+};
+
+// With --against, the old program and then the new one, each with a folder of its own.
+std::vector<Options> options_of_each_series(const Options& options) {
+  if (!options.against) return {options};
+  std::vector<Options> sides(2, options);
+  sides[0].command.front() = *options.against;
+  sides[0].output += kBaselineFolder;
+  sides[1].output += kCurrentFolder;
+  return sides;
+}
+
+void make_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) fail("cannot make the folder {}: {}; choose another -o", path, error.message());
+}
+
+// Returns whether further runs may follow.
+bool run_once(Series& series, const Config& config, Inheritance& inheritance, Notices& notices,
+              Ending& ending) {
+  const Options& options = series.options;
+  if (!series.run.rank) series.run.run = new_run_id(series.run.hostname);
+  Session session(config, series.plan);
+  std::unique_ptr<Subject> subject;
+  if (options.pid) {
+    subject = std::make_unique<RunningProcess>(*options.pid, options.duration_seconds);
+  } else {
+    Launch launch{series.program, options.command, inheritance.environment()};
+    session.prepare(launch);
+    subject = std::make_unique<Child>(launch, inheritance, options.scope.includes_children);
+  }
+  Measurement measurement({options, inheritance.signals(), series.store, notices}, session,
+                          *subject, series.run);
+  note_outcome(measurement.run(), ending);
+  return !ending.signal && !measurement.was_told_to_end();
+}
+
 }  // namespace
 
 std::string program_of(const Options& options) {
@@ -43,41 +109,33 @@ std::string program_of(const Options& options) {
 
 Ending run_job(const Options& options, Inheritance& inheritance) {
   const Config config = load_config(options);
-  const std::string program = program_of(options);
   ThisMachine machine;
-  const Plan plan = plan_run(config, options, program, machine);
-  if (plan.refusal) fail("{}", *plan.refusal);
-
-  Execution run = describe_run(options, program, machine.machine());
-  const ReportNames names(options.output, options.format, options.scope.split, run.rank);
-  ReportStore store(options, names);
-  Notices notices(options, run);
-  const Measurement::Context context{options, inheritance.signals(), store, notices};
-  store.check(run, {config.path, program});
-  notices.before_run(blank_report(config, plan));
+  std::list<Series> all;
+  for (Options& own : options_of_each_series(options))
+    all.emplace_back(std::move(own), config, machine);
+  const Series& last = all.back();
+  Notices notices(options, last.run);
+  for (const Series& series : all) {
+    if (options.against) make_folder(series.options.output);
+    series.store.check(series.run, {config.path, series.program});
+  }
+  for (const Series& series : all) notices.before_run(blank_report(config, series.plan));
 
   Ending ending;
-  for (unsigned made = 0; made < options.repeat; ++made) {
-    if (!run.rank) run.run = new_run_id(run.hostname);
-    Session session(config, plan);
-    std::unique_ptr<Subject> subject;
-    if (options.pid) {
-      subject = std::make_unique<RunningProcess>(*options.pid, options.duration_seconds);
-    } else {
-      Launch launch{program, options.command, inheritance.environment()};
-      session.prepare(launch);
-      subject = std::make_unique<Child>(launch, inheritance, options.scope.includes_children);
+  bool goes_on = true;
+  for (unsigned made = 0; goes_on && made < options.repeat; ++made) {
+    for (Series& series : all) {
+      goes_on = goes_on && run_once(series, config, inheritance, notices, ending);
+      if (goes_on && made + 1 < options.repeat) series.store.checkpoint({});
     }
-    Measurement measurement(context, session, *subject, run);
-    note_outcome(measurement.run(), ending);
-    if (ending.signal || measurement.was_told_to_end()) break;
-    if (made + 1 < options.repeat) store.checkpoint({});
   }
 
-  store.finish();
-  if (options.prints_summary) print_summary(store.report_files(), options.format, inheritance);
-  notices.after_runs(store, names, run);
-  if (ending.status == 0 && store.has_failed()) ending.status = kOwnFailure;
+  for (Series& series : all) {
+    series.store.finish();
+    if (ending.status == 0 && series.store.has_failed()) ending.status = kOwnFailure;
+  }
+  if (options.prints_summary) print_summary(last.store.report_files(), options.format, inheritance);
+  notices.after_runs(last.store, last.names, last.run);
   return ending;
 }
 

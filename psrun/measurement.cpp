@@ -30,7 +30,9 @@ Progress Measurement::run() {
   run_.pid = subject_.target().pid;
   session_.attach(subject_.target());
   descriptors_ = session_.descriptors();
-  run_.date = report_date(std::time(nullptr));
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  run_.started = now.count();
+  run_.date = report_date(std::chrono::duration_cast<std::chrono::seconds>(now).count());
   started_ = Clock::now();
   subject_.start();
   next_checkpoint_ = started_ + kFirstCheckpoint;

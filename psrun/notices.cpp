@@ -29,10 +29,8 @@ void Notices::before_run(const Report& blank) {
   for (const std::string& line : notes_on(blank)) {
     if (is_new(line)) print_message("psrun", line);
   }
-  if (blank.method.is_simulated()) {
-    print_message("psrun",
-                  "Simulation makes the program up to 100 times slower; use a small input.");
-  }
+  const char* warning = "Simulation makes the program up to 100 times slower; use a small input.";
+  if (blank.method.is_simulated() && is_new(warning)) print_message("psrun", warning);
 }
 
 void Notices::remember(const std::vector<TaskReport>& ended) {
@@ -52,6 +50,12 @@ void Notices::after_runs(const ReportStore& store, const ReportNames& names, con
   }
   const std::vector<std::string>& files = store.report_files();
   if (files.empty()) return;
+  if (options_.against) {
+    const std::string folders =
+        as_operands({options_.output + kBaselineFolder, options_.output + kCurrentFolder});
+    return print_message("psrun",
+                         "wrote the reports of both; next: psprocess --baseline " + folders);
+  }
   const bool are_many = files.size() > kMostNamedFiles;
   std::string line = "wrote " + (are_many ? counted(files.size(), "report") : join(files, ", "));
   if (run.rank) line += " for rank 0";

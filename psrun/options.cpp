@@ -30,6 +30,7 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"pid", 0, Spec::kValue, "PID", "Attach to a running process, until it ends or Ctrl-C"},
   {"duration", 0, Spec::kValue, "SEC", "With --pid, stop after this long"},
   {"repeat", 0, Spec::kValue, "N", "Run N times, for N reports"},
+  {"against", 0, Spec::kValue, "EXE", "Run EXE and PROGRAM by turns, with the same arguments, into DIR/baseline/ and DIR/current/ of -o DIR/; 5 times each, unless --repeat says"},
   {"output", 'o', Spec::kValue, "PREFIX", "Write PREFIX.PID.HOST.xml; a value that ends in .xml is the exact name"},
   {"F", 'F', Spec::kValue, "xml|text", "The report's format; psprocess reads xml"},
   {"a", 'a', Spec::kValue, "TEXT", "Keep this annotation in the report"},
@@ -79,12 +80,14 @@ void refuse_conflicts(const CommandLine& line) {
   line.refuse_together("e", {"config", "C"}, "-e takes the place of a config");
   line.refuse_together("list", {"explain", "e", "config", "threshold"},
                        "--list is about all presets");
-  line.refuse_together("pid", {"repeat", "resource", "resourceonly"},
+  line.refuse_together("pid", {"repeat", "against", "resource", "resourceonly"},
                        "that needs psrun to start the program");
   line.refuse_together("resourceonly",
                        {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine",
                         "f", "p", "S", "F", "report"},
                        "--resourceonly measures no event");
+  line.refuse_together("against", {"report", "resourceonly", "F"},
+                       "its reports are for psprocess --baseline");
   if (line.has("duration") && !line.has("pid")) {
     fail(
         "--duration needs --pid; to limit a program that psrun starts, run `timeout SEC psrun "
@@ -130,9 +133,12 @@ void read_how_to_run(const CommandLine& line, Options& options) {
   options.command = line.operands();
   options.pid = setting(line, "pid", nullptr, parse_positive);
   options.duration_seconds = setting(line, "duration", nullptr, parse_seconds);
-  options.repeat = setting(line, "repeat", nullptr, parse_positive).value_or(1);
-  if (options.repeat > 1 && mpi_rank()) {
-    fail("--repeat cannot restart a rank under an MPI launcher; repeat the launcher itself");
+  options.against = line.value("against");
+  options.repeat =
+      setting(line, "repeat", nullptr, parse_positive).value_or(options.against ? 5 : 1);
+  if ((options.repeat > 1 || options.against) && mpi_rank()) {
+    fail("{} cannot restart a rank under an MPI launcher; repeat the launcher itself",
+         options.against ? "--against" : "--repeat");
   }
   if (options.pid && options.engine.value_or(EngineKind::kKernel) != EngineKind::kKernel) {
     fail("only the kernel engine can attach to a running process; leave out --engine");
@@ -141,6 +147,9 @@ void read_how_to_run(const CommandLine& line, Options& options) {
 
 void read_what_to_write(const CommandLine& line, Options& options) {
   options.output = setting(line, "output", "PS_HWPC_FILE", as_is).value_or("");
+  if (options.against && !options.output.ends_with('/')) {
+    fail("--against writes two folders of reports; name the one to hold them, as in -o DIR/");
+  }
   options.format = setting(line, "F", "PS_HWPC_FORMAT", parse_format).value_or(options.format);
   options.annotation = setting(line, "a", "PS_HWPC_ANNOTATION", as_is).value_or("");
   for (const std::string& name : listed(line, "S")) {

@@ -15,6 +15,10 @@ namespace pskit::psrun {
 
 enum class Action { kMeasure, kRunUnmeasured, kExplain, kList, kHelp, kVersion };
 
+// Where --against puts the reports, under the folder of -o.
+inline constexpr const char* kBaselineFolder = "baseline/";
+inline constexpr const char* kCurrentFolder = "current/";
+
 struct Options {
   Action action = Action::kMeasure;
   std::vector<std::string> command;
@@ -33,6 +37,7 @@ struct Options {
   std::optional<pid_t> pid;
   std::optional<double> duration_seconds;
   unsigned repeat = 1;
+  std::optional<std::string> against;  // the program to run by turns with the command's
 
   std::string output;
   Format format = Format::kXml;

@@ -9,6 +9,7 @@ END_TO_END_TESTS = \
   tests/e2e/comparison.sh \
   tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
+  tests/e2e/gates.sh \
   tests/e2e/golden.sh \
   tests/e2e/html.sh \
   tests/e2e/inputs.sh \
@@ -24,6 +25,7 @@ END_TO_END_TESTS = \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \
   tests/e2e/released.sh \
+  tests/e2e/right_names.sh \
   tests/e2e/runner_itself.sh \
   tests/e2e/simulated.sh \
   tests/e2e/tables.sh \

@@ -32,8 +32,9 @@ struct ProgramFacts {
   bool gains_privileges = false;
   bool is_static = false;
   bool is_32_bit = false;
-  bool links_library =
-      false;  // the executable itself names libpshwpc, or its library of call counts
+  // These two are of the libraries that the executable itself names.
+  bool links_library = false;  // libpshwpc, or its library of call counts
+  bool links_openmp = false;
 
   // Why the timer's agent cannot be loaded into it: "is statically linked".
   std::optional<std::string> preload_obstacle() const;

@@ -83,6 +83,11 @@ void note_limits_of_simulation(const PlanOptions& options, Plan& plan) {
   if (plan.scope.split == Split::kByThread) {
     plan.caveats.add(note("A simulated run has one report for each process, not each thread."));
   }
+  if (plan.program.links_openmp) {
+    plan.caveats.add(
+        note("OpenMP's idle threads sleep, unless OMP_WAIT_POLICY is set: simulated threads take "
+             "turns, so spinning would swamp the counts."));
+  }
   if (options.reports_on_signal) {
     plan.caveats.add(
         note(fmt::format("-S writes nothing: {} holds the counts until the end.", plan.simulator)));

@@ -122,9 +122,12 @@ ProgramFacts examine_program(const std::string& executable) {
   if (!file) return facts;
   facts.is_static = !file->is_dynamic();
   facts.is_32_bit = !file->is_64_bit();
-  facts.links_library = std::ranges::any_of(file->needed_libraries(), [](const std::string& name) {
-    return name.starts_with("libpshwpc");
-  });
+  for (const std::string& name : file->needed_libraries()) {
+    if (name.starts_with("libpshwpc")) facts.links_library = true;
+    for (const char* runtime : {"libgomp", "libomp", "libiomp"}) {
+      if (name.starts_with(runtime)) facts.links_openmp = true;
+    }
+  }
   return facts;
 }
 

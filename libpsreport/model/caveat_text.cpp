@@ -11,10 +11,6 @@
 namespace pskit {
 namespace {
 
-// Each thread ends part of the way through a period on each CPU, so some remainder is normal.
-constexpr double kNormalRemainder = 0.05;
-constexpr double kNormalRemainderInSamples = 4;
-
 // What follows the names of the events that share it; empty for the other kinds.
 std::string predicate_of(const Caveat& caveat) {
   if (caveat.kind == CaveatKind::kUnavailable) return "unavailable: " + caveat.reason;
@@ -25,10 +21,7 @@ std::string predicate_of(const Caveat& caveat) {
 std::string unsampled_sentence(const Caveat& caveat, const Report& report, const Column& column) {
   const auto amount = static_cast<double>(caveat.amount);
   const double share = amount / static_cast<double>(column.total.value().value);
-  if (share <= kNormalRemainder ||
-      amount <= kNormalRemainderInSamples * static_cast<double>(column.period)) {
-    return "";
-  }
+  if (!is_notable(caveat.amount, column)) return "";
   if (caveat.kind == CaveatKind::kOtherDomain) {
     return fmt::format(
         "{:.3f} s of {} time ({:.0f}% of the CPU time) was not sampled; domain=\"all\" samples it.",
@@ -167,23 +160,6 @@ std::vector<std::string> sentences_for(const Caveats& caveats, const Report& rep
 
 std::vector<std::string> notes_on(const Report& report) {
   return sentences_for(caveats_of(report), report);
-}
-
-std::optional<std::string> flaw_of(const Report& report) {
-  for (const Caveat& caveat : caveats_of(report)) {
-    switch (caveat.kind) {
-      case CaveatKind::kKilled:
-        return fmt::format("was killed by signal {}.", caveat.amount);
-      case CaveatKind::kIncomplete:
-        return "is incomplete: " + caveat.reason;
-      case CaveatKind::kLost:
-      case CaveatKind::kThrottled:
-        return "lost samples; raise the threshold.";
-      default:
-        break;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace pskit

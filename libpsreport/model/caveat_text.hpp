@@ -17,7 +17,4 @@ std::vector<std::string> sentences_for(const Caveats& caveats, const Report& rep
 // Of all the report's caveats.
 std::vector<std::string> notes_on(const Report& report);
 
-// Why the report's numbers are too low to judge a program by: "was killed by signal 9."
-std::optional<std::string> flaw_of(const Report& report);
-
 }  // namespace pskit

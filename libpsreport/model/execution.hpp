@@ -48,6 +48,7 @@ struct CpuTime {
 
 struct Execution {
   std::string date;
+  std::optional<int64_t> started;  // the same, in nanoseconds since 1970
   std::string hostname;
   std::string domainname;
   std::string username;

@@ -16,6 +16,7 @@ namespace pskit {
 
 // The name of a file or function that could not be found.
 inline constexpr const char* kUnknownName = "??";
+inline constexpr const char* kUnknownModule = "[unknown]";
 // Frames that stand for missing callers: the outermost ones, which could not be unwound, and inner
 // ones that were dropped to bound the profile's size.
 inline constexpr const char* kTruncatedName = "[truncated]";
@@ -144,10 +145,17 @@ inline uint64_t hash_of(const Stack& stack) { return hash_of(stack.caller, stack
 inline uint64_t hash_of(const Labels& labels) { return hash_of(labels.thread, labels.region); }
 inline uint64_t hash_of(const Sample& sample) { return hash_of(sample.labels, sample.stack); }
 
+// Whether inlined functions have frames of their own. Early releases did not record it.
+enum class Inlines { kUnknown, kNotCredited, kCredited };
+inline constexpr const char* kMixedInlines =
+    "Only some reports were named with --inline, so one function's samples may stand under two "
+    "names. A processed report stays as it was named; give the raw ones.";
+
 // How psprocess named a profile's locations.
 struct Naming {
   std::string line_reader;
   std::vector<std::string> advice{};  // why some have no name, and how to get one
+  Inlines inlines = Inlines::kUnknown;
 };
 
 // Samples of one or more events. A sample is a stack and labels, stored once, with a value for each

@@ -96,8 +96,11 @@ Profile without_samples(const Profile& profile) {
 }
 
 void add_samples(const Profile& more, Profile& sum) {
-  copy_code(more, sum, false, more.modules,
-            [&](LocationId id) { return more.locations[id].address; });
+  copy_code(more, sum, false, more.modules, [&](LocationId id) {
+    const Location& location = more.locations[id];
+    const bool goes_by_name = location.line != 0 && !more.modules[location.module].is_file();
+    return goes_by_name ? Location::kNoAddress : location.address;
+  });
 }
 
 Profile relocated(const Profile& profile, const std::vector<Module>& new_modules,

@@ -11,7 +11,8 @@ namespace pskit {
 Profile without_samples(const Profile& profile);
 
 // Adds the samples of a profile with the same columns. They keep their regions, but not their
-// threads, so that a sum over thousands of ranks grows only with distinct code.
+// threads, so that a sum over thousands of ranks grows only with distinct code. Named code
+// that has no file loses its addresses, which on another kernel are another function's.
 void add_samples(const Profile& more, Profile& sum);
 
 // With each location at new_addresses[its id], and each module as new_modules[its id].

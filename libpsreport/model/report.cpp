@@ -78,6 +78,17 @@ std::vector<std::string> Report::events() const {
   return names;
 }
 
+uint64_t unsampled_amount(const Caveats& caveats) {
+  return caveats.amount_of(CaveatKind::kUnsampled);
+}
+
+bool is_notable(uint64_t amount, const Column& column) {
+  constexpr uint64_t kNormalPercent = 5;
+  constexpr uint64_t kNormalSamples = 4;
+  return amount / kNormalSamples > column.period &&
+         amount > column.total.value_or(Count{}).value / 100 * kNormalPercent;
+}
+
 Caveats caveats_of(const Report& report) {
   using enum CaveatKind;
   Caveats caveats = report.caveats;

@@ -110,6 +110,11 @@ struct Report {
 // The stored caveats, and those that the report's other parts show.
 Caveats caveats_of(const Report& report);
 
+// Of a column's event: what is in no sample, other than by loss or by the choice of domain.
+uint64_t unsampled_amount(const Caveats& caveats);
+// Each thread ends part of the way through a period on each CPU, so a small remainder is normal.
+bool is_notable(uint64_t amount, const Column& column);
+
 // Throws, naming the invariant, where the report breaks one. Each report that is read passes here.
 void validate(const Report& report);
 

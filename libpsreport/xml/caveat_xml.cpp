@@ -7,6 +7,10 @@ namespace {
 
 Caveat read_note(const XmlNode& node) {
   const auto kind = caveat_kind_named(node.attribute("kind").value_or(""));
+  // The first release wrote these as plain notes.
+  for (const CaveatKind gap : {CaveatKind::kRegionsFull, CaveatKind::kRegionsDamaged}) {
+    if (!kind && node.text == sentence_for({gap}, {})) return {gap};
+  }
   if (!kind || *kind == CaveatKind::kNote) return note(node.text);
   return {*kind, node.attribute("event").value_or(""),
           node.integer_attribute<uint64_t>("amount").value_or(0),

@@ -22,6 +22,23 @@ void require_known_format(const XmlNode& node) {
   }
 }
 
+// Kept, each would take a hundred times the bytes that it has in the file.
+bool is_never_read(const XmlNode& node, const XmlNode& parent) {
+  constexpr size_t kMostEmptyChildren = 64;
+  static const std::vector<std::string> names = words(
+      "annotation associativity brand cache cacheinfo clockspeed command cpucount cpuidinfo "
+      "cpuinfo "
+      "cputime date domainname executioninfo file function hostname hwpcevent hwpceventdata "
+      "hwpcprofile hwpcprofiledata k:amount k:build k:calls k:formula k:frame k:mapping-note "
+      "k:note "
+      "k:process k:region k:regions k:stack k:substitution k:symbol k:task k:unavailable line "
+      "linesize machineinfo memoryinfo module period pid profileevent profileinfo revision size "
+      "syspagesize systemtime thread threshold totalsamples username usertime vendor wallclock");
+  const bool is_empty = node.attributes.empty() && node.text.empty() && node.children.empty();
+  return !std::ranges::binary_search(names, node.name) ||
+         (is_empty && parent.children.size() >= kMostEmptyChildren);
+}
+
 Event read_event(const XmlNode& node) {
   Event event{node.required_attribute("name"), node.attribute("type").value_or("native"),
               node.attribute("derived") == "yes", node.attribute("k:description").value_or(""),
@@ -79,7 +96,7 @@ class ReportCollector {
   bool consume(const XmlNode& node, const XmlNode& parent) {
     if (samples_.consume(node, parent)) return true;
     if (is_report(parent) || is_wrapper(parent)) require_known_format(parent);
-    if (!is_report(node) || !is_wrapper(parent)) return false;
+    if (!is_report(node) || !is_wrapper(parent)) return is_never_read(node, parent);
     add_report(node);
     return true;
   }

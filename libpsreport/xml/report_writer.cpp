@@ -70,6 +70,9 @@ void write_profile(XmlWriter& xml, const Report& report, size_t index) {
   if (profile.naming) {
     xml.open("hwpcprofile").attribute("mapper", "binutils");
     xml.attribute_if("k:line-reader", profile.naming->line_reader);
+    if (profile.naming->inlines != Inlines::kUnknown) {
+      xml.attribute("k:inlines", yes_or_no(profile.naming->inlines == Inlines::kCredited));
+    }
   } else {
     write_class(xml.open("hwpcprofiledata"), method);
   }

@@ -143,6 +143,9 @@ void read_processed(const XmlNode& data, Profile& profile) {
   Naming& naming = profile.naming.emplace();
   naming.line_reader =
       data.attribute("k:line-reader").value_or(data.attribute("mapper").value_or(""));
+  if (const auto inlines = data.attribute("k:inlines")) {
+    naming.inlines = inlines == "yes" ? Inlines::kCredited : Inlines::kNotCredited;
+  }
   for (const XmlNode* note : data.children_named("k:mapping-note")) {
     naming.advice.push_back(note->text);
   }

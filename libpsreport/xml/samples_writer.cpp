@@ -169,7 +169,7 @@ class SamplesWriter {
       if (key != 0) xml_.attribute("process", processes.at(thread.process));
       xml_.attribute_if("number", thread.number);
       if (thread.is_coarsened) xml_.attribute("coarsened", "yes");
-      xml_.text(thread.name);
+      xml_.text(key != 0 ? thread.name : kUnknownName);
     }
   }
 

@@ -21,7 +21,8 @@ struct Analysis {
   std::vector<Join> joins{};  // of those parts
   std::vector<Part> baseline{};
   std::optional<Comparison> comparison{};
-  std::vector<Finding> findings{};  // of the budget
+  Budget budget{};
+  std::vector<Finding> findings{};  // of that
 
   const Join& join_of(const Part& part) const;
   // `join` must be of profiles.

@@ -1,3 +1,4 @@
+#include "common/suggest.hpp"
 #include "common/typed_number.hpp"
 #include "libpsreport/xml/typed_xml.hpp"
 #include "libpsreport/xml/xml_parser.hpp"
@@ -28,6 +29,20 @@ std::optional<double> fraction(const XmlNode& node, std::string_view name) {
   return *number / 100;
 }
 
+// Whether the attribute, which may be absent, is `other` and not `usual`.
+bool is_chosen(const XmlNode& node, std::string_view name, const char* usual, const char* other) {
+  const std::string text = text_of(node, name).value_or(usual);
+  return located(node, [&] { return index_of_choice(name, text, {usual, other}); }) == 1;
+}
+
+std::optional<int> declared_status(const XmlNode& root) {
+  const auto text = text_of(root, "exit-status");
+  if (!text) return std::nullopt;
+  const auto status = parse_integer<uint8_t>(*text);
+  if (!status) root.reject("exit-status=\"{}\" is not a number from 0 to 255", *text);
+  return *status;
+}
+
 Quantity quantity_of(const XmlNode& node) {
   const auto event = text_of(node, "event");
   const auto metric = text_of(node, "metric");
@@ -47,7 +62,7 @@ Quantity quantity_of(const XmlNode& node) {
 Limit read_limit(const XmlNode& node) {
   check_vocabulary(node,
                    {"event", "metric", "region", "function", "program", "min", "max",
-                    "max-increase", "max-decrease"},
+                    "max-increase", "max-decrease", "callees"},
                    {});
   refuse_text(node);
   Limit limit{node.location(),
@@ -56,7 +71,13 @@ Limit read_limit(const XmlNode& node) {
               bound(node, "min"),
               bound(node, "max"),
               fraction(node, "max-increase"),
-              fraction(node, "max-decrease")};
+              fraction(node, "max-decrease"),
+              is_chosen(node, "callees", "no", "yes")};
+  const Quantity& quantity = limit.quantity;
+  if (limit.has_callees && (quantity.scope != Quantity::Scope::kFunction || quantity.is_metric ||
+                            quantity.name == kCallsEvent)) {
+    node.reject("callees=\"yes\" fits only a limit on a function's sampled event; remove it");
+  }
   if (!limit.min && !limit.max && !limit.max_increase && !limit.max_decrease) {
     node.reject("the limit sets no bound; add min, max, max-increase or max-decrease");
   }
@@ -67,17 +88,17 @@ Limit read_limit(const XmlNode& node) {
 
 }  // namespace
 
-std::vector<Limit> read_budget(const std::string& path) {
+Budget read_budget(const std::string& path) {
   const XmlNode root = parse_typed_xml_file(path);
   if (root.name != "ps_hwpc_budget")
     root.reject("<{}> does not start a budget; use <ps_hwpc_budget>", root.name);
-  check_vocabulary(root, {}, {"limit", "description"});
+  check_vocabulary(root, {"exit-status", "undecided"}, {"limit", "description"});
   refuse_text(root);
   std::vector<Limit> limits;
   for (const XmlNode* node : root.children_named("limit")) limits.push_back(read_limit(*node));
   if (limits.empty())
     root.reject("the budget has no limit; add one, such as <limit metric=\"ipc\" min=\"1.5\"/>");
-  return limits;
+  return {limits, declared_status(root), is_chosen(root, "undecided", "pass", "fail")};
 }
 
 }  // namespace pskit::psprocess

@@ -8,7 +8,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "psprocess/analysis/pairing.hpp"
+#include "psprocess/analysis/gaps.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -115,13 +115,14 @@ void judge(std::vector<Change>& changes, double rate) {
           function_costs[change.quantity.name] * static_cast<double>(function_costs.size());
       weight = (weight + (all > 0 ? 3 * (change.before + change.after) / all : 0)) / 4;
     }
-    change.verdict =
-        verdict_on(*change.difference, rate * weight / static_cast<double>(rows.size()));
+    change.false_alarm_rate = rate * weight / static_cast<double>(rows.size());
+    change.verdict = verdict_on(*change.difference, change.false_alarm_rate);
   }
 }
 
-// Code that has names on one side and none on the other would look as if it had come and gone.
-bool functions_match_by_name(const std::vector<Change>& changes) {
+// Whether functions that only one side has, and that pass `is_suspect`, have much of the cost.
+template <typename Suspect>
+bool has_unmatched_functions(const std::vector<Change>& changes, const Suspect& is_suspect) {
   constexpr double kTolerableShare = 0.05;
   double all = 0;
   double unmatched = 0;
@@ -129,53 +130,61 @@ bool functions_match_by_name(const std::vector<Change>& changes) {
     const Quantity& quantity = change.quantity;
     if (quantity.scope != Scope::kFunction || quantity.name == kCallsEvent) continue;
     all += change.before + change.after;
-    const bool is_unnamed =
-        quantity.place.starts_with(kUnknownName) || contains(quantity.place, "+0x");
-    if (is_unnamed && (change.before == 0 || change.after == 0))
+    if (is_suspect(quantity.place) && (change.before == 0 || change.after == 0))
       unmatched += change.before + change.after;
   }
-  return unmatched <= kTolerableShare * all;
+  return unmatched > kTolerableShare * all;
 }
 
-ProgramComparison compare_program(const Pairing& pairing, double rate,
-                                  std::vector<std::string>& notes) {
-  const Side before(pairing.before);
-  const Side after(pairing.after);
-  std::set<Quantity> quantities = before.quantities;
-  quantities.insert(after.quantities.begin(), after.quantities.end());
-  ProgramComparison result{pairing.program, pairing.before.size(), pairing.after.size()};
-  std::vector<std::string> one_sided;
-  for (const Quantity& quantity : quantities) {
-    if (auto change = change_of(quantity, before, after)) {
-      result.changes.push_back(std::move(*change));
-    } else if (!quantity.is_metric) {
-      add_once(one_sided,
-               quantity.scope == Scope::kRegion ? "region " + quantity.place : quantity.name);
-    }
+// Code that the two sides name differently would look as if it had come and gone.
+std::string why_functions_differ(const Pairing& pairing, const std::vector<Change>& changes) {
+  const auto is_unnamed = [](const std::string& function) {
+    return function.starts_with(kUnknownName) || contains(function, "+0x");
+  };
+  if (has_unmatched_functions(changes, is_unnamed)) {
+    return "much of one side has no names. Keep the old program and give it with -e, or store the "
+           "baseline with `psprocess -x` before rebuilding.";
   }
-  if (result.changes.empty())
-    fail(
-        "the baseline and the new runs of {} have no event in common; measure both with one config",
-        pairing.program);
-  if (!one_sided.empty())
-    add_once(notes,
-             "WARNING: measured on one side only, and left out: " + abridged_list(one_sided) + ".");
-  if (!functions_match_by_name(result.changes)) {
-    std::erase_if(result.changes,
-                  [](const Change& change) { return change.quantity.scope == Scope::kFunction; });
-    notes.push_back(
-        fmt::format("WARNING: the functions of {} are not compared, since much of one side has no "
-                    "names. Keep the old program and give it with -e, or store the baseline with "
-                    "`psprocess -x` before rebuilding.",
-                    pairing.program));
+  std::set<Inlines> inlines;
+  for (const Runs* runs : {&pairing.before, &pairing.after}) {
+    for (const Run* run : *runs) inlines.insert(run->inlines.begin(), run->inlines.end());
   }
-  judge(result.changes, rate);
-  std::ranges::stable_sort(result.changes, {}, [](const Change& change) {
-    const bool is_function = change.quantity.scope == Scope::kFunction;
-    return std::tuple(change.quantity.scope, is_function ? change.quantity.name : "",
-                      is_function ? -std::abs(change.after - change.before) : 0);
-  });
-  return result;
+  if (!inlines.contains(Inlines::kCredited) || inlines.size() == 1) return "";
+  // A report that does not say how it was named shows it by the functions that it lacks.
+  if (!inlines.contains(Inlines::kNotCredited) &&
+      !has_unmatched_functions(changes, [](const std::string&) { return true; })) {
+    return "";
+  }
+  return "only some reports were named with --inline. Use it for both sides, with `psprocess -x` "
+         "too, or for neither.";
+}
+
+// A verdict stands only if what the runs missed could not overturn it.
+void withdraw_doubtful_verdicts(const Pairing& pairing, std::vector<Change>& changes,
+                                std::vector<std::string>& notes) {
+  std::optional<std::string> flaw = flaw_in(pairing.after, pairing.normal_status, false);
+  if (!flaw) flaw = flaw_in(pairing.before, pairing.normal_status, true);
+  if (flaw) add_once(notes, "WARNING: there are no verdicts, since " + *flaw);
+  Runs all = pairing.before;
+  append(all, pairing.after);
+  const GapFinder gaps(all);
+  for (Change& change : changes) {
+    change.gap_before = gaps.gap_in(change.quantity, pairing.before);
+    change.gap_after = gaps.gap_in(change.quantity, pairing.after);
+    if (change.verdict == Verdict::kUnknown) continue;
+    const Interval possible = change.possible_changes();
+    const Gap& widest =
+        change.gap_before.amount > change.gap_after.amount ? change.gap_before : change.gap_after;
+    const bool stands =
+        widest.amount == 0 ||
+        (change.is_significant() ? possible.low > 0 || possible.high < 0
+                                 : widest.amount <= change.difference->half_width_95());
+    if (stands && !flaw) continue;
+    change.verdict = Verdict::kUnknown;
+    change.doubt = flaw.value_or(widest.cause);
+    if (!flaw)
+      add_once(notes, fmt::format("WARNING: some verdicts are unknown, since {}.", change.doubt));
+  }
 }
 
 std::vector<GeometricMean> geometric_means(const std::vector<ProgramComparison>& programs,
@@ -210,12 +219,15 @@ std::vector<GeometricMean> geometric_means(const std::vector<ProgramComparison>&
 void explain_verdicts(Comparison& comparison) {
   size_t rows = 0;
   size_t unknown = 0;
+  bool has_single_runs = false;
   for (const ProgramComparison& program : comparison.programs) {
     rows += program.changes.size();
-    unknown += static_cast<size_t>(
-        std::ranges::count(program.changes, Verdict::kUnknown, &Change::verdict));
+    for (const Change& change : program.changes) {
+      if (change.verdict == Verdict::kUnknown) ++unknown;
+      if (change.verdict == Verdict::kUnknown && change.doubt.empty()) has_single_runs = true;
+    }
   }
-  if (unknown > 0) {
+  if (has_single_runs) {
     comparison.notes.emplace_back(
         "A single run on each side shows how large a difference is, but not whether it is more "
         "than noise. An interval "
@@ -252,11 +264,68 @@ std::optional<Interval> Change::relative_interval() const {
   return Interval{std::max(*relative() - half_width, lowest), *relative() + half_width};
 }
 
-Comparison compare(const std::vector<Run>& before, const std::vector<Run>& after) {
+Interval Change::possible_changes() const {
+  if (quantity.is_metric && gap_before.amount + gap_after.amount > 0) return {-HUGE_VAL, HUGE_VAL};
+  const auto relative_change = [](double from, double to) {
+    if (std::isinf(from)) return -1.0;
+    return from != 0 ? (to - from) / std::abs(from) : to != 0 ? HUGE_VAL : 0;
+  };
+  return {relative_change(before + gap_before.amount, after),
+          relative_change(before, after + gap_after.amount)};
+}
+
+ProgramComparison compare_program(const Pairing& pairing, double false_alarm_rate,
+                                  std::vector<std::string>& notes) {
+  const Side before(pairing.before);
+  const Side after(pairing.after);
+  std::set<Quantity> quantities = before.quantities;
+  quantities.insert(after.quantities.begin(), after.quantities.end());
+  ProgramComparison result{pairing.program, pairing.before.size(), pairing.after.size()};
+  std::vector<std::string> one_sided;
+  for (const Quantity& quantity : quantities) {
+    if (auto change = change_of(quantity, before, after)) {
+      result.changes.push_back(std::move(*change));
+    } else if (!quantity.is_metric) {
+      add_once(one_sided,
+               quantity.scope == Scope::kRegion ? "region " + quantity.place : quantity.name);
+    }
+  }
+  if (result.changes.empty())
+    fail(
+        "the baseline and the new runs of {} have no event in common; measure both with one config",
+        pairing.program);
+  if (!one_sided.empty())
+    add_once(notes,
+             "WARNING: measured on one side only, and left out: " + abridged_list(one_sided) + ".");
+  result.why_no_functions = why_functions_differ(pairing, result.changes);
+  if (!result.why_no_functions.empty()) {
+    std::erase_if(result.changes,
+                  [](const Change& change) { return change.quantity.scope == Scope::kFunction; });
+    notes.push_back(fmt::format("WARNING: the functions of {} are not compared, since {}",
+                                pairing.program, result.why_no_functions));
+  }
+  judge(result.changes, false_alarm_rate);
+  withdraw_doubtful_verdicts(pairing, result.changes, notes);
+  std::ranges::stable_sort(result.changes, {}, [](const Change& change) {
+    const bool is_function = change.quantity.scope == Scope::kFunction;
+    return std::tuple(change.quantity.scope, is_function ? change.quantity.name : "",
+                      is_function ? -std::abs(change.after - change.before) : 0);
+  });
+  return result;
+}
+
+double false_alarm_rate_of_each(const std::vector<Pairing>& pairings) {
+  // The geometric means of a suite get a share too.
+  return kFalseAlarmRate / static_cast<double>(pairings.size() + (pairings.size() > 1 ? 1 : 0));
+}
+
+Comparison compare(const std::vector<Run>& before, const std::vector<Run>& after,
+                   std::optional<int> declared_status) {
   Comparison comparison;
-  const std::vector<Pairing> pairings = pair_programs(before, after, comparison.notes);
+  const std::vector<Pairing> pairings =
+      pair_programs(before, after, declared_status, comparison.notes);
   const bool is_suite = pairings.size() > 1;
-  const double rate = kFalseAlarmRate / static_cast<double>(pairings.size() + (is_suite ? 1 : 0));
+  const double rate = false_alarm_rate_of_each(pairings);
   for (const Pairing& pairing : pairings)
     comparison.programs.push_back(compare_program(pairing, rate, comparison.notes));
   if (is_suite) comparison.means = geometric_means(comparison.programs, rate);

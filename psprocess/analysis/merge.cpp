@@ -47,6 +47,20 @@ std::string build_of(const Module& module) {
   return fmt::format("{} {}", module.stamp->size, module.stamp->modified);
 }
 
+std::string simulated_caches(const Report& report) {
+  const auto is_of_a_cache = [](const std::string& event) {
+    return event.starts_with("PAPI_L1_") || event.starts_with("PAPI_L2_") ||
+           event.starts_with("PAPI_L3_");
+  };
+  if (!report.method.is_simulated() || std::ranges::none_of(report.events(), is_of_a_cache))
+    return "";
+  std::vector<std::string> caches;
+  for (const Cache& cache : report.execution.machine.caches) {
+    caches.push_back(fmt::format("{}K:{}", cache.size_kb, cache.ways));
+  }
+  return join(caches, ",");
+}
+
 std::string likeness(const Report& report) {
   std::vector<std::string> events = report.events();
   if (const Profile* profile = report.profile()) {
@@ -57,8 +71,8 @@ std::string likeness(const Report& report) {
   } else {
     std::ranges::sort(events);
   }
-  return fmt::format("{}\n{}\n{}\n{}", report.data.index(), join(events, "\n"),
-                     name_of(report.method.engine), report.method.domain);
+  return fmt::format("{}\n{}\n{}\n{}\n{}", report.data.index(), join(events, "\n"),
+                     name_of(report.method.engine), report.method.domain, simulated_caches(report));
 }
 
 ReportOrder order_of(const Execution& run) {

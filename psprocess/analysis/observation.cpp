@@ -21,10 +21,6 @@ void add_metrics(const std::vector<MetricValue>& metrics, Scope scope, const std
   }
 }
 
-double cost_of(uint64_t samples, const Column& column) {
-  return static_cast<double>(samples) * static_cast<double>(column.period);
-}
-
 }  // namespace
 
 std::string_view name_of(Scope scope) {
@@ -51,8 +47,12 @@ void Observation::add(Report report) {
                       : cost_of(table.totals.front(), column));
     book_places(table.rows, report);
   }
-  for (const CalledFunction& function : call_counts(report.calls)) {
-    book(Scope::kFunction, function.function, kCallsEvent, static_cast<double>(function.calls));
+  // Each event's report holds the same calls, so they count from one event alone.
+  if (report.has_calls() && kind_with_calls_.empty()) kind_with_calls_ = likeness(report);
+  if (report.has_calls() && kind_with_calls_ == likeness(report)) {
+    for (const CalledFunction& function : call_counts(report.calls)) {
+      book(Scope::kFunction, function.function, kCallsEvent, static_cast<double>(function.calls));
+    }
   }
   compact();
   add_totals(std::move(report));
@@ -68,7 +68,12 @@ void Observation::add_samples(const std::vector<Row>& rows, const Report& report
 }
 
 void Observation::add_totals(Report report) {
-  if (Profile* profile = report.profile()) *profile = without_samples(*profile);
+  if (Profile* profile = report.profile()) {
+    const uint64_t samples = profile->total_samples(0);
+    *profile = without_samples(*profile);
+    const LocationId anywhere = profile->location_at(profile->add_module({kUnknownModule}), 0);
+    profile->add({profile->push(0, anywhere)}, 0, samples);
+  }
   report.calls = empty_call_counts();
   totals_.add(std::move(report));
 }

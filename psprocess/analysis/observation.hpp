@@ -32,6 +32,10 @@ std::string_view name_of(Quantity::Scope scope);
 // Costs are absolute: a function's is its samples times the threshold.
 using Values = std::map<Quantity, double>;
 
+inline double cost_of(uint64_t samples, const Column& column) {
+  return static_cast<double>(samples) * static_cast<double>(column.period);
+}
+
 // Gives each distinct quantity a number, so that thousands of ranks share its text.
 class QuantityTable {
  public:
@@ -52,10 +56,10 @@ class Observation {
   void add(Report report);
   // A thread's or a process's part of a profile: rows by function and region.
   void add_samples(const std::vector<Row>& rows, const Report& report);
-  // All of a report but its samples and calls.
+  // All of a report but its calls, and the places of its samples.
   void add_totals(Report report);
 
-  // After the last of those. They hold no samples.
+  // After the last of those. The samples of each are all in one place.
   const std::vector<Merged>& sums();
   Values values(const MetricLibrary& metrics);
 
@@ -65,6 +69,7 @@ class Observation {
   void compact();
 
   QuantityTable& quantities_;
+  std::string kind_with_calls_;  // a likeness
   Merger totals_;
   std::vector<Merged> sums_;
   std::vector<std::pair<uint32_t, double>> costs_;  // by quantity

@@ -1,11 +1,15 @@
 #include "psprocess/analysis/pairing.hpp"
 
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <map>
 #include <set>
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
-#include "libpsreport/model/caveat_text.hpp"
+#include "psprocess/analysis/gaps.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -58,6 +62,8 @@ void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes
        }},
       {"engines",
        [](const Run&, const Report& report) { return std::string(name_of(report.method.engine)); }},
+      {"simulated caches",
+       [](const Run&, const Report& report) { return simulated_caches(report); }},
       {"numbers of ranks",
        [](const Run&, const Report& report) {
          return std::to_string(report.execution.ranks.value_or(1));
@@ -66,26 +72,56 @@ void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes
   for (const auto& [what, describe] : aspects) {
     const std::string before = descriptions(pairing.before, describe);
     const std::string after = descriptions(pairing.after, describe);
-    if (before != after)
+    if (before != after &&
+        (what != std::string_view("simulated caches") || (!before.empty() && !after.empty())))
       add_once(notes, fmt::format("WARNING: the {} differ: {} before, and {} after.", what, before,
                                   after));
   }
   for (const Runs* runs : {&pairing.before, &pairing.after}) {
+    std::set<std::set<std::string>> builds;
     for (const Run* run : *runs) {
-      for (const Report& report : run->totals) {
-        if (const auto flaw = flaw_of(report)) {
-          add_once(notes,
-                   fmt::format("WARNING: a {}run of {} {}",
-                               runs == &pairing.before ? "baseline " : "", run->program, *flaw));
-        }
-      }
+      if (!run->builds.empty()) builds.insert(run->builds);
     }
+    if (builds.size() < 2) continue;
+    add_once(notes, fmt::format("WARNING: the {} runs of {} are of {} builds; keep each build's "
+                                "reports in a folder of their own.",
+                                runs == &pairing.before ? "baseline" : "new", pairing.program,
+                                builds.size()));
   }
+}
+
+// In nanoseconds. Early releases, and PerfSuite, give only a date, in an unknown time zone.
+std::optional<int64_t> start_of(const Run& run) {
+  if (run.totals.empty() || run.totals.front().method.is_simulated()) return std::nullopt;
+  const Execution& execution = run.totals.front().execution;
+  if (execution.started) return execution.started;
+  std::tm date{};
+  date.tm_isdst = -1;
+  if (::strptime(execution.date.c_str(), "%a %b %d %T %Y", &date) == nullptr) return std::nullopt;
+  return std::clamp<int64_t>(std::mktime(&date), 0, INT64_MAX / 1000000000) * 1000000000;
+}
+
+// The test takes runs to be independent, but a machine's speed drifts.
+void warn_unless_interleaved(const Pairing& pairing, std::vector<std::string>& notes) {
+  std::array<std::set<int64_t>, 2> starts;
+  for (size_t side = 0; side < starts.size(); ++side) {
+    for (const Run* run : side == 0 ? pairing.before : pairing.after) {
+      if (const auto start = start_of(*run)) starts[side].insert(*start);
+    }
+    if (starts[side].empty()) return;
+  }
+  const bool are_apart =
+      *starts[0].rbegin() < *starts[1].begin() || *starts[1].rbegin() < *starts[0].begin();
+  if (!are_apart || pairing.before.size() + pairing.after.size() == 2) return;
+  add_once(notes,
+           "WARNING: the two sides' runs did not interleave, so any drift of the machine's speed "
+           "shows as a change of times. `psrun --against` runs them by turns.");
 }
 
 }  // namespace
 
 std::vector<Pairing> pair_programs(const std::vector<Run>& before, const std::vector<Run>& after,
+                                   std::optional<int> declared_status,
                                    std::vector<std::string>& notes) {
   Groups old_programs = by_program(before);
   const Groups new_programs = by_program(after);
@@ -118,7 +154,11 @@ std::vector<Pairing> pair_programs(const std::vector<Run>& before, const std::ve
   }
   for (const std::string& name : keys_of(old_programs))
     notes.push_back(fmt::format("WARNING: {} is only in the baseline, and is left out.", name));
-  for (const Pairing& pairing : pairings) warn_of_differences(pairing, notes);
+  for (Pairing& pairing : pairings) {
+    pairing.normal_status = normal_exit_status(pairing.before, pairing.after, declared_status);
+    warn_of_differences(pairing, notes);
+    warn_unless_interleaved(pairing, notes);
+  }
   return pairings;
 }
 

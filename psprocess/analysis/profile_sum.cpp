@@ -14,9 +14,10 @@ void ProfileSum::take(Profile& more) {
       line_readers_.emplace(trim(reader));
     }
     if (more.naming->line_reader.empty()) line_readers_.emplace("unknown");
+    inlines_.insert(more.naming->inlines);
     advice_.insert(more.naming->advice.begin(), more.naming->advice.end());
   }
-  if (sum_ && !sum_->threads.empty()) {
+  if (++count_ == 2) {
     const Profile first = std::exchange(*sum_, without_samples(more));
     add_samples(first, *sum_);
   }
@@ -30,7 +31,11 @@ void ProfileSum::move_into(Profile& described) {
   sum_->callgraph = described.callgraph;
   described = std::move(*sum_);
   if (line_readers_.empty()) return;
-  described.naming = {join(as_list(line_readers_), ", "), as_list(advice_)};
+  described.naming = {join(as_list(line_readers_), ", "), as_list(advice_),
+                      inlines_.size() == 1 ? *inlines_.begin() : Inlines::kUnknown};
+  if (inlines_.contains(Inlines::kCredited) && inlines_.contains(Inlines::kNotCredited)) {
+    described.naming->advice.emplace_back(kMixedInlines);
+  }
 }
 
 }  // namespace pskit::psprocess

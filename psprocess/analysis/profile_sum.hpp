@@ -20,6 +20,8 @@ class ProfileSum {
   std::optional<Profile> sum_;
   std::set<std::string> line_readers_;
   std::set<std::string> advice_;
+  std::set<Inlines> inlines_;
+  size_t count_ = 0;
 };
 
 }  // namespace pskit::psprocess

@@ -2,23 +2,42 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "psprocess/analysis/observation.hpp"
+#include "psprocess/analysis/run_code.hpp"
 
 namespace pskit::psprocess {
+
+// How much a figure may be too low by, and why.
+struct Gap {
+  double amount = 0;  // infinite where even that is unknown
+  std::string cause{};
+
+  void add(double more, std::string_view its_cause);
+};
 
 struct Run {
   std::string program;    // the base name of what psrun started
   std::string arguments;  // quoted for a shell
   Values values;
-  std::vector<Report> totals;  // how each event was measured; they hold no samples
+  std::vector<Report> totals;  // how each event was measured; their samples are all in one place
+  RunCode code{};
+  std::map<Quantity, Gap> gaps{};  // of single figures; gaps.hpp adds those that many share
+  std::set<std::string> builds{};
+  std::set<Inlines> inlines{};
 };
+
+using Runs = std::vector<const Run*>;
 
 class RunCollector {
  public:
-  // `report` must be processed.
+  explicit RunCollector(bool walks_stacks) : walks_stacks_(walks_stacks) {}
+
+  // `report` must be named.
   void add(Report report);
   // Throws where runs of one program measured an event in unlike ways.
   std::vector<Run> finish(const MetricLibrary& metrics);
@@ -26,10 +45,11 @@ class RunCollector {
  private:
   struct Entry {
     Observation observation;
-    std::string program{};
+    Run run{};
     std::string command_line{};
   };
 
+  bool walks_stacks_;
   QuantityTable quantities_;
   std::map<std::string, Entry> runs_;
 };

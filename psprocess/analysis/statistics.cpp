@@ -71,6 +71,20 @@ std::optional<Difference> difference_of(const std::vector<double>& before,
   return difference;
 }
 
+std::optional<size_t> runs_to_tell(const Difference& difference, size_t runs_before,
+                                   size_t runs_after, double rate) {
+  constexpr size_t kMostRuns = 1000;
+  const double deviation =
+      difference.standard_error /
+      std::sqrt(1 / static_cast<double>(runs_before) + 1 / static_cast<double>(runs_after));
+  for (size_t runs = std::min(runs_before, runs_after) + 1; runs <= kMostRuns; ++runs) {
+    const auto count = static_cast<double>(runs);
+    const Difference then{difference.value, deviation * std::sqrt(2 / count), 2 * count - 2};
+    if (then.p_value() < rate) return runs;
+  }
+  return std::nullopt;
+}
+
 Difference average_of(const std::vector<Difference>& differences) {
   Difference average = sum_of(differences);
   average.value /= static_cast<double>(differences.size());

@@ -24,6 +24,11 @@ struct Difference {
 std::optional<Difference> difference_of(const std::vector<double>& before,
                                         const std::vector<double>& after, double resolution);
 
+// The runs on each side with which such a difference would have a p-value below `rate`, if it stays
+// as large and as noisy. Empty past 1,000.
+std::optional<size_t> runs_to_tell(const Difference& difference, size_t runs_before,
+                                   size_t runs_after, double rate);
+
 // Of independent differences, by Satterthwaite's approximation.
 Difference average_of(const std::vector<Difference>& differences);
 

@@ -137,6 +137,10 @@ Json differential_data(const Analysis& analysis, const Part& part, StringTable& 
   if (earlier.empty()) return none("The baseline has no profile of " + event + ".");
   if (earlier.size() > 1 || parts_sampling(event, analysis.parts).size() > 1)
     return none("The profiles of one side were not all taken in the same way.");
+  for (const ProgramComparison& program : analysis.comparison.value().programs) {
+    if (program.why_no_functions.empty()) continue;
+    return none("The functions cannot be compared, since " + program.why_no_functions);
+  }
   const Part& baseline = *earlier.front();
   if (!mixes_programs_alike(analysis.comparison.value(), baseline.merged, part.merged))
     return none("The two sides ran their programs in different proportions.");

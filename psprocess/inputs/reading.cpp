@@ -48,9 +48,13 @@ Parsed parse(const InputFile& file, bool puts_off_processed,
     Unpacker bytes(file.path);
     if (bytes.start().starts_with("\177ELF"))
       fail("{} is a program, not a report; put -e before it", file.path);
-    const std::string root = file.was_scanned ? root_element_of(bytes.start()) : "";
-    if (!root.empty() && !is_report_element(root)) return {};
-    if (puts_off_processed && root.ends_with("profilereport")) return {.is_put_off = true};
+    const std::string root = root_element_of(bytes.start());
+    if (file.was_scanned && !root.empty() && !is_report_element(root)) return {};
+    // A pipe cannot be read again.
+    if (puts_off_processed && root.ends_with("profilereport") && file.path != "-" &&
+        is_regular_file(file.path)) {
+      return {.is_put_off = true};
+    }
     Parsed parsed;
     read_reports([&](char* buffer, size_t size) { return bytes.read(buffer, size); }, bytes.name(),
                  [&](Report report) {
@@ -103,13 +107,18 @@ void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
   start_libxml2();
   Progress progress(files.size());
   std::unordered_set<std::string> measurements;
+  std::unordered_set<std::string> repeating;  // the files that were pointed out
   std::vector<InputFile> put_off;
   std::mutex consuming;
   const auto take_reports = [&](const InputFile& file, std::vector<Report> reports) {
     const std::lock_guard lock(consuming);
     for (Report& report : reports) {
-      const bool is_new = measurements.insert(measurement_of(report)).second;
-      if (is_new || !file.was_scanned) consume(std::move(report));
+      if (measurements.insert(measurement_of(report)).second) {
+        consume(std::move(report));
+      } else if (!file.was_scanned && repeating.insert(file.path).second) {
+        print_message("psprocess",
+                      file.path + " repeats a measurement of another input; it counts once");
+      }
     }
   };
   // A file that is left out must leave nothing behind, so then none is taken before its end.

@@ -8,8 +8,8 @@
 
 namespace pskit::psprocess {
 
-// Parses the files on all cores, and passes on their reports, one call at a time. Of
-// scanned files, it passes over other XML, and takes each measurement once, raw if it can.
+// Parses the files on all cores, and passes on their reports, one call at a time. It takes
+// each measurement once, raw if it can, and of scanned files it passes over other XML.
 // With `keeps_going`, a file that cannot be read gives a warning, and none of its reports.
 void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
                  const std::function<void(Report)>& consume);

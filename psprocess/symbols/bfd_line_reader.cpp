@@ -10,14 +10,19 @@ namespace {
 
 class BfdLineReader : public LineReader {
  public:
-  explicit BfdLineReader(const ObjectFile& file) : file_(file) {}
+  explicit BfdLineReader(const ObjectFile& file) : file_(file), libdw_(make_dw_line_reader(file)) {}
 
   SourcePlace place_of(uint64_t address) override {
+    if (may_be_overlaid(address)) return libdw_->place_of(address);
     const char* function = nullptr;
     return find(address, function);
   }
 
+  // There, libbfd takes the dropped function's rows.
+  bool may_be_overlaid(uint64_t address) override { return libdw_->may_be_overlaid(address); }
+
   std::vector<InlinedCall> inlined_at(uint64_t address) override {
+    if (may_be_overlaid(address)) return libdw_->inlined_at(address);
     std::vector<InlinedCall> calls;
     const char* function = nullptr;
     if (find(address, function).file.empty()) return calls;
@@ -49,6 +54,7 @@ class BfdLineReader : public LineReader {
   }
 
   const ObjectFile& file_;
+  std::unique_ptr<LineReader> libdw_;
   // Given real symbols, libbfd scans them for each address; given no table at all, it loses the
   // lines of compressed DWARF.
   asymbol* no_symbols_ = nullptr;

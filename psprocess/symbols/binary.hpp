@@ -21,6 +21,7 @@ class Binary {
          Mapper mapper);
 
   const ObjectFile& object() const { return *object_; }
+  const FunctionIndex& functions() const { return functions_; }
   bool is_stripped() const;
   bool has_lines() const { return lines_.valid(); }
 

@@ -11,6 +11,7 @@
 #include "psprocess/symbols/function_index.hpp"
 #include "psprocess/symbols/inline_tree.hpp"
 #include "psprocess/symbols/line_reader.hpp"
+#include "psprocess/symbols/live_lines.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -27,7 +28,8 @@ std::string_view linkage_name(Dwarf_Die& function) {
 class DwLineReader : public LineReader {
  public:
   explicit DwLineReader(const ObjectFile& file)
-      : fd_(open_regular_file(file.path())),
+      : file_(file),
+        fd_(open_regular_file(file.path())),
         dwarf_(dwarf_begin(fd_.get(), DWARF_C_READ), dwarf_end) {
     // clang writes no .debug_aranges, so the units' own ranges are indexed.
     Dwarf_Die unit{};
@@ -45,10 +47,22 @@ class DwLineReader : public LineReader {
 
   SourcePlace place_of(uint64_t address) override {
     Dwarf_Die* unit = unit_at(address);
-    Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(unit, address) : nullptr;
+    if (unit == nullptr) return {};
+    if (const LiveLines* live = live_lines_of(*unit)) {
+      const LiveLines::Row* own = live->row_at(address);
+      Dwarf_Files* files = nullptr;
+      if (own == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return {};
+      return {full_path(*unit, dwarf_filesrc(files, own->file, nullptr, nullptr)), own->line};
+    }
+    Dwarf_Line* row = dwarf_getsrc_die(unit, address);
     int line = 0;
     if (row == nullptr || dwarf_lineno(row, &line) != 0) return {};
     return {full_path(*unit, dwarf_linesrc(row, nullptr, nullptr)), static_cast<uint32_t>(line)};
+  }
+
+  bool may_be_overlaid(uint64_t address) override {
+    Dwarf_Die* unit = unit_at(address);
+    return unit != nullptr && live_lines_of(*unit) != nullptr;
   }
 
   std::vector<InlinedCall> inlined_at(uint64_t address) override {
@@ -72,6 +86,13 @@ class DwLineReader : public LineReader {
     const auto next = std::ranges::upper_bound(ranges_, address, {}, &Range::start);
     if (next == ranges_.begin() || address >= std::prev(next)->end) return nullptr;
     return &std::prev(next)->unit;
+  }
+
+  // Null where libdw's own table will do.
+  const LiveLines* live_lines_of(Dwarf_Die& unit) {
+    const auto [entry, is_new] = live_lines_.try_emplace(unit.cu);
+    if (is_new && may_overlay_code(unit, file_)) entry->second.emplace(unit, file_);
+    return entry->second ? &*entry->second : nullptr;
   }
 
   const InlineTree& inlines_of(Dwarf_Die& unit) {
@@ -113,9 +134,11 @@ class DwLineReader : public LineReader {
     return path = normal_path(path);
   }
 
+  const ObjectFile& file_;
   UniqueFd fd_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
   std::vector<Range> ranges_;
+  std::unordered_map<Dwarf_CU*, std::optional<LiveLines>> live_lines_;
   std::unordered_map<Dwarf_CU*, InlineTree> inlines_;
   std::unordered_map<const char*, std::string> paths_;  // by libdw's own string
 };

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "common/files.hpp"
+#include "common/lists.hpp"
 #include "psprocess/symbols/object_file.hpp"
 
 namespace pskit::psprocess {
@@ -25,6 +26,11 @@ FunctionIndex::FunctionIndex(std::vector<CodeSymbol> symbols) {
   std::ranges::sort(symbols, [](const CodeSymbol& a, const CodeSymbol& b) {
     return a.start != b.start ? a.start < b.start : rank_as_alias(a) < rank_as_alias(b);
   });
+  for (size_t i = 1, first = 0; i < symbols.size(); ++i) {
+    if (symbols[i].start != symbols[first].start) first = i;
+    if (symbols[i].size != 0 && symbols[i].name != symbols[first].name)
+      others_.push_back(symbols[i]);
+  }
   keep_first_at_each_start(symbols);
   uint64_t furthest_end = 0;
   for (size_t i = 0; i < symbols.size(); ++i) {
@@ -56,6 +62,20 @@ std::string FunctionIndex::name_of(const CodeSymbol& symbol) const {
     return name;
   }
   return fmt::format("{} [{}]", name, base_name(symbol.unit));
+}
+
+std::vector<std::string> FunctionIndex::other_names_of(const CodeSymbol& symbol) const {
+  const std::string own = demangle(std::string(symbol.name));
+  std::vector<std::string> names;
+  for (auto other = std::ranges::lower_bound(others_, symbol.start, {}, &CodeSymbol::start);
+       other != others_.end() && other->start == symbol.start; ++other) {
+    // A constructor's symbols demangle alike, and a library's own aliases start with '_'.
+    const std::string name = demangle(std::string(other->name));
+    const bool is_spelling = name == own || name == own + "64" || name.starts_with(own + ".") ||
+                             (name.starts_with('_') && name == other->name);
+    if (!is_spelling) add_once(names, name);
+  }
+  return names;
 }
 
 uint64_t FunctionIndex::start_of_gap(uint64_t address) const {

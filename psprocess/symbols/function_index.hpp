@@ -36,6 +36,10 @@ class FunctionIndex {
   const CodeSymbol* find(uint64_t address) const;
   // Demangled. Static functions that share a name are told apart as "name [file.c]".
   std::string name_of(const CodeSymbol& symbol) const;
+  // Of the functions that share its code, without the mere spellings of one name, such as
+  // __libc_malloc for malloc.
+  std::vector<std::string> other_names_of(const CodeSymbol& symbol) const;
+  bool has_shared_code() const { return !others_.empty(); }
   // The end of the last symbol before the address.
   uint64_t start_of_gap(uint64_t address) const;
 
@@ -43,6 +47,7 @@ class FunctionIndex {
   size_t count_up_to(uint64_t address) const;
 
   std::vector<CodeSymbol> symbols_;      // by start, one for each start, each with a size
+  std::vector<CodeSymbol> others_;       // by start: those that lost theirs to one of symbols_
   std::vector<uint64_t> furthest_ends_;  // of each symbol and all before it
   std::vector<size_t> name_hashes_;      // sorted
 };

@@ -28,6 +28,8 @@ class LineReader {
   virtual ~LineReader() = default;
   // The innermost place. Rising addresses are the quickest.
   virtual SourcePlace place_of(uint64_t address) = 0;
+  // Whether the rows of a function that the linker dropped may lie over it.
+  virtual bool may_be_overlaid(uint64_t address) = 0;
   // Outermost first.
   virtual std::vector<InlinedCall> inlined_at(uint64_t address) = 0;
 };

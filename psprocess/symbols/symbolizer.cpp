@@ -26,6 +26,31 @@ std::vector<uint64_t> samples_by_location(const Profile& profile) {
   return sums;
 }
 
+// For each function with a notable share whose code has other names too.
+std::vector<std::string> folding_notes(const ModuleNamer& namer,
+                                       const std::vector<LocationId>& locations,
+                                       const Profile& profile, const std::vector<uint64_t>& samples,
+                                       uint64_t total) {
+  std::vector<std::string> notes;
+  Binary* binary = namer.binary();
+  if (binary == nullptr || !binary->functions().has_shared_code()) return notes;
+  std::map<const CodeSymbol*, uint64_t> by_symbol;
+  for (const LocationId id : locations) {
+    const auto address = namer.link_address(profile.locations[id].address);
+    if (address) by_symbol[binary->functions().find(*address)] += samples[id];
+  }
+  for (const auto& [symbol, own] : by_symbol) {
+    if (symbol == nullptr || own == 0 || own < total / 100 * kNotablePercent) continue;
+    const std::vector<std::string> others = binary->functions().other_names_of(*symbol);
+    if (others.empty()) continue;
+    notes.push_back(fmt::format(
+        "The samples of {} may be those of {}: they are aliases, or identical functions that were "
+        "folded into one. Build with -fno-ipa-icf, and link without --icf, to keep them apart.",
+        binary->function_at(symbol->start), abridged_list(others)));
+  }
+  return notes;
+}
+
 void name_reader(const MappingOptions& options, std::string& readers) {
   const std::string own = options.mapper == Mapper::kBfd ? "libbfd" : "libdw " + libdw_version();
   if (!contains(readers, own)) readers += (readers.empty() ? "" : ", ") + own;
@@ -38,6 +63,20 @@ void Symbolizer::name_samples(Report& report) {
   if (!report.execution.executable.empty()) programs_.insert(report.execution.executable);
   if (report.has_calls()) name_locations(report.calls);
   if (report.profile() != nullptr) name_locations(*report.profile());
+}
+
+void Symbolizer::name_fileless_code(Report& report) {
+  Profile* profile = report.profile();
+  for (ModuleId module = 0; profile != nullptr && module < profile->modules.size(); ++module) {
+    if (profile->modules[module].is_file() || profile->modules[module].symbols.empty()) continue;
+    std::vector<LocationId> unnamed;
+    for (LocationId id = 0; id < profile->locations.size(); ++id) {
+      const Location& location = profile->locations[id];
+      if (location.module == module && location.line == 0) unnamed.push_back(id);
+    }
+    namer_of(profile->modules[module]).name(unnamed, *profile);
+    profile->modules.amend(module).symbols.clear();
+  }
 }
 
 void Symbolizer::name_locations(Profile& profile) {
@@ -57,9 +96,22 @@ void Symbolizer::name_locations(Profile& profile) {
     by_module[id].namer = &namer_of(profile.modules[id]);
     in_order[profile.modules[id].identity()] = std::move(by_module[id]);
   }
-  if (profile.naming && in_order.empty()) return;
+  const Inlines inlines = options_.credits_inlines ? Inlines::kCredited : Inlines::kNotCredited;
+  if (profile.naming && in_order.empty()) {
+    if (options_.credits_inlines && profile.naming->inlines == Inlines::kNotCredited) {
+      add_once(
+          profile.naming->advice,
+          "--inline has no effect on a report that was processed without it; give the raw one.");
+    }
+    return;
+  }
 
-  Naming& naming = profile.naming ? *profile.naming : profile.naming.emplace();
+  if (!profile.naming) profile.naming = {.line_reader = "", .inlines = inlines};
+  Naming& naming = *profile.naming;
+  if (naming.inlines != inlines && naming.inlines != Inlines::kUnknown) {
+    naming.inlines = Inlines::kUnknown;
+    add_once(naming.advice, kMixedInlines);
+  }
   name_reader(options_, naming.line_reader);
   for (auto& [identity, code] : in_order) {
     const ModuleNamer& namer = *code.namer;
@@ -74,6 +126,9 @@ void Symbolizer::name_locations(Profile& profile) {
     if (outside > 0) {
       add_once(naming.advice, fmt::format("{} of {} lie outside its code; is it the file that ran?",
                                           counted(outside, "sample"), namer.module().path));
+    }
+    for (const std::string& note : folding_notes(namer, code.locations, profile, samples, total)) {
+      add_once(naming.advice, note);
     }
     if (!namer.failure().empty()) add_once(naming.advice, namer.failure());
     const bool is_notable = code.samples > 0 && code.samples >= total / 100 * kNotablePercent;

@@ -20,6 +20,9 @@ class Symbolizer {
 
   // Names the locations of its profile and its calls that have no line yet.
   void name_samples(Report& report);
+  // Just the code whose names the report itself holds. Those fit no other report, so this comes
+  // before any merging.
+  void name_fileless_code(Report& report);
   ModuleNamer& namer_of(const Module& module);
   // After the last report: throws where an executable of the options had no part in any.
   void require_executables_used() const;

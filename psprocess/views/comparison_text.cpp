@@ -108,10 +108,12 @@ std::vector<std::string> comparison_text(const Comparison& comparison, const Sty
 std::string budget_text(const std::vector<Finding>& findings, const Style& style) {
   if (findings.empty()) return "";
   std::string text = heading("Budget");
-  for (const auto& [is_broken, finding] : findings) {
-    text += colored(fmt::format("{:<7} {}", is_broken ? "BROKEN" : "kept", printable(finding)),
-                    is_broken ? Color::kHot : Color::kPlain, style) +
-            "\n";
+  for (const auto& [outcome, finding] : findings) {
+    const std::string word = outcome == Outcome::kKept ? "kept" : to_upper(name_of(outcome));
+    const Color color = outcome == Outcome::kBroken      ? Color::kHot
+                        : outcome == Outcome::kUndecided ? Color::kWarm
+                                                         : Color::kPlain;
+    text += colored(fmt::format("{:<7} {}", word, printable(finding)), color, style) + "\n";
   }
   return text;
 }

@@ -284,7 +284,9 @@ Json analysis_json(const Analysis& analysis) {
                              [&](const Part& part) { return part_json(part, analysis.metrics); })},
           {"comparison", analysis.comparison ? comparison_json(*analysis.comparison) : Json()},
           {"budget", array_of(analysis.findings, [](const Finding& own) -> Json {
-             return {{"broken", own.is_broken}, {"text", own.text}};
+             return {{"broken", own.outcome == Outcome::kBroken},
+                     {"outcome", name_of(own.outcome)},
+                     {"text", own.text}};
            })}};
 }
 

@@ -38,7 +38,7 @@ make_sysroot() {
 
 # Hides the version, who converted a report and when, and the last digits of floating point.
 mask() {
-  perl -0pe 's/pskit \d+\.\d+\.\d+/pskit VERSION/g;
+  perl -0pe 's/pskit \d+\.\d+\.\d+/pskit VERSION/g; s/libdw \d+\.\d+/libdw VERSION/g;
     s{<hwpcprofilereport .*\n\K( *<(date|hostname|domainname|username)>.*\n)+}{$& =~ s|>.*</|>MASKED</|gr}ge;
     s/\d+\.\d{10,}(e[-+]?\d+)?/sprintf("%.9g", $&)/ge'
 }

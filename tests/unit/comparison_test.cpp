@@ -72,28 +72,36 @@ TEST(Statistics, TheTestHasItsTextbookValue) {
   EXPECT_NEAR(difference.p_value(), 0.01707, 0.00001);
 }
 
+TEST(Statistics, TheRunsThatWouldTellAreThoseOfTheTextbook) {
+  // With a difference of one standard deviation, t = sqrt(n / 2). At n = 9 it is 2.121, just past
+  // the 2.120 of 16 degrees of freedom.
+  EXPECT_EQ(runs_to_tell({1, 1, 2}, 2, 2, 0.05), 9U);
+  EXPECT_EQ(runs_to_tell({0.01, 1, 2}, 2, 2, 0.05), std::nullopt);
+}
+
 TEST(Statistics, AFewEqualCountsDoNotProveThereIsNoNoise) {
   EXPECT_GT(difference_of({1, 1, 1}, {2, 2, 2}, 1)->p_value(), 0.05);
 }
 
 TEST(Budget, ARelativeLimitIsBrokenOnlyByASignificantChange) {
   const Quantity faults{Scope::kRun, "", false, "page-faults"};
-  const auto is_broken = [&](const std::vector<double>& after_values) {
+  const auto outcome = [&](const std::vector<double>& after_values) {
     const auto runs_of = [&](const std::vector<double>& values) {
       std::vector<psprocess::Run> runs;
       runs.reserve(values.size());
       for (const double value : values) runs.push_back({"app", "", {{faults, value}}, {Report{}}});
       return runs;
     };
-    const Comparison comparison = compare(runs_of({1000, 1010, 990}), runs_of(after_values));
     Limit limit{"b.xml:1", faults};
     limit.max_increase = 0.05;
-    return check_budget({limit}, runs_of(after_values), &comparison, EventTable::load_installed())
+    return check_budget({{limit}}, runs_of({1000, 1010, 990}), runs_of(after_values),
+                        EventTable::load_installed())
         .at(0)
-        .is_broken;
+        .outcome;
   };
-  EXPECT_TRUE(is_broken({1200, 1210, 1190}));
-  EXPECT_FALSE(is_broken({800, 1200, 1600}));
+  EXPECT_EQ(outcome({1200, 1210, 1190}), Outcome::kBroken);
+  EXPECT_EQ(outcome({800, 1200, 1600}), Outcome::kUndecided);
+  EXPECT_EQ(outcome({1040, 1050, 1030}), Outcome::kKept);
 }
 
 }  // namespace

@@ -96,6 +96,8 @@ export function comparisonView(comparison) {
 }
 
 export function budgetCard() {
-  return data.budget.length > 0 && card("Budget", el("ul", "findings", data.budget.map(({ broken, text }) =>
-    el("li", "", el("strong", broken ? "higher" : "faint", broken ? "✕ BROKEN" : "✓ kept"), " ", text))));
+  /** @type {Record<string, [string, string]>} */
+  const marks = { broken: ["higher", "✕ BROKEN"], undecided: ["", "? UNDECIDED"], kept: ["faint", "✓ kept"] };
+  return data.budget.length > 0 && card("Budget", el("ul", "findings", data.budget.map(({ outcome, text }) =>
+    el("li", "", el("strong", ...marks[outcome]), " ", text))));
 }

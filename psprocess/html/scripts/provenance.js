@@ -26,6 +26,7 @@ export function badgesOf({ method, profile, counts, execution }) {
     execution.signal && `Signal ${execution.signal}`,
     execution.exit_status && `Exit status ${execution.exit_status}`,
     data.budget.some((finding) => finding.broken) && "Budget broken",
+    data.budget.some((finding) => finding.outcome === "undecided") && "Budget undecided",
   ].map((text) => (text ? flag(text) : null));
 }
 

@@ -10,7 +10,7 @@ interface PageData {
   joined: Join[];
   not_joined: string[];
   baseline_notes: string[];
-  budget: { broken: boolean; text: string }[];
+  budget: { broken: boolean; outcome: string; text: string }[];
   includes_source: boolean;
   least_percent: number;
   first_view: string;

@@ -40,6 +40,8 @@ class SimulatedSource : public Source {
 
   void prepare(Launch& launch) override {
     use_copy_if_needed(launch);
+    // A thread that spins does so for its whole turn, and differently in each run.
+    if (!launch.variable("OMP_WAIT_POLICY")) launch.set_variable("OMP_WAIT_POLICY", "passive");
     std::vector<std::string> command = {"valgrind", "--tool=callgrind", "--command-line-only=yes",
                                         "--vgdb=no", "--trace-children=yes"};
     if (uses_any_counter(events_, {"D", "I1", "IL"})) {
