@@ -26,6 +26,9 @@ derive_inputs() {
     s/k:total="[0-9]*"/k:total="300000000"/
     s|<k:stack n="256">\(.*\)|<k:stack n="200">\1<k:stack n="40" kept="4">1</k:stack><k:stack n="16" truncated="yes">5 5 0 1</k:stack>|' \
     processed.xml >troubled.xml
+  sed 's/name="task-clock"/name="PAPI_TOT_INS"/; s/ k:description="[^"]*" k:unit="ns"//
+    s|<k:stack n="256"|<k:process pid="3591">./callers libc</k:process><k:task process="0" number="0">callers</k:task><k:task process="0" number="1">worker</k:task>& tasks="1:56"|' \
+    processed.xml >two-threads.xml
   echo '<ps_hwpc_budget><limit function="host" event="task-clock" max="100M"/></ps_hwpc_budget>' >function-budget.xml
 }
 
