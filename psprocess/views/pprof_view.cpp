@@ -84,6 +84,7 @@ class PprofWriter {
     if (column_ == 0) add_number(kDefaultSampleType, string_id(samples));
     for (const std::string& note : notes_on(part.report())) add_number(kComment, string_id(note));
 
+    if (column_ == 0) add_main_mapping(part);
     std::vector<uint64_t> location_ids(profile.locations.size());
     for (const SampleId id : samples_in_order(profile)) {
       const std::string& region = profile.texts[profile.labels[profile.samples[id].labels].region];
@@ -154,6 +155,25 @@ class PprofWriter {
     return file != nullptr && !file->is_position_independent() ? 0 : mapping_id * kMappingRoom;
   }
 
+  // Null where there is no file with the module's code.
+  const ObjectFile* file_of(const Module& module) {
+    const Binary* binary = symbolizer_.namer_of(module).binary();
+    return binary != nullptr && !binary->object().code_sections().empty() ? &binary->object()
+                                                                          : nullptr;
+  }
+
+  // pprof takes the first mapping for the program's.
+  void add_main_mapping(const Part& part) {
+    const Profile& profile = *part.profile();
+    const auto is_in_program = [&](const Location& location) {
+      return location.has_address() &&
+             profile.modules[location.module].path == part.report().execution.executable;
+    };
+    const auto found = std::ranges::find_if(profile.locations, is_in_program);
+    if (found == profile.locations.end()) return;
+    mapping_id(profile.modules[found->module], true, file_of(profile.modules[found->module]));
+  }
+
   uint64_t mapping_id(const Module& module, bool has_addresses, const ObjectFile* file) {
     const auto key = std::pair(module.identity(), has_addresses);
     return entry_id(kMapping, mappings_, key, [&](pbf_writer& mapping) {
@@ -163,7 +183,12 @@ class PprofWriter {
         const auto [first, last] =
             std::ranges::minmax(file->code_sections(), {}, &ObjectFile::Section::start);
         mapping.add_uint64(kStart, base + first.start / kPage * kPage);
-        mapping.add_uint64(kLimit, base + (last.start + last.size + kPage - 1) / kPage * kPage);
+        // -disasm gives up on a mapping if the first address that it tries, which is any, lies
+        // outside. With no limit it holds them all, and pprof goes by its start and offset alone.
+        const bool is_endless =
+            mappings_.size() == 1 && (base == 0 || first.start == first.file_offset);
+        const uint64_t end = base + (last.start + last.size + kPage - 1) / kPage * kPage;
+        mapping.add_uint64(kLimit, is_endless ? kAddressMask + 1 : end);
         mapping.add_uint64(kFileOffset, first.file_offset / kPage * kPage);
       } else if (has_addresses) {
         mapping.add_uint64(kStart, base);
@@ -192,11 +217,9 @@ class PprofWriter {
     const ObjectFile* file = nullptr;
     std::optional<uint64_t> address;
     if (own.has_address()) {
-      const ModuleNamer& namer = symbolizer_.namer_of(module);
-      if (namer.binary() != nullptr && !namer.binary()->object().code_sections().empty()) {
-        file = &namer.binary()->object();
-      }
-      address = file != nullptr ? namer.link_address(own.address) : own.address % kMappingRoom;
+      file = file_of(module);
+      address = file != nullptr ? symbolizer_.namer_of(module).link_address(own.address)
+                                : own.address % kMappingRoom;
     }
     add_message(kLocation, [&](pbf_writer& location) {
       const uint64_t mapping = mapping_id(module, own.has_address(), file);
