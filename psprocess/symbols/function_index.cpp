@@ -69,10 +69,10 @@ std::vector<std::string> FunctionIndex::other_names_of(const CodeSymbol& symbol)
   std::vector<std::string> names;
   for (auto other = std::ranges::lower_bound(others_, symbol.start, {}, &CodeSymbol::start);
        other != others_.end() && other->start == symbol.start; ++other) {
-    // A constructor's symbols demangle alike, and a library's own aliases start with '_'.
+    // A constructor's symbols demangle alike, and C's aliases are weak, or start with '_'.
     const std::string name = demangle(std::string(other->name));
-    const bool is_spelling = name == own || name == own + "64" || name.starts_with(own + ".") ||
-                             (name.starts_with('_') && name == other->name);
+    const bool is_spelling = name == own || name.starts_with(own + ".") ||
+                             (name == other->name && (other->is_weak || name.starts_with('_')));
     if (!is_spelling) add_once(names, name);
   }
   return names;

@@ -16,6 +16,7 @@ struct CodeSymbol {
   uint64_t section_end = 0;
   bool is_global = false;
   std::string_view unit{};  // the source file of a local symbol
+  bool is_weak = false;
 };
 
 // `items` are sorted by their start.

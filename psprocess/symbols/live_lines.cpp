@@ -76,7 +76,7 @@ class LineProgram {
     ByteCursor header(program_.take(program_.fixed(is_wide ? 8 : 4)));
     instruction_size_ = header.fixed(1);
     header.take(version >= 4 ? 2 : 1);  // operations in an instruction; the default of is_stmt
-    line_base_ = static_cast<uint64_t>(static_cast<int8_t>(header.fixed(1)));
+    line_base_ = (header.fixed(1) ^ 0x80U) - 0x80U;  // a signed byte
     line_range_ = std::max<uint64_t>(header.fixed(1), 1);
     opcode_base_ = std::max<uint64_t>(header.fixed(1), 1);
     operand_counts_ = header.take(opcode_base_ - 1);

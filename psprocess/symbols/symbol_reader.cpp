@@ -48,8 +48,13 @@ bool is_assemblers_mark(std::string_view name) {
 }
 
 CodeSymbol code_symbol(const asymbol& symbol, std::string_view name, uint64_t size) {
-  return {bfd_asymbol_value(&symbol), size, name, symbol.section->vma + symbol.section->size,
-          (symbol.flags & BSF_LOCAL) == 0};
+  return {bfd_asymbol_value(&symbol),
+          size,
+          name,
+          symbol.section->vma + symbol.section->size,
+          (symbol.flags & BSF_LOCAL) == 0,
+          {},
+          (symbol.flags & BSF_WEAK) != 0};
 }
 
 void add_table(const std::vector<asymbol*>& table, const std::vector<uint64_t>& sizes,

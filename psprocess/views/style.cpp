@@ -71,7 +71,8 @@ std::string shortened_command(const std::string& command, size_t width) {
     std::vector<std::string> kept;
     for (const std::string& word : all) {
       const std::string name = base_name(word);
-      const bool is_wanted = !word.starts_with('-') && (!keeps_only_files || contains(name, "."));
+      const bool is_wanted = !word.starts_with('-') && !name.starts_with('.') &&
+                             (!keeps_only_files || contains(name, "."));
       if (kept.empty() || is_wanted) add_once(kept, name);
     }
     text = join(kept, " ") + " " + std::string(kGap);

@@ -35,7 +35,7 @@ std::vector<bool> rows_to_show(const Table& table, const Style& style) {
 // A line for each row of labels, which fits in `room` where that can be.
 std::vector<std::string> label_lines(const Table& table, const std::vector<const Row*>& rows,
                                      size_t room) {
-  constexpr size_t kNarrowest = 20;
+  constexpr size_t kNarrowest = 32;
   // One long name must not push all the other rows' next label out of sight.
   constexpr size_t kWidestPadding = 60;
   const RowLabels labels(table.rows);

@@ -89,6 +89,7 @@ test_runs_that_have_lost_their_names_hide_a_function() {
 }
 
 test_regions_whose_memory_ran_out_keep_no_limit() {
+  # shellcheck disable=SC2016 # the note has backquotes
   local note='The memory for regions and call counts ran out, so some are missing; check `ulimit -v` and `ulimit -f`.'
   for element in '<k:note kind="regions-full">' '<k:note>'; do
     sed "s|</hwpceventdata>|$element$note</k:note>&|" "$tests_dir/fixtures/format-1/regions.report.xml" >full.xml

@@ -172,6 +172,19 @@ TEST(FunctionIndex, ASymbolWithNoSizeExtendsToTheNextWithinItsSection) {
   EXPECT_EQ(function_at(index, 300), "none");
 }
 
+TEST(FunctionIndex, KnowsFoldedFunctionsFromTheAliasesOfOne) {
+  const FunctionIndex index({{10, 5, "idle", 90, true},
+                             {10, 5, "the_busy_one", 90, true},
+                             {20, 5, "cbrt", 90, true},
+                             {20, 5, "__cbrt", 90, true},
+                             {20, 5, "cbrtf64", 90, true, "", true},
+                             {30, 5, "_ZN1AC1Ev", 90, true},
+                             {30, 5, "_ZN1AC2Ev", 90, true}});
+  EXPECT_EQ(index.other_names_of(*index.find(10)), Strings{"the_busy_one"});
+  EXPECT_EQ(index.other_names_of(*index.find(20)), Strings{});
+  EXPECT_EQ(index.other_names_of(*index.find(30)), Strings{});
+}
+
 TEST(FunctionIndex, PicksThePlainAliasAndTellsStaticTwinsApart) {
   const FunctionIndex index({{10, 5, "__libc_malloc", 90, true},
                              {10, 5, "malloc", 90, true},
