@@ -3,6 +3,7 @@ agentdir = $(exec_prefix)/lib/pskit
 agent_LTLIBRARIES = agent/timer-agent.la
 agent_timer_agent_la_SOURCES = \
   agent/agent.c agent/agent.h \
+  agent/alternate_stack.c \
   agent/mappings.c \
   agent/queue.c \
   agent/signals.c \

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,10 +15,11 @@ static pthread_once_t started = PTHREAD_ONCE_INIT;
 static pthread_key_t thread_end_key;
 static void* next_pthread_create;
 static void* next_dlclose;
+static void* next_exit;
 /* Threads are numbered by their creator, since they need not begin to run in that order. */
 static uint64_t threads_created;
 static AGENT_THREAD_LOCAL uint64_t forking_thread[3];
-static AGENT_THREAD_LOCAL char sent_name[17];
+static AGENT_THREAD_LOCAL uint64_t sent_name[2];
 
 void* next_function(const char* name, void** cache) {
   void* function = __atomic_load_n(cache, __ATOMIC_RELAXED);
@@ -30,16 +30,24 @@ void* next_function(const char* name, void** cache) {
   return function;
 }
 
-/* At an exec, or where the name is not the one that this thread last sent. */
-static void send_name(enum SlotKind kind) {
-  char name[sizeof sent_name] = "";
-  prctl(PR_GET_NAME, name);
-  if (kind != kSlotExec && strcmp(name, sent_name) == 0) return;
-  if (send_text(name, strlen(name), true) && send_values(kind, NULL, 0))
-    memcpy(sent_name, name, sizeof name);
+/* A name is 16 bytes, padded with nulls. */
+static void read_name(uint64_t* name) { syscall(SYS_prctl, (long)PR_GET_NAME, name); }
+
+static void announce_exec(void) {
+  read_name(sent_name);
+  send_text((const char*)sent_name, sizeof sent_name, true);
+  send_once(kSlotExec, NULL, 0);
 }
 
-void announce_new_thread_name(void) { send_name(kSlotThreadName); }
+void announce_new_thread_name(void) {
+  uint64_t name[] = {sent_name[0], sent_name[1]};
+  read_name(name);
+  if (name[0] == sent_name[0] && name[1] == sent_name[1]) return;
+  if (!send_text((const char*)name, sizeof name, true) || !send_values(kSlotThreadName, NULL, 0))
+    return;
+  sent_name[0] = name[0];
+  sent_name[1] = name[1];
+}
 
 static uint64_t microseconds(struct timeval time) {
   return (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec;
@@ -51,7 +59,7 @@ static void send_usage(enum SlotKind kind, int who) {
   const uint64_t values[] = {microseconds(usage.ru_utime), microseconds(usage.ru_stime),
                              (uint64_t)usage.ru_minflt, (uint64_t)usage.ru_majflt,
                              (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw)};
-  send_values(kind, values, 5);
+  send_once(kind, values, 5);
 }
 
 static void finish_thread(void) {
@@ -63,8 +71,9 @@ static void finish_thread(void) {
 static void on_thread_end(void* unused) {
   (void)unused;
   finish_thread();
+  release_signal_stack();
   /* The first thread's end is the process's to tell, since the others may go on. */
-  if (gettid() != getpid()) send_values(kSlotThreadEnd, NULL, 0);
+  if (gettid() != getpid()) send_once(kSlotThreadEnd, NULL, 0);
 }
 
 __attribute__((destructor)) static void on_process_end(void) {
@@ -84,16 +93,17 @@ static void in_forked_child(void) {
   forget_timers_after_fork();
   forget_mappings();
   threads_created = 0;
-  send_values(kSlotThreadStart, forking_thread, 3);
+  send_once(kSlotThreadStart, forking_thread, 3);
   start_thread_timer();
   errno = saved_errno;
 }
 
 static void set_up(void) {
+  next_function("_exit", &next_exit); /* a signal handler may call it, and must not call dlsym */
   if (!connect_to_psrun()) return;
   pthread_key_create(&thread_end_key, on_thread_end);
   pthread_atfork(before_fork, NULL, in_forked_child);
-  send_name(kSlotExec);
+  announce_exec();
   announce_mapping_of(getauxval(AT_ENTRY)); /* psrun takes the first mapping for the executable */
   if (current_channel() != NULL && current_channel()->stack_copies > 0) announce_all_code();
   install_handler();
@@ -117,7 +127,7 @@ struct ThreadStart {
 static void* run_thread(void* data) {
   const struct ThreadStart start = *(struct ThreadStart*)data;
   free(data);
-  send_values(kSlotThreadStart, start.origin, 3);
+  send_once(kSlotThreadStart, start.origin, 3);
   pthread_setspecific(thread_end_key, &thread_end_key);
   unblock_signal_behind_program(start.blocks_signal);
   start_thread_timer();
@@ -149,7 +159,16 @@ AGENT_EXPORT int dlclose(void* handle) {
 /* Shells, and most forked children, end without running destructors. */
 AGENT_EXPORT void _exit(int status) {
   on_process_end();
+  /* A sanitizer has one too, which sets the status by what it has found. */
+  if (next_exit != NULL) NEXT(_exit, next_exit)(status);
   for (;;) syscall(SYS_exit_group, status);
 }
 
 AGENT_EXPORT void _Exit(int status) { _exit(status); }
+
+/* AddressSanitizer refuses to start behind a preloaded library, lest that replace malloc. The agent
+ * does not, and passes on the calls that both wrap. */
+AGENT_EXPORT const char* sanitizer_options(void) __asm__("__asan_default_options");
+__attribute__((no_sanitize("address"))) const char* sanitizer_options(void) {
+  return PSKIT_ASAN_OPTION;
+}

@@ -24,6 +24,9 @@ bool connect_to_psrun(void);
 struct Channel* current_channel(void);
 void adopt_channel_after_fork(void);
 bool send_values(enum SlotKind kind, const uint64_t* values, size_t count);
+/* For what is never sent again: it is counted where it does not fit. */
+void send_once(enum SlotKind kind, const uint64_t* values, size_t count);
+/* At most kSlotTextBytes. */
 bool send_text(const char* text, size_t length, bool is_first_part);
 
 /* mappings.c. Async-signal-safe. */
@@ -33,6 +36,10 @@ void forget_mappings(void);
 
 /* stacks.c. Async-signal-safe. Returns 1 + the index of the copy, or 0 where none is free. */
 uint64_t capture_stack(struct Channel* channel, const void* context);
+
+/* alternate_stack.c. For the calling thread. False, with errno set, where there is no memory. */
+bool provide_signal_stack(void);
+void release_signal_stack(void);
 
 /* timers.c */
 void install_handler(void);

@@ -1,5 +1,6 @@
 /* Tells psrun what is mapped at an address, before the first sample there. The process itself must
  * do it: by the time psrun looked, a library could be unloaded, or the process gone. */
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -78,7 +79,7 @@ static char skip_to(struct Reader* reader, char one, char other) {
 }
 
 static bool send_path(struct Reader* reader) {
-  char part[kSlotTextBytes] = "";
+  char part[kSlotTextBytes];
   size_t length = 0;
   bool is_first = true;
   for (char c = skip_to(reader, '/', '['); c != '\n'; c = next_character(reader)) {
@@ -88,14 +89,17 @@ static bool send_path(struct Reader* reader) {
     length = 0;
     is_first = false;
   }
-  return send_text(part, length, is_first);
+  part[length] = 0;
+  return send_text(part, length + 1, is_first);
 }
 
-/* Lines read "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
-static void announce_code_between(uint64_t first, uint64_t last) {
-  struct Reader reader = {
-      .fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC)};
-  if (reader.fd < 0) return;
+/* Lines read "START-END PERMISSIONS OFFSET DEVICE INODE PATH". False if they cannot be opened. */
+static bool announce_code_between(uint64_t first, uint64_t last) {
+  struct Reader reader; /* an initializer would call memset */
+  reader.size = 0;
+  reader.at = 0;
+  reader.fd = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+  if (reader.fd < 0) return false;
   do {
     struct Range range;
     range.start = read_hex(&reader);
@@ -110,10 +114,14 @@ static void announce_code_between(uint64_t first, uint64_t last) {
     }
   } while (reader.size > 0);
   syscall(SYS_close, reader.fd);
+  return true;
 }
 
 void announce_mapping_of(uint64_t address) {
-  if (!is_announced(address)) announce_code_between(address, address);
+  if (is_announced(address) || announce_code_between(address, address)) return;
+  /* The program is out of descriptors, or has no /proc. psrun may still see it from outside. */
+  const uint64_t values[] = {address, (uint64_t)errno};
+  send_values(kSlotUnknownCode, values, 2);
 }
 
 void announce_all_code(void) { announce_code_between(0, UINT64_MAX); }

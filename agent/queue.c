@@ -32,20 +32,20 @@ struct Channel* current_channel(void) {
 }
 
 static bool send_slot(enum SlotKind kind, const void* payload, size_t bytes) {
-  return current_channel() != NULL && write_slot(channel, measured_pid, kind, payload, bytes);
+  struct Slot* slot = current_channel() != NULL ? claim_slot(channel, kind, 0) : NULL;
+  if (slot != NULL) fill_slot(slot, payload, bytes);
+  return slot != NULL;
 }
 
 bool send_values(enum SlotKind kind, const uint64_t* values, size_t count) {
   return send_slot(kind, values, count * sizeof *values);
 }
 
+void send_once(enum SlotKind kind, const uint64_t* values, size_t count) {
+  if (current_channel() != NULL && !send_values(kind, values, count))
+    __atomic_fetch_add(&channel->lost_records, 1, __ATOMIC_RELAXED);
+}
+
 bool send_text(const char* text, size_t length, bool is_first_part) {
-  size_t sent = 0;
-  do {
-    const size_t part = length - sent < kSlotTextBytes ? length - sent : kSlotTextBytes;
-    if (!send_slot(is_first_part && sent == 0 ? kSlotFirstText : kSlotMoreText, text + sent, part))
-      return false;
-    sent += part;
-  } while (sent < length);
-  return true;
+  return send_slot(is_first_part ? kSlotFirstText : kSlotMoreText, text, length);
 }

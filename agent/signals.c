@@ -36,7 +36,7 @@ static void give_up_signal(void) {
   stop_all_timers();
   __atomic_store_n(&is_claimed, false, __ATOMIC_RELEASE);
   if (is_blocked_for_program) change_own_mask(SIG_BLOCK, NULL);
-  send_values(kSlotSignalTaken, NULL, 0);
+  __atomic_store_n(&current_channel()->signal_was_taken, 1, __ATOMIC_RELAXED);
 }
 
 void claim_signal(void (*handler)(int, siginfo_t*, void*)) {
@@ -48,7 +48,7 @@ void claim_signal(void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action = {.sa_sigaction = handler,
                              .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
   sigfillset(&action.sa_mask);
-  NEXT(sigaction, next_sigaction)(AGENT_SIGNAL, &action, NULL);
+  unintercepted_sigaction(AGENT_SIGNAL, &action, NULL);
   __atomic_store_n(&is_claimed, true, __ATOMIC_RELEASE);
   unblock_signal_behind_program(false);
 }

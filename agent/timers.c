@@ -8,6 +8,7 @@
 
 static AGENT_THREAD_LOCAL bool has_timer;
 static AGENT_THREAD_LOCAL int timer_id;
+static AGENT_THREAD_LOCAL uint64_t untold_loss;
 
 /* Every thread's timer, as its id plus one, so that any thread can stop them all. */
 enum { kMaxTimers = 8192 };
@@ -25,14 +26,26 @@ static bool swap_entry(int from, int to) {
   return false;
 }
 
+/* The channel has the sum. This says whose it is, for a run that is split. */
+static void tell_loss(void) {
+  if (untold_loss != 0 && send_values(kSlotLoss, &untold_loss, 1)) untold_loss = 0;
+}
+
 static void take_sample(int signal_number, siginfo_t* info, void* context) {
   (void)signal_number;
   struct Channel* channel = current_channel();
   if (info->si_code != SI_TIMER || channel == NULL) return;
   const int saved_errno = errno;
-  announce_mapping_of(interrupted_address(context));
+  const uint64_t address = interrupted_address(context);
+  announce_mapping_of(address);
   announce_new_thread_name();
-  write_sample(channel, info, context, capture_stack(channel, context));
+  tell_loss();
+  struct Slot* slot = claim_sample(channel, periods_of(info));
+  if (slot != NULL) {
+    fill_sample(slot, address, capture_stack(channel, context));
+  } else {
+    untold_loss += periods_of(info);
+  }
   errno = saved_errno;
 }
 
@@ -42,24 +55,24 @@ void install_handler(void) {
 }
 
 void start_thread_timer(void) {
-  const struct Channel* channel = current_channel();
+  struct Channel* channel = current_channel();
   if (channel == NULL || channel->period_ns == 0 || signal_is_taken()) return;
   const struct itimerspec schedule = timer_schedule(channel);
-  has_timer = create_thread_timer(channel, AGENT_SIGNAL, 0, &timer_id);
+  has_timer = provide_signal_stack() && create_thread_timer(channel, AGENT_SIGNAL, 0, &timer_id);
   if (has_timer && !swap_entry(0, timer_id + 1)) {
     syscall(SYS_timer_delete, timer_id);
     has_timer = false;
     errno = ENOSPC;
   }
   if (!has_timer || syscall(SYS_timer_settime, timer_id, 0, &schedule, NULL) != 0) {
-    const uint64_t error = (uint64_t)errno;
-    send_values(kSlotNoTimer, &error, 1);
+    __atomic_store_n(&channel->timer_error, errno, __ATOMIC_RELAXED);
   }
 }
 
 void stop_thread_timer(void) {
   if (has_timer && swap_entry(timer_id + 1, 0)) syscall(SYS_timer_delete, timer_id);
   has_timer = false;
+  tell_loss();
 }
 
 void stop_all_timers(void) {
@@ -71,6 +84,7 @@ void stop_all_timers(void) {
 
 /* A child inherits no timer. Untouched entries stay so, to cost it no page faults. */
 void forget_timers_after_fork(void) {
+  untold_loss = 0;
   has_timer = false;
   for (size_t i = 0; i < kMaxTimers; ++i) {
     if (timers[i] != 0) timers[i] = 0;

@@ -1,29 +1,43 @@
-
-#include <array>
-#include <atomic>
 #include <csignal>
 
 #include "common/error.hpp"
 #include "libpshwpc/sampler.hpp"
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
+#include "libpsmeasure/record/sources/timer/signal_stack.h"
 
 namespace pskit::api {
 namespace {
 
 // A thread may be sampled for its regions and for ps_hwpc_start. A signal can outlive its timer, so
 // it carries a place here, not a pointer.
-constinit thread_local std::array<std::atomic<Channel*>, 2> channels
+constexpr size_t kPlaces = 2;
+// NOLINTNEXTLINE(*-avoid-c-arrays): std::array's members would be instrumented
+constinit thread_local Channel* volatile channels[kPlaces]
     __attribute__((tls_model("initial-exec"))){};
 
-void take_sample(int /*signal*/, siginfo_t* info, void* context) {
+constinit thread_local SignalStack signal_stack{};
+
+// The stack lasts as long as its thread: the program may have saved it, to put it back later.
+void provide_signal_stack() {
+  struct Owner {
+    ~Owner() { unmap_signal_stack(&signal_stack); }
+  };
+  static thread_local const Owner owner;
+  if (!map_signal_stack(&signal_stack))
+    fail("cannot map a stack for the timer's signal: {}; raise `ulimit -v`", errno_text());
+}
+
+PSKIT_IN_HANDLER void take_sample(int /*signal*/, siginfo_t* info, void* context) {
   const auto place = static_cast<size_t>(info->si_value.sival_int);
-  if (info->si_code != SI_TIMER || place >= channels.size()) return;
-  if (Channel* channel = channels[place]) write_sample(channel, info, context, 0);
+  if (info->si_code != SI_TIMER || place >= kPlaces || channels[place] == nullptr) return;
+  if (Slot* slot = claim_sample(channels[place], periods_of(info)))
+    fill_sample(slot, interrupted_address(context), 0);
 }
 
 bool is_ours(int signal) {
   struct sigaction action {};
-  return ::sigaction(signal, nullptr, &action) == 0 && action.sa_sigaction == take_sample;
+  return unintercepted_sigaction(signal, nullptr, &action) == 0 &&
+         action.sa_sigaction == take_sample;
 }
 
 // The highest real-time signal that the program does not use. Valgrind keeps the very last.
@@ -35,7 +49,7 @@ int claim_signal() {
     action.sa_sigaction = take_sample;
     action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
     ::sigfillset(&action.sa_mask);
-    if (::sigaction(signal, &action, nullptr) == 0) return signal;
+    if (unintercepted_sigaction(signal, &action, nullptr) == 0) return signal;
   }
   fail("cannot sample with a timer: the program uses every real-time signal");
 }
@@ -48,6 +62,7 @@ class TimerSampler : public Sampler {
         place_(channels[0] == nullptr ? 0 : 1),
         reader_(&event, Sharing::kPrivate),
         schedule_(timer_schedule(reader_.channel())) {
+    provide_signal_stack();
     if (!create_thread_timer(reader_.channel(), signal_, static_cast<int>(place_), &timer_)) {
       fail("cannot make a timer: {}; raise `ulimit -i`", errno_text());
     }
@@ -63,12 +78,16 @@ class TimerSampler : public Sampler {
   ~TimerSampler() override {
     // A forked child inherits no timer, and destroys the samplers of other threads too.
     if (::getpid() == pid_) ::syscall(SYS_timer_delete, timer_);
-    if (channels[place_] == reader_.channel()) channels[place_] = nullptr;
+    if (channels[place_] != reader_.channel()) return;
+    channels[place_] = nullptr;
+    if (channels[1 - place_] == nullptr) uninstall_signal_stack(&signal_stack);
   }
 
   // What is left of a period carries over, or short stretches would never be sampled.
   void set_running(bool is_running) override {
     if (is_running == std::exchange(is_running_, is_running)) return;
+    // The program may have set a stack of its own since the last time.
+    if (is_running && signal_stack.base != nullptr) install_signal_stack(&signal_stack);
     const itimerspec never{};
     itimerspec left{};
     ::syscall(SYS_timer_settime, timer_, 0, is_running ? &schedule_ : &never, &left);

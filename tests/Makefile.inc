@@ -4,6 +4,7 @@ TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)';
 
 END_TO_END_TESTS = \
+  tests/e2e/agent.sh \
   tests/e2e/attribution.sh \
   tests/e2e/callgraph.sh \
   tests/e2e/comparison.sh \

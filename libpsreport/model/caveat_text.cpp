@@ -43,9 +43,7 @@ std::string unsampled_sentence(const Caveat& caveat, const Report& report, const
     text += fmt::format("; a lower threshold, such as -t {}, sees more of them", lower);
   }
   if (report.method.engine == EngineKind::kTimer) {
-    text +=
-        ". Timers also miss threads shorter than the kernel's tick, and programs that are static, "
-        "setuid or started without LD_PRELOAD";
+    text += ". Timers also miss threads shorter than the kernel's tick";
   }
   return text + ".";
 }

@@ -92,7 +92,7 @@ test_the_timer_owns_up_to_a_static_program() {
   psprocess out.xml >text
   expect_match text 'INCOMPLETE: .*statically linked'
   psrun --engine timer -c profile -o out.xml sh -c './spin 200; true' 2>err
-  expect_match err '(9.|100)% of task-clock .* static'
+  expect_match err 'INCOMPLETE: .*spin is statically linked'
 }
 
 test_the_timer_yields_its_signal_to_the_program() {

@@ -1,15 +1,14 @@
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstring>
 
 #include "common/error.hpp"
 
 namespace pskit {
 namespace {
-
-// A writer that has held a slot for this long was killed with it.
-constexpr uint64_t kStallLimitNs = 1000000000;
 
 constexpr size_t kPrivateSlots = 1024;
 // The kernel's number for the calling thread's user time, which libc has no name for.
@@ -20,6 +19,14 @@ clockid_t clock_for(Usage usage, Sharing sharing) {
   // psrun samples waiting threads from outside, so that no signal cuts a sleep short.
   return usage == Usage::kWallTime && sharing == Sharing::kPrivate ? CLOCK_MONOTONIC
                                                                    : CLOCK_THREAD_CPUTIME_ID;
+}
+
+SlotState state_of(const Slot& slot) {
+  return std::bit_cast<SlotState>(__atomic_load_n(&slot.state, __ATOMIC_ACQUIRE));
+}
+
+void set_state(Slot& slot, SlotState state) {
+  __atomic_store_n(&slot.state, std::bit_cast<uint64_t>(state), __ATOMIC_RELEASE);
 }
 
 ResourceUsage usage_in(const Slot& slot) {
@@ -38,7 +45,8 @@ uint64_t period_ns_of(const PlannedEvent& event) {
 }
 
 ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
-    : slot_count_(sharing == Sharing::kShared ? size_t{kChannelSlots} : kPrivateSlots),
+    : sharing_(sharing),
+      slot_count_(sharing == Sharing::kShared ? size_t{kChannelSlots} : kPrivateSlots),
       stack_copies_(sampled != nullptr && sampled->callgraph != Callgraph::kNone ? kStackCopies
                                                                                  : 0) {
   const size_t size =
@@ -58,26 +66,64 @@ ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
 }
 
 void ChannelReader::drain(bool is_last, const RecordConsumer& consume) {
+  // Read before the late slots are, so that each thread's records stay in order.
   const uint64_t head =
       std::min<uint64_t>(__atomic_load_n(&channel_->head, __ATOMIC_ACQUIRE), tail_ + slot_count_);
-  for (; tail_ < head; ++tail_) {
-    Slot& slot = channel_->slots[tail_ % slot_count_];
-    if (__atomic_load_n(&slot.kind, __ATOMIC_ACQUIRE) == kSlotEmpty) {
-      if (!stalled_since_) stalled_since_ = monotonic_time();
-      if (!is_last && monotonic_time() - *stalled_since_ < kStallLimitNs) break;
-    } else if (const auto record = decode(slot)) {
-      consume(*record);
-    }
-    stalled_since_.reset();
-    __atomic_store_n(&slot.kind, kSlotEmpty, __ATOMIC_RELAXED);
-  }
+  read_late_slots(consume);
+  // A writer may have died between its claim and moving the head.
+  while (tail_ < head + (is_last ? 1 : 0)) read_next_slot(consume);
   __atomic_store_n(&channel_->tail, tail_, __ATOMIC_RELEASE);
-  const uint64_t lost = __atomic_load_n(&channel_->lost_samples, __ATOMIC_RELAXED);
-  if (lost > lost_so_far_)
-    consume({monotonic_time(), 0, 0, Loss{lost - std::exchange(lost_so_far_, lost)}});
+  if (is_last) give_up_on_late_slots();
+
+  // Until the end, the agent's threads may yet say which of the lost samples were theirs.
+  if (!is_last && sharing_ == Sharing::kShared) return;
+  const uint64_t lost = __atomic_load_n(&channel_->lost_samples, __ATOMIC_ACQUIRE) + never_filled_;
+  if (lost > told_loss_)
+    consume({monotonic_time(), 0, 0, Loss{lost - std::exchange(told_loss_, lost)}});
 }
 
-std::optional<Record> ChannelReader::decode(const Slot& slot) {
+bool ChannelReader::signal_was_taken() const {
+  return __atomic_load_n(&channel_->signal_was_taken, __ATOMIC_RELAXED) != 0;
+}
+
+int ChannelReader::timer_error() const {
+  return __atomic_load_n(&channel_->timer_error, __ATOMIC_RELAXED);
+}
+
+uint64_t ChannelReader::lost_records() const {
+  return __atomic_load_n(&channel_->lost_records, __ATOMIC_RELAXED);
+}
+
+void ChannelReader::read_late_slots(const RecordConsumer& consume) {
+  for (Slot* slot : std::exchange(late_slots_, {})) {
+    const SlotState state = state_of(*slot);
+    if (state.fields.phase != kSlotReady) {
+      late_slots_.push_back(slot);
+      continue;
+    }
+    if (const auto record = decode(*slot, state)) consume(*record);
+    set_state(*slot, {.fields = {0, 0, kSlotSpent, 0}});
+  }
+}
+
+void ChannelReader::read_next_slot(const RecordConsumer& consume) {
+  const uint64_t place = tail_++;
+  Slot& slot = channel_->slots[place % slot_count_];
+  if (std::ranges::count(late_slots_, &slot) > 0) return;
+  const SlotState state = state_of(slot);
+  if (state.fields.phase == kSlotClaimed) return late_slots_.push_back(&slot);
+  if (state.fields.phase == kSlotReady) {
+    if (const auto record = decode(slot, state)) consume(*record);
+  }
+  set_state(slot, free_state(place + slot_count_, slot_count_));
+}
+
+void ChannelReader::give_up_on_late_slots() {
+  for (const Slot* slot : std::exchange(late_slots_, {}))
+    never_filled_ += state_of(*slot).fields.periods;
+}
+
+std::optional<Record> ChannelReader::decode(const Slot& slot, SlotState state) {
   const auto& values = slot.payload.values;
   const auto record = [&](auto what) {
     return Record{slot.time, slot.pid, slot.tid, std::move(what)};
@@ -86,34 +132,37 @@ std::optional<Record> ChannelReader::decode(const Slot& slot) {
     const auto node = texts_.extract(slot.tid);
     return node ? node.mapped() : std::string();
   };
-  switch (slot.kind) {
+  const uint8_t kind = state.fields.kind;
+  switch (kind) {
     case kSlotFirstText:
       texts_[slot.tid].clear();
       [[fallthrough]];
     case kSlotMoreText:
-      texts_[slot.tid].append(slot.payload.text, std::min<size_t>(slot.text_bytes, kSlotTextBytes));
+      texts_[slot.tid].append(slot.payload.text, ::strnlen(slot.payload.text, kSlotTextBytes));
       return std::nullopt;
     case kSlotExec:
     case kSlotThreadName:
-      return record(ThreadName{take_text(), slot.kind == kSlotExec});
+      return record(ThreadName{take_text(), kind == kSlotExec});
     case kSlotThreadStart:
       return record(ThreadStart{static_cast<pid_t>(values[0]), static_cast<pid_t>(values[1]),
                                 static_cast<unsigned>(values[2])});
     case kSlotMapping:
       return record(Mapping{values[0], values[1], values[2], take_text(), ""});
     case kSlotSample:
-      return record(
-          SampleRecord{0, values[0], false, values[1], take_snapshot(values[0], values[2])});
+      if (stack_copies_ > 0 && values[1] == 0) samples_without_copy_ += state.fields.periods;
+      return record(SampleRecord{0, values[0], false, state.fields.periods,
+                                 take_snapshot(values[0], values[1])});
     case kSlotThreadUsage:
     case kSlotProcessUsage:
-      return record(FinalUsage{usage_in(slot), slot.kind == kSlotProcessUsage});
+      return record(FinalUsage{usage_in(slot), kind == kSlotProcessUsage});
     case kSlotThreadEnd:
       return record(ThreadEnd{});
-    case kSlotSignalTaken:
-      signal_was_taken_ = true;
-      return std::nullopt;
-    case kSlotNoTimer:
-      timer_error_ = static_cast<int>(values[0]);
+    case kSlotLoss:
+      told_loss_ += values[0];
+      return record(Loss{values[0]});
+    case kSlotUnknownCode:
+      if (on_unknown_code_)
+        on_unknown_code_(slot.pid, slot.tid, values[0], static_cast<int>(values[1]));
       return std::nullopt;
     default:
       return std::nullopt;

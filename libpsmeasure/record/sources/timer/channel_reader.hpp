@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/records/records.hpp"
@@ -27,27 +28,40 @@ class ChannelReader {
   const std::string& address() const { return memory_->address(); }
   void restrict_to(pid_t pid) { channel_->only_pid = pid; }
 
-  // `is_last` stops the wait for writers that have claimed a slot and not filled it.
+  // Told of an address that the agent could not find the mapping of, before the sample there.
+  using UnknownCodeHandler = std::function<void(pid_t pid, pid_t tid, uint64_t address, int error)>;
+  void on_unknown_code(UnknownCodeHandler handler) { on_unknown_code_ = std::move(handler); }
+
+  // A slot that a writer has claimed and not filled is read later; if `is_last`, it is lost. Each
+  // lost sample is in one Loss: its thread's, or else one with pid 0.
   void drain(bool is_last, const RecordConsumer& consume);
 
-  bool signal_was_taken() const { return signal_was_taken_; }
-  std::optional<int> timer_error() const { return timer_error_; }
+  bool signal_was_taken() const;
+  // An errno, or 0.
+  int timer_error() const;
+  uint64_t lost_records() const;
+  // Their stacks are missing, since every copy was in use.
+  uint64_t samples_without_copy() const { return samples_without_copy_; }
 
  private:
-  std::optional<Record> decode(const Slot& slot);
-
+  void read_late_slots(const RecordConsumer& consume);
+  void read_next_slot(const RecordConsumer& consume);
+  void give_up_on_late_slots();
+  std::optional<Record> decode(const Slot& slot, SlotState state);
   std::shared_ptr<const Snapshot> take_snapshot(uint64_t pc, uint64_t copy_number);
 
+  Sharing sharing_;
   size_t slot_count_;
   size_t stack_copies_;
   std::unique_ptr<SharedMemory> memory_;
   Channel* channel_ = nullptr;
   uint64_t tail_ = 0;
-  uint64_t lost_so_far_ = 0;
-  std::optional<uint64_t> stalled_since_;
+  std::vector<Slot*> late_slots_;  // behind the tail, and not yet filled
+  uint64_t never_filled_ = 0;      // samples
+  uint64_t told_loss_ = 0;
+  uint64_t samples_without_copy_ = 0;
   std::map<pid_t, std::string> texts_;  // by thread
-  bool signal_was_taken_ = false;
-  std::optional<int> timer_error_;
+  UnknownCodeHandler on_unknown_code_;
 };
 
 }  // namespace pskit

@@ -4,12 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <map>
+#include <set>
 
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "libpsmeasure/record/pipeline/pipeline.hpp"
+#include "libpsmeasure/record/sources/timer/absent_agents.hpp"
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
+#include "libpsmeasure/system/elf_file.hpp"
 
 namespace pskit {
 namespace {
@@ -43,6 +48,18 @@ std::optional<uint64_t> count_in(const ResourceUsage& usage, const Route& route)
   return std::nullopt;
 }
 
+void append_to_variable(Launch& launch, const std::string& name, const std::string& value) {
+  const auto others = launch.variable(name);
+  launch.set_variable(name, others && !others->empty() ? *others + ":" + value : value);
+}
+
+bool loads_address_sanitizer(const std::string& executable) {
+  const auto file = ElfFile::open(executable);
+  return file && std::ranges::any_of(file->needed_libraries(), [](const std::string& name) {
+           return name.starts_with("libasan.") || name.starts_with("libclang_rt.asan");
+         });
+}
+
 class TimerSource : public Source {
  public:
   TimerSource(const Plan& plan, std::vector<PlannedEvent> events)
@@ -65,9 +82,13 @@ class TimerSource : public Source {
       agent_file_.reset(::open(agent.c_str(), O_RDONLY | O_CLOEXEC));
       agent = fmt::format("/proc/{}/fd/{}", ::getpid(), agent_file_.get());
     }
-    const auto others = launch.variable("LD_PRELOAD");
-    launch.set_variable("LD_PRELOAD", others && !others->empty() ? *others + ":" + agent : agent);
+    append_to_variable(launch, "LD_PRELOAD", agent);
+    // The agent has this as a default, but a program's own defaults would replace that.
+    if (loads_address_sanitizer(launch.path))
+      append_to_variable(launch, "ASAN_OPTIONS", PSKIT_ASAN_OPTION);
     launch.set_variable(PSKIT_CHANNEL_VARIABLE, channel_->address());
+    absent_agents_.emplace(agent, channel_->address(), period_ns());
+    channel_->on_unknown_code(std::bind_front(&TimerSource::look_up_code, this));
   }
 
   void attach(const Target& target) override {
@@ -88,6 +109,7 @@ class TimerSource : public Source {
   void service() override {
     if (!channel_) return;
     drain(false);
+    absent_agents_->look(first_pid_, scope_.includes_children);
     if (samples(Usage::kWallTime)) sample_waiting_threads();
   }
 
@@ -119,11 +141,29 @@ class TimerSource : public Source {
     // Looked at first: whatever a dead process wrote is then already in the queue.
     std::vector<pid_t> gone = pipeline_.processes().live_processes();
     std::erase_if(gone, is_alive);
+    code_seen_from_outside_.clear();
     channel_->drain(is_last, [&](const Record& record) {
       has_heard_from_program_ = has_heard_from_program_ || record.pid == first_pid_;
+      absent_agents_->follow(record);
+      if (const auto* loss = std::get_if<Loss>(&record.what)) return book(record, *loss);
       pipeline_.add(record);
     });
     for (const pid_t pid : gone) pipeline_.add({monotonic_time(), pid, pid, ProcessEnd{}});
+  }
+
+  // What no thread has owned up to goes to the program's first task.
+  void book(const Record& record, const Loss& loss) {
+    TaskState& task = record.pid != 0 ? pipeline_.task_of(record) : pipeline_.tasks().open().at(0);
+    for (SampledEvent& event : task.sampled) event.lost += loss.records;
+  }
+
+  // All of its code, since the process may be gone by the time that more is needed.
+  void look_up_code(pid_t pid, pid_t tid, uint64_t address, int error) {
+    if (code_seen_from_outside_.insert(pid).second) {
+      for (Mapping& mapping : code_mappings_of(pid))
+        pipeline_.add({monotonic_time(), pid, tid, std::move(mapping)});
+    }
+    if (!pipeline_.processes().address_space(pid).locate(address)) mapping_errors_[pid] = error;
   }
 
   void sample_waiting_threads() {
@@ -163,26 +203,52 @@ class TimerSource : public Source {
                                         "getrusage gives it only when a task exits by itself"));
       }
     }
-    if (channel_) results.incomplete = why_incomplete();
+    if (channel_) results.incomplete = why_incomplete(results.task);
     if (is_profile_) describe_sampling(results);
+    if (is_profile_) explain_gaps(results);
     return results;
   }
 
-  std::optional<std::string> why_incomplete() const {
+  std::optional<std::string> why_incomplete(const std::optional<Task>& task) const {
     if (load_obstacle_)
       return fmt::format("the program {}, so the timer engine's agent could not be loaded into it.",
                          *load_obstacle_);
+    const bool is_first = !task || task->key == 0;
+    if (auto absent = absent_agents_->describe(is_first ? std::nullopt : std::optional(task->pid)))
+      return absent;
     if (!has_heard_from_program_)
       return "the timer engine's agent has not started in the program; it needs /proc, and the "
-             "program's own libc to be glibc.";
+             "program's own libc to be glibc. If the loader refused it, its error is above.";
     if (channel_->signal_was_taken())
       return "a process installed its own handler for SIGURG, the timer engine's signal, and was "
              "not sampled from then on.";
-    if (const auto error = channel_->timer_error()) {
+    if (const int error = channel_->timer_error()) {
       return fmt::format("some threads got no timer, and were not sampled: {}{}.",
-                         errno_text(*error), error == EAGAIN ? "; raise `ulimit -i`" : "");
+                         errno_text(error), error == EAGAIN ? "; raise `ulimit -i`" : "");
+    }
+    if (const uint64_t lost = channel_->lost_records()) {
+      return fmt::format(
+          "{} of threads and processes did not fit the timer engine's queue while psrun was kept "
+          "waiting, so some are missing, or have the wrong names.",
+          counted(lost, "record"));
     }
     return std::nullopt;
+  }
+
+  // The amounts are in the report already, as unnamed and truncated samples. These are the causes.
+  void explain_gaps(Results& results) const {
+    for (const auto& [pid, error] : mapping_errors_) {
+      if (results.task && results.task->pid != pid) continue;
+      results.caveats.add(note(fmt::format(
+          "Some code is [unknown]: a process could not read its own mappings ({}), and psrun did "
+          "not find that code from outside in time{}.",
+          errno_text(error), error == EMFILE ? "; raise `ulimit -n`" : "")));
+    }
+    if (channel_->samples_without_copy() > 0) {
+      results.caveats.add(note(
+          "Some stacks are truncated because psrun was kept waiting, and the room for copies of "
+          "stacks ran out."));
+    }
   }
 
   void describe_sampling(Results& results) const {
@@ -209,6 +275,9 @@ class TimerSource : public Source {
   Scope scope_;
   Pipeline pipeline_;
   std::optional<ChannelReader> channel_;
+  std::optional<AbsentAgents> absent_agents_;
+  std::set<pid_t> code_seen_from_outside_;  // in this drain
+  std::map<pid_t, int> mapping_errors_;     // of processes that have samples in no known code
   UniqueFd agent_file_;
   std::optional<std::string> load_obstacle_;
   pid_t first_pid_ = 0;
