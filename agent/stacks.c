@@ -8,6 +8,14 @@
 
 enum { kSmallestPage = 4096, kParts = kStackCopyBytes / kSmallestPage };
 
+/* A function saves registers just below its frame pointer. */
+enum { kBelowFramePointer = 256, kLargestStackBytes = 1 << 30 };
+#if defined(__x86_64__)
+enum { kFramePointer = 6 };
+#else
+enum { kFramePointer = 29 };
+#endif
+
 /* In the order of their DWARF numbers. Returns the stack pointer. */
 static uint64_t copy_registers(const ucontext_t* context, uint64_t* registers) {
 #if defined(__x86_64__)
@@ -23,22 +31,64 @@ static uint64_t copy_registers(const ucontext_t* context, uint64_t* registers) {
 }
 
 /* The kernel does the copying, page by page, so the end of the stack stops it with no fault. */
-static uint32_t copy_stack(uint64_t address, char* to) {
+static uint32_t copy_memory(uint64_t address, char* to, size_t size) {
   struct iovec parts[kParts];
   for (size_t i = 0; i < kParts; ++i) {
     parts[i] = (struct iovec){(void*)address, kSmallestPage - address % kSmallestPage};
     address += parts[i].iov_len;
   }
-  const struct iovec whole = {to, kStackCopyBytes};
-  const long bytes = syscall(SYS_process_vm_readv, gettid(), &whole, 1L, parts, (long)kParts, 0L);
+  const struct iovec whole = {to, size};
+  const long count = size < kStackCopyBytes ? (long)(size / kSmallestPage) + 1 : kParts;
+  const long bytes = syscall(SYS_process_vm_readv, gettid(), &whole, 1L, parts, count, 0L);
   return bytes > 0 ? (uint32_t)bytes : 0;
+}
+
+static const struct Window* add_window(struct StackCopy* copy, uint64_t address) {
+  struct Window* window = &copy->windows[copy->window_count++];
+  window->address = address;
+  window->bytes = copy_memory(address, window->memory, kWindowBytes);
+  return window;
+}
+
+/* The far end of a frame of varying size moves, so psrun cannot ask for it. But such a frame has a
+ * frame pointer. If the register holds something else, a window is wasted, and no more. */
+static void copy_far_frames(struct StackCopy* copy, uint64_t stack_pointer) {
+  const char* memory = copy->stack;
+  uint64_t start = stack_pointer;
+  uint64_t bytes = copy->bytes;
+  uint64_t frame = copy->registers[kFramePointer];
+  while (frame - stack_pointer < kLargestStackBytes && frame % 8 == 0) {
+    if (frame - start + 16 > bytes) {
+      if (copy->window_count == kFrameWindows) return;
+      const struct Window* window = add_window(copy, frame - kBelowFramePointer);
+      memory = window->memory;
+      start = window->address;
+      bytes = window->bytes;
+      if (frame - start + 16 > bytes) return;
+    }
+    const uint64_t next = *(const uint64_t*)(memory + (frame - start));
+    if (next <= frame) return;
+    frame = next;
+  }
+}
+
+static void copy_wanted_pages(struct StackCopy* copy, const struct Channel* channel) {
+  const uint64_t* wanted = channel->wanted_pages[gettid() % kWantedLists];
+  for (size_t i = 0; i < kWantedPages; ++i) {
+    const uint64_t page = __atomic_load_n(&wanted[i], __ATOMIC_RELAXED);
+    if (page != 0) add_window(copy, page);
+  }
 }
 
 uint64_t capture_stack(struct Channel* channel, const void* context) {
   for (uint32_t i = 0; i < channel->stack_copies; ++i) {
     struct StackCopy* copy = stack_copy(channel, i);
     if (__atomic_exchange_n(&copy->is_taken, 1, __ATOMIC_ACQUIRE) != 0) continue;
-    copy->bytes = copy_stack(copy_registers(context, copy->registers), copy->stack);
+    const uint64_t stack_pointer = copy_registers(context, copy->registers);
+    copy->bytes = copy_memory(stack_pointer, copy->stack, kStackCopyBytes);
+    copy->window_count = 0;
+    copy_far_frames(copy, stack_pointer);
+    copy_wanted_pages(copy, channel);
     return i + 1;
   }
   return 0;

@@ -64,8 +64,8 @@ std::optional<ElfFile> ElfFile::open_vdso() {
 ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end) {
   GElf_Phdr header{};
   for (int i = 0; gelf_getphdr(elf, i, &header) != nullptr; ++i) {
-    segments_.push_back(
-        {header.p_type, header.p_offset, header.p_filesz, header.p_vaddr, header.p_align});
+    segments_.push_back({header.p_type, header.p_offset, header.p_filesz, header.p_vaddr,
+                         header.p_align, header.p_flags});
   }
 }
 
@@ -114,6 +114,18 @@ std::optional<uint64_t> ElfFile::link_address(uint64_t file_offset) const {
     }
   }
   return std::nullopt;
+}
+
+std::vector<ElfFile::LoadedSegment> ElfFile::loaded_segments() const {
+  std::vector<LoadedSegment> loaded;
+  for (const Segment& segment : segments_) {
+    if (segment.type != PT_LOAD) continue;
+    Elf_Data* bytes = elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.offset),
+                                           segment.size, ELF_T_BYTE);
+    loaded.push_back(
+        {bytes_of(bytes), segment.offset, segment.address, (segment.flags & PF_X) != 0});
+  }
+  return loaded;
 }
 
 bool ElfFile::is_dynamic() const {

@@ -37,6 +37,15 @@ class ElfFile {
   std::string run_path() const;
   std::vector<std::string> needed_libraries() const;
 
+  // What the loader maps from the file. Valid while this object lives.
+  struct LoadedSegment {
+    std::string_view bytes;
+    uint64_t offset;
+    uint64_t address;
+    bool is_code;
+  };
+  std::vector<LoadedSegment> loaded_segments() const;
+
   struct Section {
     std::string name;
     uint64_t name_offset;  // of the name's first character in the file
@@ -52,6 +61,7 @@ class ElfFile {
     uint64_t size;
     uint64_t address;
     uint64_t alignment;
+    uint32_t flags;
   };
 
   ElfFile(UniqueFd fd, Elf* elf);

@@ -70,6 +70,7 @@ void Pipeline::add_callers(const Record& record, const SampleRecord& raw, Comple
       processes_.look_for_new_code(record.pid, record.time)) {
     trace = unwinder_.unwind(*raw.snapshot, space);
   }
+  if (trace.met_end_of_copy) large_frames_.complete(record, *raw.snapshot, space, trace);
   sample.is_truncated = trace.is_truncated;
 
   // The chain of the side that was interrupted begins with the sampled code, which is there

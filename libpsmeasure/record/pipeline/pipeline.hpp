@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "libpsmeasure/record/pipeline/large_frames.hpp"
 #include "libpsmeasure/record/pipeline/task_table.hpp"
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 
@@ -49,6 +50,7 @@ class Pipeline : private ProcessTracker::Listener {
   CompletedSample complete(const Record& record, const SampleRecord& raw);
 
   ProcessTracker& processes() { return processes_; }
+  LargeFrames& large_frames() { return large_frames_; }
   TaskTable& tasks() { return tasks_; }
   TaskState& task_of(const Record& record) { return *tasks_.find(*thread_of(record)); }
   // Begins a task's results. Its samples are copied, or moved where this is the last time.
@@ -78,6 +80,7 @@ class Pipeline : private ProcessTracker::Listener {
   TaskTable tasks_;
   ProcessTracker processes_{modules_, *this};
   Unwinder unwinder_{modules_};
+  LargeFrames large_frames_{unwinder_};
 };
 
 }  // namespace pskit

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,9 +30,25 @@ struct Registers {
   std::array<std::optional<uint64_t>, kRegisterCount> values{};
 };
 
+// A part of a thread's stack.
+struct StackWindow {
+  uint64_t address = 0;
+  std::string bytes;
+};
+
+inline std::optional<uint64_t> word_in(const std::string& bytes, uint64_t offset) {
+  uint64_t word = 0;
+  if (bytes.size() < sizeof word || offset > bytes.size() - sizeof word) return std::nullopt;
+  std::memcpy(&word, bytes.data() + offset, sizeof word);
+  return word;
+}
+
 struct Snapshot {
   std::optional<Registers> registers;  // of the program, even where the kernel was interrupted
   std::string stack;                   // from the stack pointer up
+  std::vector<StackWindow> windows;    // beyond it, and copied at the same moment
+  // Only while looking for what a copy lacks: gives the words that are in none of it.
+  std::function<std::optional<uint64_t>(uint64_t address)> read_missing;
   // As the kernel found them, innermost first, beginning with the interrupted address.
   std::vector<uint64_t> kernel_chain;
   std::vector<uint64_t> frame_pointer_chain;
@@ -41,11 +58,11 @@ struct Snapshot {
   }
 
   std::optional<uint64_t> word_at(uint64_t address) const {
-    const uint64_t offset = address - stack_start();
-    uint64_t word = 0;
-    if (stack.size() < sizeof word || offset > stack.size() - sizeof word) return std::nullopt;
-    std::memcpy(&word, stack.data() + offset, sizeof word);
-    return word;
+    if (const auto word = word_in(stack, address - stack_start())) return word;
+    for (const StackWindow& window : windows) {
+      if (const auto word = word_in(window.bytes, address - window.address)) return word;
+    }
+    return read_missing ? read_missing(address) : std::nullopt;
   }
 };
 

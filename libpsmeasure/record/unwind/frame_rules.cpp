@@ -84,6 +84,15 @@ const FrameRules* UnwindTable::rules_at(uint64_t file_offset) {
   return entry->second ? &*entry->second : nullptr;
 }
 
+UnwindTable::KnownCaller UnwindTable::known_caller_at(uint64_t file_offset) {
+  // Only .eh_frame has an index of where functions start.
+  const FrameRules* rules = rules_at(file_offset);
+  if (rules == nullptr || rules->is_from_debug_frame) return {};
+  if (!call_sites_) call_sites_.emplace(file_);
+  const uint64_t address = file_.link_address(file_offset).value();
+  return {call_sites_->only_call_to(address), call_sites_->is_main(address)};
+}
+
 std::optional<FrameRules> UnwindTable::read_rules(uint64_t address) {
   if (auto rules = rules_in(eh_frame_.get(), address)) return rules;
   if (!dwarf_) {
@@ -93,7 +102,9 @@ std::optional<FrameRules> UnwindTable::read_rules(uint64_t address) {
         has_frames ? LAZY(DW, dwarf_begin_elf)(file_.handle(), DWARF_C_READ, nullptr) : nullptr,
         LAZY(DW, dwarf_end));
   }
-  return rules_in(LAZY(DW, dwarf_getcfi)(dwarf_->get()), address);
+  auto rules = rules_in(LAZY(DW, dwarf_getcfi)(dwarf_->get()), address);
+  if (rules) rules->is_from_debug_frame = true;
+  return rules;
 }
 
 }  // namespace pskit

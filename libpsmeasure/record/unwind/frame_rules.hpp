@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "libpsmeasure/record/records/snapshot.hpp"
+#include "libpsmeasure/record/unwind/call_sites.hpp"
 #include "libpsmeasure/record/unwind/dwarf_expression.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
 
@@ -22,6 +23,7 @@ struct FrameRules {
   size_t return_register = 0;
   bool is_outermost = false;
   bool is_signal_frame = false;
+  bool is_from_debug_frame = false;
 
   // Empty where the snapshot does not reach far enough.
   std::optional<Registers> caller_of(const Registers& callee, const Snapshot& snapshot) const;
@@ -35,6 +37,13 @@ class UnwindTable {
   // Null where the tables say nothing.
   const FrameRules* rules_at(uint64_t file_offset);
 
+  // Who can have called the function around an offset, by the binary alone.
+  struct KnownCaller {
+    std::optional<uint64_t> call_offset;
+    bool is_main = false;
+  };
+  KnownCaller known_caller_at(uint64_t file_offset);
+
  private:
   std::optional<FrameRules> read_rules(uint64_t address);
 
@@ -42,6 +51,7 @@ class UnwindTable {
   std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> eh_frame_;
   std::optional<std::unique_ptr<Dwarf, int (*)(Dwarf*)>> dwarf_;  // for .debug_frame, once needed
   std::unordered_map<uint64_t, std::optional<FrameRules>> rules_;
+  std::optional<CallSites> call_sites_;  // once needed
 };
 
 }  // namespace pskit

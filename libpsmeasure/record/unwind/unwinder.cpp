@@ -38,13 +38,26 @@ Backtrace Unwinder::by_tables(const Snapshot& snapshot, const AddressSpace& spac
     const auto caller = rules != nullptr ? rules->caller_of(registers, snapshot)
                                          : follow_frame_pointer(registers, snapshot);
     trace.is_truncated = !(rules != nullptr && rules->is_outermost) && !(caller && caller->pc == 0);
+    trace.met_end_of_copy = trace.is_truncated && rules != nullptr && !caller;
     if (!trace.is_truncated || !caller) break;
     // Only a function that has called nothing can share its caller's stack pointer.
     if (!was_interrupted && caller->values[kStackPointer] <= registers.values[kStackPointer]) break;
     was_interrupted = rules != nullptr && rules->is_signal_frame;
     registers = *caller;
   }
+  if (trace.met_end_of_copy) add_known_callers(trace);
   return trace;
+}
+
+void Unwinder::add_known_callers(Backtrace& trace) {
+  const uint32_t module = trace.frames.back().module;
+  UnwindTable& table = tables_.at(module).value();
+  while (trace.frames.size() < kMaxStackDepth) {
+    const UnwindTable::KnownCaller caller = table.known_caller_at(trace.frames.back().offset);
+    trace.ends_at_main = caller.is_main;
+    if (!caller.call_offset) return;
+    trace.frames.push_back({module, *caller.call_offset});
+  }
 }
 
 Backtrace Unwinder::by_frame_pointers(const Snapshot& snapshot, const AddressSpace& space) {

@@ -13,6 +13,8 @@ struct Backtrace {
   std::vector<CodeLocation> frames;
   bool is_truncated = true;
   bool met_unmapped_code = false;
+  bool met_end_of_copy = false;
+  bool ends_at_main = false;  // beyond the copy, so that only the C library's frames are missing
 };
 
 // Finds the calls that led to a sample, from a snapshot: the thread's registers and a copy of the
@@ -22,6 +24,9 @@ struct Backtrace {
 // binary's unwind tables (.eh_frame, else .debug_frame), and applies them to get the caller's
 // registers. Code with no tables is followed by its frame pointer. Where the kernel has already
 // followed frame pointers, that chain is used, and the tables only add a leaf's missing caller.
+//
+// Where the copy ends first, as it does in a large frame, the stack goes on for as long as each
+// function has only one possible caller: see CallSites.
 //
 // A stack is whole only if it reaches a frame that is marked as outermost, or a null return
 // address. It is truncated if the copy ends first, a rule cannot be evaluated, an address is in no
@@ -41,6 +46,7 @@ class Unwinder {
  private:
   Backtrace by_tables(const Snapshot& snapshot, const AddressSpace& space);
   Backtrace by_frame_pointers(const Snapshot& snapshot, const AddressSpace& space);
+  void add_known_callers(Backtrace& trace);
   const FrameRules* rules_at(CodeLocation location);
 
   const ModuleTable& modules_;

@@ -91,11 +91,22 @@ struct Slot {
   } payload;
 };
 
+/* Beyond the top of the stack, a sample copies a few windows: the far ends of large frames. */
+enum { kWindowBytes = 4096, kFrameWindows = 4, kWantedPages = 12, kWantedLists = 256 };
+
+struct Window {
+  uint64_t address;
+  uint64_t bytes;
+  char memory[kWindowBytes];
+};
+
 struct StackCopy {
   uint32_t is_taken; /* by an agent; psrun gives it back */
   uint32_t bytes;
   uint64_t registers[32]; /* by DWARF number */
+  uint64_t window_count;
   char stack[kStackCopyBytes];
+  struct Window windows[kFrameWindows + kWantedPages];
 };
 
 struct Channel {
@@ -111,6 +122,8 @@ struct Channel {
   int32_t timer_error;      /* the errno of a thread that got no timer */
   uint64_t slot_count;      /* a power of two; a private channel ends after so many */
   uint64_t stack_copies;    /* how many follow this structure */
+  /* The pages that psrun found it needs, or 0. Each list serves the tids with that remainder. */
+  uint64_t wanted_pages[kWantedLists][kWantedPages];
   struct Slot slots[kChannelSlots];
 };
 
@@ -159,7 +172,8 @@ PSKIT_IN_HANDLER static inline void fill_slot(struct Slot* slot, const void* pay
   slot->pid = getpid();
   slot->tid = gettid();
   volatile char* to = slot->payload.text; /* or the compiler would call memcpy */
-  for (size_t i = 0; i < kSlotTextBytes; ++i) to[i] = i < bytes ? ((const char*)payload)[i] : '\0';
+  for (size_t i = 0; i < kSlotTextBytes; ++i)
+    to[i] = (char)(i < bytes ? ((const char*)payload)[i] : 0);
   union SlotState state;
   state.word = __atomic_load_n(&slot->state, __ATOMIC_RELAXED);
   state.fields.phase = kSlotReady;

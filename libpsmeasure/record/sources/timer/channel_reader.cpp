@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "common/error.hpp"
+#include "common/lists.hpp"
 
 namespace pskit {
 namespace {
@@ -80,6 +81,14 @@ void ChannelReader::drain(bool is_last, const RecordConsumer& consume) {
   const uint64_t lost = __atomic_load_n(&channel_->lost_samples, __ATOMIC_ACQUIRE) + never_filled_;
   if (lost > told_loss_)
     consume({monotonic_time(), 0, 0, Loss{lost - std::exchange(told_loss_, lost)}});
+}
+
+void ChannelReader::want_pages(pid_t tid, std::vector<uint64_t> pages) {
+  auto& wanted = channel_->wanted_pages[static_cast<size_t>(tid) % kWantedLists];
+  for (const uint64_t page : wanted) add_once(pages, page);
+  pages.resize(kWantedPages);
+  for (size_t i = 0; i < kWantedPages; ++i)
+    __atomic_store_n(&wanted[i], pages[i], __ATOMIC_RELAXED);
 }
 
 bool ChannelReader::signal_was_taken() const {
@@ -177,6 +186,11 @@ std::shared_ptr<const Snapshot> ChannelReader::take_snapshot(uint64_t pc, uint64
   Registers& registers = snapshot->registers.emplace(Registers{pc});
   std::copy_n(copy.registers, kRegisterCount, registers.values.begin());
   snapshot->stack.assign(copy.stack, std::min<size_t>(copy.bytes, sizeof copy.stack));
+  for (size_t i = 0; i < std::min<size_t>(copy.window_count, std::size(copy.windows)); ++i) {
+    const Window& window = copy.windows[i];
+    snapshot->windows.push_back(
+        {window.address, {window.memory, std::min<size_t>(window.bytes, kWindowBytes)}});
+  }
   __atomic_store_n(&copy.is_taken, 0, __ATOMIC_RELEASE);
   return snapshot;
 }

@@ -28,6 +28,9 @@ class ChannelReader {
   const std::string& address() const { return memory_->address(); }
   void restrict_to(pid_t pid) { channel_->only_pid = pid; }
 
+  // Later samples of this thread copy these pages too, in place of those asked for longest ago.
+  void want_pages(pid_t tid, std::vector<uint64_t> pages);
+
   // Told of an address that the agent could not find the mapping of, before the sample there.
   using UnknownCodeHandler = std::function<void(pid_t pid, pid_t tid, uint64_t address, int error)>;
   void on_unknown_code(UnknownCodeHandler handler) { on_unknown_code_ = std::move(handler); }

@@ -70,7 +70,7 @@ static inline bool uninstall_signal_stack(const struct SignalStack* own) {
 
 static inline void unmap_signal_stack(struct SignalStack* own) {
   if (own->base == NULL || !uninstall_signal_stack(own)) return;
-  syscall(SYS_munmap, own->base - kStackGuardBytes, (long)(kStackGuardBytes + kSignalStackBytes));
+  syscall(SYS_munmap, own->base - kStackGuardBytes, (long)kStackGuardBytes + kSignalStackBytes);
   own->base = NULL;
 }
 

@@ -88,6 +88,8 @@ class TimerSource : public Source {
       append_to_variable(launch, "ASAN_OPTIONS", PSKIT_ASAN_OPTION);
     launch.set_variable(PSKIT_CHANNEL_VARIABLE, channel_->address());
     absent_agents_.emplace(agent, channel_->address(), period_ns());
+    pipeline_.large_frames().on_missing_pages(
+        std::bind_front(&ChannelReader::want_pages, &*channel_));
     channel_->on_unknown_code(std::bind_front(&TimerSource::look_up_code, this));
   }
 
