@@ -27,9 +27,9 @@ void run_on_process(void (ClientProcess::*step)()) noexcept {
 
 void before_fork() {
   if (this_thread.is_busy) return;
-  this_thread.is_busy = true;
+  Lock::take_for_fork(Lock::kWriting);
   stop_looking_at_code();
-  Lock::take_for_fork();
+  Lock::take_for_fork(Lock::kState);
   has_locked_for_fork = true;
 }
 
@@ -64,6 +64,7 @@ __attribute__((constructor)) void at_load() {
 // After the program's own destructors and exit handlers, which may mark regions.
 __attribute__((destructor)) void at_exit() {
   if (the_process == nullptr || this_thread.holds_lock) return;
+  const Lock writing(Lock::kWriting);
   const Lock lock;
   run_on_process(&ClientProcess::end);
 }

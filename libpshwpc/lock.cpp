@@ -2,38 +2,40 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <cerrno>
 #include <initializer_list>
 
 namespace pskit::api {
 namespace {
 
-pthread_mutex_t the_mutex = PTHREAD_MUTEX_INITIALIZER;
+constinit std::array<pthread_mutex_t, 2> mutexes = {
+    {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER}};
 
 }  // namespace
 
 constinit thread_local ThreadSlot this_thread __attribute__((tls_model("initial-exec")));
 
-Lock::Lock() : programs_errno_(errno) {
+Lock::Lock(Kind kind) : kind_(kind), held_lock_(this_thread.holds_lock), programs_errno_(errno) {
   ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
   this_thread.holds_lock = true;
-  ::pthread_mutex_lock(&the_mutex);
+  ::pthread_mutex_lock(&mutexes[kind]);
 }
 
 Lock::~Lock() {
-  ::pthread_mutex_unlock(&the_mutex);
-  this_thread.holds_lock = false;
+  ::pthread_mutex_unlock(&mutexes[kind_]);
+  this_thread.holds_lock = held_lock_;
   ::pthread_setcancelstate(cancel_state_, nullptr);
   errno = programs_errno_;
 }
 
-void Lock::take_for_fork() {
+void Lock::take_for_fork(Kind kind) {
   this_thread.is_busy = this_thread.holds_lock = true;
-  ::pthread_mutex_lock(&the_mutex);
+  ::pthread_mutex_lock(&mutexes[kind]);
 }
 
 void Lock::release_after_fork() {
-  ::pthread_mutex_unlock(&the_mutex);
+  for (pthread_mutex_t& mutex : mutexes) ::pthread_mutex_unlock(&mutex);
   this_thread.is_busy = this_thread.holds_lock = false;
 }
 

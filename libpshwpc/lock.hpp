@@ -37,21 +37,30 @@ class Busy {
   bool was_busy_;
 };
 
-// The library's one lock, for all but the marking of regions and the counting of calls. While it is
-// held, the thread cannot be cancelled, and afterwards errno is as it was.
+// While a lock is held, the thread cannot be cancelled, and afterwards errno is as it was.
 class Lock {
  public:
-  Lock();
+  enum Kind {
+    // For making and writing a report, which is slow, so no thread waits for it while it is being
+    // measured. A fork and the exit do. It is taken before the other.
+    kWriting,
+    // The library's lock, for all else but marking regions, counting calls and suspending.
+    kState,
+  };
+
+  explicit Lock(Kind kind = kState);
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
   ~Lock();
 
   // For the handlers around a fork, which no one scope can span.
-  static void take_for_fork();
+  static void take_for_fork(Kind kind);
   static void release_after_fork();
 
  private:
   Busy busy_;
+  Kind kind_;
+  bool held_lock_;
   int programs_errno_;
   int cancel_state_ = 0;
 };

@@ -1,5 +1,8 @@
 // PerfSuite's calls: which of them may follow which, and what each does to the thread's stopwatch.
+#include <pthread.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <climits>
 
 #include "libpshwpc/client_process.hpp"
@@ -64,10 +67,43 @@ int end_simulated_stretch() {
   return code;
 }
 
-void write_report(Stopwatch& stopwatch, const char* prefix) {
-  const Setup& setup = stopwatch.setup();
-  this_thread.thread->files.write(setup, *prefix != '\0' ? prefix : setup.output,
-                                  stopwatch.report());
+// Where nothing is to be measured, that is no error.
+int refuse_as_not_started() noexcept {
+  return with_stopwatch(PS_ERROR_NOT_STARTED,
+                        [](Stopwatch& /*idle*/) { return PS_ERROR_NOT_STARTED; });
+}
+
+// It takes no lock, so a wait for one is never part of the measurement. False where there is no
+// stopwatch that runs.
+bool suspend_own_stopwatch() noexcept {
+  ClientThread* thread = this_thread.thread;
+  if (this_thread.is_busy || thread == nullptr || !thread->stopwatch ||
+      !thread->stopwatch->is_running()) {
+    return false;
+  }
+  const Busy busy;
+  const int programs_errno = errno;
+  int cancel_state = 0;
+  ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  thread->stopwatch->suspend();
+  ::pthread_setcancelstate(cancel_state, nullptr);
+  errno = programs_errno;
+  return true;
+}
+
+// The thread's stopwatch is suspended, or there is none.
+int write_report(const char* prefix) noexcept {
+  ClientThread* thread = this_thread.thread;
+  if (this_thread.is_busy || thread == nullptr || !thread->stopwatch) {
+    return refuse_as_not_started();
+  }
+  const Lock writing(Lock::kWriting);
+  return code_of([&] {
+    const Setup& setup = thread->stopwatch->setup();
+    thread->files.write(setup, *prefix != '\0' ? prefix : setup.output,
+                        thread->stopwatch->report());
+    return PS_SUCCESS;
+  });
 }
 
 // `convert` gets null for an event that has no count.
@@ -122,11 +158,7 @@ int ps_hwpc_start() {
 
 int ps_hwpc_suspend() {
   if (is_in_simulated_stretch()) return end_simulated_stretch();
-  return with_stopwatch(PS_ERROR_NOT_STARTED, [](Stopwatch& stopwatch) {
-    if (!stopwatch.is_running()) return PS_ERROR_NOT_STARTED;
-    stopwatch.suspend();
-    return PS_SUCCESS;
-  });
+  return suspend_own_stopwatch() ? PS_SUCCESS : refuse_as_not_started();
 }
 
 int ps_hwpc_reset() {
@@ -138,25 +170,24 @@ int ps_hwpc_reset() {
 
 int ps_hwpc_xml_write(const char* prefix) {
   if (prefix == nullptr) return PS_ERROR_NULL_POINTER;
-  return with_stopwatch(PS_ERROR_NOT_STARTED, [&](Stopwatch& stopwatch) {
-    // The writing is none of the program's work.
-    const bool was_running = stopwatch.is_running();
-    stopwatch.suspend();
-    const int code = code_of([&] {
-      write_report(stopwatch, prefix);
+  // The writing is none of the program's work.
+  const bool was_running = suspend_own_stopwatch();
+  const int code = write_report(prefix);
+  if (was_running) {
+    with_stopwatch(PS_SUCCESS, [](Stopwatch& stopwatch) {
+      stopwatch.start();
       return PS_SUCCESS;
     });
-    if (was_running) stopwatch.start();
-    return code;
-  });
+  }
+  return code;
 }
 
 int ps_hwpc_stop(const char* prefix) {
   if (prefix == nullptr) return PS_ERROR_NULL_POINTER;
   if (is_in_simulated_stretch()) return end_simulated_stretch();
-  return with_stopwatch(PS_ERROR_NOT_STARTED, [&](Stopwatch& stopwatch) {
-    stopwatch.suspend();
-    write_report(stopwatch, prefix);
+  suspend_own_stopwatch();
+  if (const int code = write_report(prefix); code != PS_SUCCESS) return code;
+  return with_stopwatch(PS_SUCCESS, [](Stopwatch& /*written*/) {
     this_thread.thread->stopwatch.reset();
     return PS_SUCCESS;
   });

@@ -10,8 +10,8 @@
 
 namespace pskit::api {
 
-// Made, switched and destroyed by the thread that it samples, and drained by any; all under the
-// library's lock. It starts switched off.
+// Made, switched and destroyed by the thread that it samples, and drained by any; all but the
+// switching off under the library's lock. It starts switched off.
 class Sampler {
  public:
   virtual ~Sampler() = default;

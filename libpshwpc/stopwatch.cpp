@@ -6,6 +6,7 @@
 
 #include "common/clock.hpp"
 #include "common/error.hpp"
+#include "libpshwpc/lock.hpp"
 
 namespace pskit::api {
 namespace {
@@ -82,7 +83,11 @@ std::vector<CountOrReason> Stopwatch::counts() {
 
 Report Stopwatch::report() {
   const std::vector<CountOrReason> by_event = counts();
-  Results results = samples_ ? samples_->results() : Results{};
+  Results results;
+  if (samples_) {
+    const Lock lock;
+    results = samples_->results();
+  }
   // The report is of one thread, which has its number already.
   for (auto& [key, thread] : results.samples.profile.threads) thread.number = span_.thread;
   add_counts(setup_->plan, by_event, results);

@@ -10,7 +10,7 @@
 namespace pskit::api {
 
 // One thread's measurement, from ps_hwpc_start to ps_hwpc_stop. Used by that thread, under the
-// library's lock. Its counters never stop: it adds up their differences.
+// library's lock unless to suspend it. Its counters never stop: it adds up their differences.
 class Stopwatch {
  public:
   // It starts suspended.
@@ -24,6 +24,7 @@ class Stopwatch {
 
   // By event.
   std::vector<CountOrReason> counts();
+  // Under the lock for writing alone: it takes the library's only to copy the samples.
   Report report();
   void close_counters() noexcept { counters_.close(); }
 
