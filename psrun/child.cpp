@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 
 #include "common/text.hpp"
 #include "libpsmeasure/system/process_info.hpp"
@@ -13,6 +14,8 @@
 
 namespace pskit::psrun {
 namespace {
+
+constexpr std::chrono::milliseconds kSchedulerClockError{50};
 
 std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
@@ -77,6 +80,7 @@ Child::~Child() {
 }
 
 void Child::start() {
+  last_seen_running_ = std::chrono::steady_clock::now();
   int error = 0;
   ::send(gate_.get(), "g", 1, MSG_NOSIGNAL);
   if (::read(gate_.get(), &error, sizeof error) == sizeof error) throw CannotExecute(path_, error);
@@ -87,18 +91,25 @@ void Child::on_signal(const signalfd_siginfo& signal) {
   const auto number = static_cast<int>(signal.ssi_signo);
   if (!status_ && should_pass_on(signal, pid_)) ::kill(pid_, number);
   if (is_stop_signal(number)) stop_signal_ = number;
-  if (number == SIGCONT) stop_signal_ = 0;
+  if (number != SIGCONT) return;
+  stop_signal_ = 0;
+  was_continued_ = true;
 }
 
 bool Child::has_ended() {
+  const auto now = std::chrono::steady_clock::now();
   for (pid_t ended = 0; (ended = peek(P_ALL, 0, WEXITED)) > 0;) reap(ended);
-  if (!status_) follow_into_stop();
-  return status_.has_value();
+  if (status_) return true;
+  last_seen_running_ = now;
+  was_continued_ = false;
+  follow_into_stop();
+  return false;
 }
 
 void Child::reap(pid_t pid) {
   // Only a zombie tells its own times from those of its children.
   if (pid == pid_ && !includes_children_) own_usage_ = usage_of(pid, false);
+  if (pid == pid_) note_end_time();
   int status = 0;
   rusage usage{};
   ::wait4(pid, &status, 0, &usage);
@@ -106,6 +117,24 @@ void Child::reap(pid_t pid) {
   if (std::erase(inherited_children_, pid) > 0) return;
   reaped_ += usage_from(usage);
   peak_resident_kb_ = std::max(peak_resident_kb_, static_cast<uint64_t>(usage.ru_maxrss));
+}
+
+// No wait tells when a child ended, so a psrun that was stopped meanwhile asks the scheduler.
+void Child::note_end_time() {
+  end_time_ = std::chrono::steady_clock::now();
+  sigset_t pending;
+  ::sigpending(&pending);
+  was_continued_ = was_continued_ || ::sigismember(&pending, SIGCONT) == 1;
+  if (!was_continued_) return;
+  const std::optional<uint64_t> last_ran = time_of_last_run(pid_);
+  if (last_ran)
+    end_time_ = std::chrono::steady_clock::time_point(std::chrono::nanoseconds(*last_ran));
+  // Before that, it was only its first thread that ended.
+  if (!last_ran || *end_time_ + kSchedulerClockError < last_seen_running_) {
+    end_time_.reset();
+  } else {
+    end_time_ = std::max(*end_time_, last_seen_running_);
+  }
 }
 
 // A shell watches psrun, not the program. So after Ctrl-Z psrun stops when, and if, the program
@@ -128,6 +157,8 @@ Progress Child::progress() {
     if (WIFSIGNALED(*status_)) progress.signal = WTERMSIG(*status_);
     if (WIFEXITED(*status_)) progress.exit_status = WEXITSTATUS(*status_);
     progress.peak_resident_kb = peak_resident_kb_;
+    progress.end_time = end_time_;
+    progress.ended_unseen = was_continued_;
   }
   if (!includes_children_) {
     progress.usage = status_ ? own_usage_ : usage_of(pid_, false);

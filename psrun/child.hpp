@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <vector>
 
 #include "common/unique_fd.hpp"
@@ -28,6 +29,7 @@ class Child : public Subject {
 
  private:
   void reap(pid_t pid);
+  void note_end_time();
   void follow_into_stop();
   std::vector<pid_t> survivors() const;
 
@@ -38,6 +40,9 @@ class Child : public Subject {
   UniqueFd gate_;
   std::optional<int> status_;
   int stop_signal_ = 0;  // sent to the whole job, and not yet obeyed by psrun
+  std::chrono::steady_clock::time_point last_seen_running_;
+  bool was_continued_ = false;  // psrun was, since then
+  std::optional<std::chrono::steady_clock::time_point> end_time_;
   ResourceUsage reaped_{{}, 0, 0, 0};
   std::optional<ResourceUsage> own_usage_;
   uint64_t peak_resident_kb_ = 0;

@@ -49,7 +49,15 @@ Progress Measurement::run() {
   if (writing_.valid()) writing_.get();
   append(ended_, session_.take_ended(whole));
   store(std::move(ended_));
-  store(session_.collect(whole, {true, progress.usage}));
+  std::vector<TaskSnapshot> rest = session_.collect(whole, {true, progress.usage});
+  if (progress.ended_unseen && !rest.empty() && !rest.front().results.task) {
+    rest.front().results.caveats.add(
+        note(progress.end_time
+                 ? "psrun was stopped when the program ended, so the wall time ends where the "
+                   "scheduler last ran its first thread."
+                 : "psrun was stopped when the program ended, so the wall time is unknown."));
+  }
+  store(std::move(rest));
   if (resources_) {
     context_.store.add_resources(whole, resources_->to_xml(whole, progress));
   }
@@ -149,7 +157,10 @@ std::vector<TaskReport> Measurement::reports_of(std::vector<TaskSnapshot> snapsh
 
 Execution Measurement::execution(const Progress& progress) const {
   Execution execution = run_;
-  execution.wall_seconds = std::chrono::duration<double>(Clock::now() - started_).count();
+  if (progress.end_time || !progress.ended_unseen) {
+    const Clock::time_point end = progress.end_time.value_or(Clock::now());
+    execution.wall_seconds = std::chrono::duration<double>(end - started_).count();
+  }
   if (progress.usage) execution.cpu_seconds = progress.usage->cpu;
   execution.exit_status = progress.exit_status;
   execution.signal = progress.signal;

@@ -17,6 +17,9 @@ struct Progress {
   std::optional<int> exit_status;
   std::optional<int> signal;
   std::optional<std::string> incomplete;
+  // Once a child has ended. It is empty where psrun was stopped then, and cannot find it out.
+  std::optional<std::chrono::steady_clock::time_point> end_time;
+  bool ended_unseen = false;  // psrun was stopped then
 };
 
 class Subject {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
@@ -59,6 +60,17 @@ std::optional<Mapping> parse_code_mapping(const std::string& line) {
                  ""};
 }
 
+// "se.exec_start   :   4435742.162449", in milliseconds of its CPU's clock for tasks.
+std::optional<uint64_t> scheduler_time_in(const std::string& directory) {
+  for (const std::string& line : split(read_system_file(directory + "/sched"), '\n')) {
+    if (!line.starts_with("se.exec_start")) continue;
+    std::string nanoseconds = words(line).back();
+    std::erase(nanoseconds, '.');
+    return parse_integer<uint64_t>(nanoseconds);
+  }
+  return std::nullopt;
+}
+
 double seconds(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
@@ -109,6 +121,24 @@ bool is_alive(pid_t pid) {
   // The first thread shows as a zombie while the others run on.
   const StatFields stat(pid);
   return stat.state() != 'X' && (stat.state() != 'Z' || stat.number(20) > 1);
+}
+
+// The scheduler's clocks differ from CPU to CPU, so the present is read on the same one.
+std::optional<uint64_t> time_of_last_run(pid_t pid) {
+  const auto then = scheduler_time_in(fmt::format("/proc/{}", pid));
+  cpu_set_t allowed;
+  cpu_set_t only{};
+  CPU_SET(StatFields(pid).number(39), &only);
+  if (!then || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+      ::sched_setaffinity(0, sizeof only, &only) != 0) {
+    return std::nullopt;
+  }
+  ::sched_yield();  // it brings the thread's own time up to date
+  const uint64_t time = monotonic_time();
+  const auto now = scheduler_time_in("/proc/thread-self");
+  ::sched_setaffinity(0, sizeof allowed, &allowed);
+  if (!now || *now < *then || *now - *then > time) return std::nullopt;
+  return time - (*now - *then);
 }
 
 std::optional<int64_t> start_time_of(pid_t pid) {

@@ -38,6 +38,9 @@ std::vector<pid_t> children_of(pid_t pid);
 std::vector<pid_t> trees_of(std::vector<pid_t> roots);
 // A zombie is not alive.
 bool is_alive(pid_t pid);
+// When its first thread last had a CPU, by monotonic_time(); a zombie still tells. It moves the
+// calling thread to that CPU for a moment.
+std::optional<uint64_t> time_of_last_run(pid_t pid);
 // In seconds since 1970, rounded down.
 std::optional<int64_t> start_time_of(pid_t pid);
 // Whether the process that has this id now had it at that time of monotonic_time() too.
