@@ -1,5 +1,7 @@
+#include <atomic>
+
 #include "libpshwpc/sampler.hpp"
-#include "libpsmeasure/record/sources/kernel/samplers.hpp"
+#include "libpsmeasure/record/sources/kernel/loss_counter.hpp"
 
 namespace pskit::api {
 namespace {
@@ -8,12 +10,24 @@ class PerfSampler : public Sampler {
  public:
   explicit PerfSampler(const std::vector<PlannedEvent>& events)
       : event_count_(events.size()),
-        samplers_(events, find_core_pmus(), tid(), Start::kWhenEnabled, std::nullopt, rings_) {
+        samplers_(events, find_core_pmus(), tid(), Start::kWhenEnabled, std::nullopt, rings_),
+        losses_(events) {
     rings_.open();
   }
 
-  void set_running(bool is_running) override { samplers_.set_enabled(is_running); }
-  void drain(const RecordConsumer& consume) override { rings_.drain(consume); }
+  void set_running(bool is_running) override {
+    samplers_.set_enabled(is_running);
+    if (!is_running) has_paused_ = true;
+  }
+
+  void drain(const RecordConsumer& consume) override {
+    rings_.drain([&](const Record& record) {
+      losses_.follow(record);
+      consume(record);
+    });
+    if (has_paused_.exchange(false) || losses_.has_heard_of_loss())
+      losses_.count({&samplers_}, consume);
+  }
 
   Caveats caveats() const override {
     for (size_t event = 0; event < event_count_; ++event) {
@@ -30,6 +44,8 @@ class PerfSampler : public Sampler {
   size_t event_count_;
   RingBuffers rings_{RingBuffers::Use::kOwnThread};
   Samplers samplers_;
+  LossCounter losses_;
+  std::atomic<bool> has_paused_ = false;
 };
 
 }  // namespace

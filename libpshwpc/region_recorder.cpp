@@ -18,7 +18,7 @@ RegionRecorder::RegionRecorder(RegionMemory& memory, layout::Thread& thread)
       before_(memory.counters().size()),
       now_(memory.counters().size()) {
   if (memory.requests().logs_changes) {
-    log_ = memory.allocate<layout::Change>((layout::kLogEntries - 1) * sizeof(layout::Change));
+    log_ = memory.take_log();
     if (log_ == nullptr) throw std::bad_alloc();
     thread.log.set(memory.offset_of(log_));
   }

@@ -111,10 +111,13 @@ void SelfProfiler::clear() {
 Results SelfProfiler::results() {
   drain();
   for (const auto& sampler : samplers_) name_thread(*sampler);
-  Results results = pipeline_->results_of(pipeline_->tasks().open().at(0), false);
+  std::vector<Results> only;
+  Results& results =
+      only.emplace_back(pipeline_->results_of(pipeline_->tasks().open().at(0), false));
+  pipeline_->lost_samples().give_to_open(only);
   results.caveats = caveats_;
   for (const auto& sampler : samplers_) results.caveats.add(sampler->caveats());
-  return results;
+  return std::move(results);
 }
 
 void SelfProfiler::close_all() {

@@ -6,8 +6,10 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(
 END_TO_END_TESTS = \
   tests/e2e/agent.sh \
   tests/e2e/attribution.sh \
+  tests/e2e/books.sh \
   tests/e2e/callgraph.sh \
   tests/e2e/comparison.sh \
+  tests/e2e/crossing.sh \
   tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
   tests/e2e/gates.sh \

@@ -66,6 +66,7 @@ struct Plan {
   ProgramFacts program;
   EngineKind engine = EngineKind::kKernel;  // a count may take single events from another
   std::string why_engine;
+  std::vector<std::string> requested;  // the config's events, in its order
   std::vector<PlannedEvent> events;
   Caveats caveats;  // what it replaces or leaves out, and notes on the method
   std::vector<Rejection> rejections;

@@ -159,6 +159,7 @@ class Planner {
       RequestedEvent event{capabilities_.resolve(request, plan_.domain),
                            request.threshold.value_or(0)};
       if (config_.mode == Mode::kProfile) check_threshold(request, event.resolution.event);
+      plan_.requested.push_back(event.name());
       requested_.push_back(std::move(event));
     }
   }

@@ -72,4 +72,16 @@ Reading read_counter(int fd, std::optional<uint64_t>* lost) {
   return {fields[0], fields[1], fields[2]};
 }
 
+std::optional<uint64_t> records_lost_by(const std::vector<UniqueFd>& fds) {
+  uint64_t sum = 0;
+  for (const UniqueFd& fd : fds) {
+    if (!fd) continue;
+    std::optional<uint64_t> lost;
+    read_counter(fd.get(), &lost);
+    if (!lost) return std::nullopt;
+    sum += *lost;
+  }
+  return sum;
+}
+
 }  // namespace pskit

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "common/unique_fd.hpp"
 
@@ -63,5 +64,7 @@ uint64_t id_of(int fd);
 void enable(int fd);
 // `lost` is set where the event was opened with kReadLostRecords.
 Reading read_counter(int fd, std::optional<uint64_t>* lost = nullptr);
+// Empty unless all that are open were opened so.
+std::optional<uint64_t> records_lost_by(const std::vector<UniqueFd>& fds);
 
 }  // namespace pskit

@@ -22,12 +22,15 @@ constexpr std::array kCaveatNames = {"simulated",
                                      "killed",
                                      "incomplete",
                                      "lost",
+                                     "shared-loss",
+                                     "lost-records",
                                      "throttled",
                                      "multiplexed",
                                      "truncated",
                                      "coarsened-stacks",
                                      "coarsened-threads",
                                      "other-domain",
+                                     "last-periods",
                                      "unsampled",
                                      "unnamed"};
 static_assert(kCaveatNames.size() == static_cast<size_t>(CaveatKind::kUnnamed) + 1);
@@ -74,6 +77,10 @@ void Caveats::add(const Caveats& more) {
 
 void Caveats::add_amount(CaveatKind kind, const std::string& event, uint64_t amount) {
   if (amount > 0) add({kind, event, amount});
+}
+
+void Caveats::remove(CaveatKind kind) {
+  std::erase_if(all_, [&](const Caveat& caveat) { return caveat.kind == kind; });
 }
 
 std::vector<Caveat> Caveats::of_kind(CaveatKind kind) const {

@@ -26,13 +26,16 @@ enum class CaveatKind {
   kKilled,            // found; the signal
   kIncomplete,        // found
   kLost,              // samples that did not fit a buffer
+  kSharedLoss,        // reports whose own part of those is unknown, and is in the run's first
+  kLostRecords,       // records of threads, mappings and final counts that did not fit
   kThrottled,         // times that the kernel paused sampling
   kMultiplexed,       // found
   kTruncated,         // found; samples whose outermost callers are missing
   kCoarsenedStacks,   // found; samples
   kCoarsenedThreads,  // found; samples. A sum, which has no threads, stores it
-  kOtherDomain,       // found; of the event: what fell in the domain that was not sampled
-  kUnsampled,         // found; of the event: the rest that is in no sample
+  kOtherDomain,       // of the event: what fell in the domain that was not sampled
+  kLastPeriods,       // of the event: what threads did in their last, unfinished periods
+  kUnsampled,         // found; of the event: the rest that is in no sample, with no known cause
   kUnnamed,           // found; samples whose function is unknown
 };
 
@@ -45,6 +48,7 @@ struct Caveat {
   uint64_t amount = 0;
   std::string reason{};  // for a note, all of its text
   std::string replacement{};
+  size_t place = 0;  // of an unavailable event among the config's, from 1; 0 where it is unknown
   auto operator<=>(const Caveat&) const = default;
 };
 
@@ -63,6 +67,7 @@ class Caveats {
   void add(const Caveats& more);
   // The same, unless its amount is 0.
   void add_amount(CaveatKind kind, const std::string& event, uint64_t amount);
+  void remove(CaveatKind kind);
 
   std::vector<Caveat> of_kind(CaveatKind kind) const;
   uint64_t amount_of(CaveatKind kind) const;

@@ -28,15 +28,19 @@ std::string unsampled_sentence(const Caveat& caveat, const Report& report, const
         amount * static_cast<double>(column.event.nanoseconds_per_unit()) / 1e9,
         report.method.domain == "user" ? "system" : "user", 100 * share);
   }
-  // These are causes, and are told already.
-  if (report.caveats.for_column(caveat.event).amount_of(CaveatKind::kThrottled) > 0 ||
-      report.execution.incomplete) {
-    return "";
+  std::string text = fmt::format("{:.0f}% of {} ({}) is in no sample", 100 * share, caveat.event,
+                                 amount_of(column.event, caveat.amount));
+  if (caveat.kind == CaveatKind::kUnsampled) {
+    // These may be its cause, and are told already.
+    if (report.caveats.for_column(caveat.event).amount_of(CaveatKind::kThrottled) > 0 ||
+        report.execution.incomplete) {
+      return "";
+    }
+    return text + ", and is unexplained.";
   }
-  std::string text = fmt::format(
-      "{:.0f}% of {} ({}) is in no sample. Each thread's last, unfinished period escapes sampling, "
-      "so short threads and processes are under-counted",
-      100 * share, caveat.event, amount_of(column.event, caveat.amount));
+  text +=
+      ". Each thread's last, unfinished period escapes sampling, so short threads and processes "
+      "are under-counted";
   const uint64_t lower =
       std::max(column.period / 10, lowest_useful_threshold(column.event, report.method.engine));
   if (lower < column.period) {
@@ -61,6 +65,11 @@ std::string sampling_sentence(const Caveat& caveat, const Report& report) {
     case CaveatKind::kLost:
       return fmt::format("LOST: {} of {} did not fit the buffer; raise the threshold.",
                          counted(caveat.amount, "sample"), caveat.event);
+    case CaveatKind::kSharedLoss:
+      return fmt::format(
+          "LOST: which threads lost samples of {} is unknown, so the run's first report counts "
+          "them for the others; raise the threshold.",
+          caveat.event);
     case CaveatKind::kThrottled:
       return fmt::format(
           "THROTTLED: the kernel paused the sampling of {} {}, so hot code is under-counted; raise "
@@ -87,6 +96,7 @@ std::string sampling_sentence(const Caveat& caveat, const Report& report) {
           "with {}, are shown together as {}. psrun -f or -p keeps them apart.",
           share, kCoarsenedName);
     case CaveatKind::kOtherDomain:
+    case CaveatKind::kLastPeriods:
     case CaveatKind::kUnsampled:
       return unsampled_sentence(caveat, report, column);
     default:
@@ -120,6 +130,11 @@ std::string sentence_for(const Caveat& caveat, const Report& report) {
     case CaveatKind::kRegionsDamaged:
       return "The program overwrote the library's memory, so regions and call counts may be wrong "
              "or missing.";
+    case CaveatKind::kLostRecords:
+      return fmt::format(
+          "LOST: {} of threads, processes and libraries did not fit the buffer, so some cost may "
+          "be in the wrong module or report.",
+          counted(caveat.amount, "record"));
     case CaveatKind::kKilled:
       return fmt::format(
           "The program was killed by signal {} ({}); the report covers the run until then.",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "libpsreport/model/unsampled.hpp"
+
 namespace pskit {
 namespace {
 
@@ -14,28 +16,6 @@ uint64_t unnamed_samples(const Profile& profile, size_t column) {
     if (function == kUnknownName) sum += profile.value(id, column);
   }
   return sum;
-}
-
-// What the event's total has beyond the samples, lost ones included.
-void add_unsampled(const Report& report, const Column& column, uint64_t samples, Caveats& caveats) {
-  if (!column.total || column.total->is_estimate() || column.period == 0) return;
-  const std::string& event = column.event.name;
-  const uint64_t periods =
-      checked_sum(samples, report.caveats.for_column(event).amount_of(CaveatKind::kLost));
-  if (periods > column.total->value / column.period) return;
-  const uint64_t missing = column.total->value - periods * column.period;
-
-  uint64_t other_domain = 0;
-  const auto unit = static_cast<double>(column.event.nanoseconds_per_unit());
-  const auto& cpu = report.execution.cpu_seconds;
-  const Method& method = report.method;
-  if (unit > 0 && cpu && method.domain != "all" && method.engine == EngineKind::kKernel) {
-    const double elsewhere = (method.domain == "user" ? cpu->system : cpu->user) * 1e9 / unit;
-    other_domain =
-        elsewhere < static_cast<double>(missing) ? static_cast<uint64_t>(elsewhere) : missing;
-  }
-  caveats.add_amount(CaveatKind::kOtherDomain, event, other_domain);
-  caveats.add_amount(CaveatKind::kUnsampled, event, missing - other_domain);
 }
 
 uint64_t samples_of_coarsened_threads(const Profile& profile, size_t column) {
@@ -79,7 +59,8 @@ std::vector<std::string> Report::events() const {
 }
 
 uint64_t unsampled_amount(const Caveats& caveats) {
-  return caveats.amount_of(CaveatKind::kUnsampled);
+  return checked_sum(caveats.amount_of(CaveatKind::kLastPeriods),
+                     caveats.amount_of(CaveatKind::kUnsampled));
 }
 
 bool is_notable(uint64_t amount, const Column& column) {
@@ -103,6 +84,9 @@ Caveats caveats_of(const Report& report) {
     if (report.counts()->multiplexed) caveats.add({kMultiplexed});
     return caveats;
   }
+  // They come back as far as the totals bear them out.
+  caveats.remove(kOtherDomain);
+  caveats.remove(kLastPeriods);
   for (size_t i = 0; i < profile->columns.size(); ++i) {
     const Column& column = profile->columns[i];
     const std::string& event = column.event.name;
@@ -111,7 +95,7 @@ Caveats caveats_of(const Report& report) {
     caveats.add_amount(kCoarsenedStacks, event, profile->samples_marked(kCoarsenedName, i));
     caveats.add_amount(kCoarsenedThreads, event, samples_of_coarsened_threads(*profile, i));
     caveats.add_amount(kUnnamed, event, unnamed_samples(*profile, i));
-    add_unsampled(report, column, profile->total_samples(i), caveats);
+    add_unsampled(report, i, caveats);
   }
   return caveats;
 }

@@ -44,9 +44,29 @@ std::string label_of(const Metric& metric) {
                                     : fmt::format("{} [{}]", metric.description, metric.name);
 }
 
+std::vector<EventRow> event_rows(const Report& report) {
+  std::vector<EventRow> rows;
+  for (const EventCount& entry : report.counts()->events) rows.push_back({entry.event, &entry});
+  std::vector<Caveat> missing = report.caveats.of_kind(CaveatKind::kUnavailable);
+  const auto index_of = [](const Caveat& caveat) {
+    return caveat.place > 0 ? caveat.place - 1 : SIZE_MAX;
+  };
+  std::ranges::stable_sort(missing, {}, index_of);
+  for (const Caveat& caveat : missing) {
+    // In a sum, one event can be unavailable for several reasons.
+    if (std::ranges::any_of(rows,
+                            [&](const EventRow& row) { return row.event.name == caveat.event; }))
+      continue;
+    Event event;
+    event.name = caveat.event;
+    const auto index = static_cast<ptrdiff_t>(std::min(index_of(caveat), rows.size()));
+    rows.insert(rows.begin() + index, {event, nullptr, caveat.place > 0});
+  }
+  return rows;
+}
+
 std::string events_text(const Report& report, const EventTable& table) {
   constexpr size_t kLongestDescription = 120;
-  const auto& counts = *report.counts();
   std::string text = heading(
       fmt::format("{:<{}}Counter Value", "Index Event              Description", kWidth - 13));
   const auto row = [&](const std::string& index, const Event& event, const std::string& value) {
@@ -56,15 +76,14 @@ std::string events_text(const Report& report, const EventTable& table) {
         value);
   };
   size_t index = 0;
-  for (const EventCount& entry : counts.events) {
-    text += row(std::to_string(++index), entry.event, with_commas(entry.count.value)) +
-            remark_on(entry.count, report.method) +
-            (entry.engine == EngineKind::kTimer ? "  (from getrusage)\n" : "\n");
-  }
-  for (const Caveat& missing : report.caveats.of_kind(CaveatKind::kUnavailable)) {
-    Event event;
-    event.name = missing.event;
-    text += row("-", event, "unavailable") + "\n";
+  for (const auto& [event, measured, has_place] : event_rows(report)) {
+    text += row(has_place ? std::to_string(++index) : "-", event,
+                measured != nullptr ? with_commas(measured->count.value) : "unavailable");
+    if (measured != nullptr) {
+      text += remark_on(measured->count, report.method) +
+              (measured->engine == EngineKind::kTimer ? "  (from getrusage)" : "");
+    }
+    text += "\n";
   }
   return text;
 }

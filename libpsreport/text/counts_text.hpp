@@ -20,6 +20,15 @@ std::string description_of(const Event& event, const EventTable& table);
 std::string remark_on(const Count& count, const Method& method);
 std::string label_of(const Metric& metric);
 
+// An event that was asked for. One that was not measured keeps its place, since scripts read rows
+// by position.
+struct EventRow {
+  Event event;
+  const EventCount* measured = nullptr;
+  bool has_place = true;  // else its report did not keep it, and it comes last
+};
+std::vector<EventRow> event_rows(const Report& report);
+
 std::string events_text(const Report& report, const EventTable& table);
 // Empty where there are none.
 std::string metrics_text(const std::vector<MetricValue>& metrics);

@@ -1,9 +1,16 @@
 #include "libpsreport/xml/caveat_xml.hpp"
 
+#include <array>
+#include <utility>
+
 #include "libpsreport/model/caveat_text.hpp"
 
 namespace pskit {
 namespace {
+
+// They are no notes, since the first release words the remainder by itself.
+constexpr std::array<std::pair<CaveatKind, const char*>, 2> kUnsampledParts = {
+    {{CaveatKind::kOtherDomain, "k:other-domain"}, {CaveatKind::kLastPeriods, "k:last-periods"}}};
 
 Caveat read_note(const XmlNode& node) {
   const auto kind = caveat_kind_named(node.attribute("kind").value_or(""));
@@ -22,6 +29,9 @@ Caveat read_note(const XmlNode& node) {
 void write_losses(XmlWriter& xml, const Caveats& caveats) {
   xml.attribute("k:lost", caveats.amount_of(CaveatKind::kLost));
   xml.attribute("k:throttled", caveats.amount_of(CaveatKind::kThrottled));
+  for (const auto& [kind, attribute] : kUnsampledParts) {
+    if (const uint64_t amount = caveats.amount_of(kind)) xml.attribute(attribute, amount);
+  }
 }
 
 void read_losses(const XmlNode& data, const std::string& event, Caveats& caveats) {
@@ -29,6 +39,9 @@ void read_losses(const XmlNode& data, const std::string& event, Caveats& caveats
                      data.integer_attribute<uint64_t>("k:lost").value_or(0));
   caveats.add_amount(CaveatKind::kThrottled, event,
                      data.integer_attribute<uint64_t>("k:throttled").value_or(0));
+  for (const auto& [kind, attribute] : kUnsampledParts) {
+    caveats.add_amount(kind, event, data.integer_attribute<uint64_t>(attribute).value_or(0));
+  }
 }
 
 void write_caveats(XmlWriter& xml, const Caveats& caveats, const Report& report) {
@@ -40,6 +53,7 @@ void write_caveats(XmlWriter& xml, const Caveats& caveats, const Report& report)
         break;
       case CaveatKind::kUnavailable:
         xml.open("k:unavailable").attribute("event", caveat.event);
+        if (caveat.place > 0) xml.attribute("k:place", caveat.place);
         xml.attribute("reason", caveat.reason).close();
         break;
       case CaveatKind::kNote:
@@ -47,6 +61,8 @@ void write_caveats(XmlWriter& xml, const Caveats& caveats, const Report& report)
         break;
       case CaveatKind::kLost:
       case CaveatKind::kThrottled:
+      case CaveatKind::kOtherDomain:
+      case CaveatKind::kLastPeriods:
         break;
       default:
         xml.open("k:note").attribute("kind", name_of(caveat.kind));
@@ -63,7 +79,10 @@ Caveats read_caveats(const XmlNode& data) {
       caveats.add(substituted(node.required_attribute("requested"), node.required_attribute("used"),
                               node.required_attribute("reason")));
     } else if (node.name == "k:unavailable") {
-      caveats.add(unavailable(node.required_attribute("event"), node.required_attribute("reason")));
+      Caveat missing =
+          unavailable(node.required_attribute("event"), node.required_attribute("reason"));
+      missing.place = node.integer_attribute<size_t>("k:place").value_or(0);
+      caveats.add(std::move(missing));
     } else if (node.name == "k:note") {
       caveats.add(read_note(node));
     }

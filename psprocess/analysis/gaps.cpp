@@ -47,6 +47,13 @@ Gap gap_in_samples(const Report& report, const Caveats& caveats) {
   }
   gap.add(cost_of(caveats.amount_of(CaveatKind::kLost), column),
           "samples were lost; raise the threshold");
+  // Beside the run's first report, the loss is known.
+  if (caveats.amount_of(CaveatKind::kSharedLoss) > 0 && caveats.amount_of(CaveatKind::kLost) == 0) {
+    gap.add(INFINITY, "samples may have been lost; give all the run's reports");
+  }
+  if (caveats.amount_of(CaveatKind::kLostRecords) > 0) {
+    gap.add(INFINITY, "records of threads and libraries were lost; raise the threshold");
+  }
   const uint64_t unsampled = unsampled_amount(caveats);
   const bool was_throttled = caveats.amount_of(CaveatKind::kThrottled) > 0;
   if (was_throttled) {

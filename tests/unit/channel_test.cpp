@@ -18,7 +18,7 @@ class TimerChannel : public testing::Test {
 
   void drain(bool is_last) {
     reader_.drain(is_last, [&](const Record& record) {
-      if (const auto* loss = std::get_if<Loss>(&record.what)) lost_ += loss->records;
+      if (const auto* loss = std::get_if<Loss>(&record.what)) lost_ += loss->samples;
       if (const auto* sample = std::get_if<SampleRecord>(&record.what)) sampled_ += sample->samples;
     });
   }

@@ -42,23 +42,6 @@ TEST(Validation, NamesTheInvariantThatIsBroken) {
                     "follow its parent"));
 }
 
-TEST(Caveats, BalanceTheBooksOfAColumn) {
-  Report report;
-  report.method = {"PAPI", "", EngineKind::kKernel, "user", ""};
-  report.execution.cpu_seconds = {0.75, 0.25};
-  const Event clock{.name = "task-clock", .type = "native", .unit = Unit::kNanoseconds};
-  Profile& profile = report.data.emplace<Profile>(
-      std::vector<Column>{{clock, 1000000, Origin::kMeasured, Count{1000000000}}});
-  profile.add({profile.push(0, profile.location_at(profile.add_module({"/a"}), 1))}, 0, 600);
-  report.caveats = {{CaveatKind::kLost, "task-clock", 50}};
-
-  const Caveats caveats = caveats_of(report);
-  EXPECT_EQ(caveats.amount_of(CaveatKind::kOtherDomain), 250000000U);
-  EXPECT_EQ(caveats.amount_of(CaveatKind::kUnsampled), 100000000U);
-  EXPECT_TRUE(holds(notes_on(report).at(1), "0.250 s of system time (25% of the CPU time)"));
-  EXPECT_TRUE(holds(notes_on(report).at(2), "10% of task-clock (100,000,000 ns) is in no sample"));
-}
-
 TEST(Caveats, KeepTheirNamesAndShareASentence) {
   for (int i = 0; i <= static_cast<int>(CaveatKind::kUnnamed); ++i) {
     EXPECT_EQ(caveat_kind_named(name_of(static_cast<CaveatKind>(i))), static_cast<CaveatKind>(i));

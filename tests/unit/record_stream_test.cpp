@@ -113,8 +113,9 @@ TEST(RecordDecoder, ReadsNamesReadingsAndLosses) {
       decoded(PERF_RECORD_READ, 0, bytes_of({two_ints(10, 11), 7, 8, 9})).what);
   EXPECT_EQ((Words{last.counter, last.reading.value, last.reading.enabled, last.reading.running}),
             (Words{kOurIndex, 7, 8, 9}));
-  EXPECT_EQ(std::get<Loss>(decoded(PERF_RECORD_LOST, 0, bytes_of({kKernelsId, 42})).what).records,
-            42U);
+  EXPECT_EQ(
+      std::get<RingOverflow>(decoded(PERF_RECORD_LOST, 0, bytes_of({kKernelsId, 42})).what).records,
+      42U);
   EXPECT_EQ(
       std::get<Throttling>(decoded(PERF_RECORD_THROTTLE, 0, bytes_of({500, kKernelsId, 0})).what)
           .event,

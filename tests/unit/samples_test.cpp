@@ -32,12 +32,12 @@ Report report_in(Pipeline& pipeline) {
   return report;
 }
 
-TEST(Pipeline, CountsLostAndThrottledSamples) {
+TEST(Pipeline, CountsThrottlingButTakesNoOverflowForLostSamples) {
   Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
   pipeline.add_first_thread(7, 7);
   pipeline.add(decoded(PERF_RECORD_LOST, {kEventId, 42}));
   pipeline.add(decoded(PERF_RECORD_THROTTLE, {1000, kEventId, kEventId}));
-  EXPECT_EQ(report_in(pipeline).caveats.amount_of(CaveatKind::kLost), 42U);
+  EXPECT_EQ(report_in(pipeline).caveats.amount_of(CaveatKind::kLost), 0U);
   EXPECT_EQ(report_in(pipeline).caveats.amount_of(CaveatKind::kThrottled), 1U);
 }
 

@@ -54,14 +54,15 @@ std::string rows(const Report& report, size_t column) {
   std::string text = heading(fmt::format("Index {:<65} {:>20}", profile ? "Address" : "Event",
                                          profile ? "Samples" : "Counter Value"));
   size_t index = 0;
-  const auto add = [&](const std::string& name, uint64_t count) {
+  const auto add = [&](const std::string& name, const auto& count) {
     // A name stays one field.
     text += fmt::format("{:>5} {:<65} {:>20}\n", ++index,
                         join(split(printable(name), ' '), "\\x20"), count);
   };
   if (profile == nullptr) {
-    for (const EventCount& entry : report.counts()->events) {
-      add(entry.event.name, entry.count.value);
+    for (const EventRow& row : event_rows(report)) {
+      add(row.event.name,
+          row.measured != nullptr ? std::to_string(row.measured->count.value) : "unavailable");
     }
     return text;
   }

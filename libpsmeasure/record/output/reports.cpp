@@ -19,6 +19,20 @@ Counts counts_of(std::vector<EventCount> measured, const Plan& plan) {
   return counts;
 }
 
+void place_unavailable_events(const Plan& plan, Caveats& caveats) {
+  std::vector<std::string> names = plan.requested;
+  const std::vector<Caveat> missing = caveats.of_kind(CaveatKind::kUnavailable);
+  for (const PlannedEvent& event : plan.events) {
+    std::ranges::replace(names, event.requested, event.route.event.name);
+  }
+  caveats.remove(CaveatKind::kUnavailable);
+  for (Caveat caveat : missing) {
+    const auto name = std::ranges::find(names, caveat.event);
+    if (name != names.end()) caveat.place = static_cast<size_t>(name - names.begin()) + 1;
+    caveats.add(std::move(caveat));
+  }
+}
+
 Profile profile_of(Results& results, Report& report) {
   Profile profile = link_profile(std::move(results.samples), *results.modules, report.caveats);
   for (size_t i = 0; i < profile.columns.size(); ++i) {
@@ -59,8 +73,12 @@ Report report_of(Results results, Report blank, const Plan& plan) {
     report.data = counts_of(std::move(results.counts), plan);
   } else {
     report.data = profile_of(results, report);
+    for (size_t i = 0; i < results.sampled.size(); ++i) {
+      explain_unsampled(report, i, results.sampled[i].last_periods);
+    }
   }
   report.caveats.add(results.caveats);
+  if (plan.mode == Mode::kCount) place_unavailable_events(plan, report.caveats);
   return report;
 }
 

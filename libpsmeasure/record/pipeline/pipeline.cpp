@@ -32,7 +32,7 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
   if (state.live_threads > 0) number_live_threads(state.task);
   Results results;
   results.task = tasks_.describe(state);
-  results.sampled = state.sampled;
+  results.sampled = tasks_.describe_sampling(state);
   results.samples = state.book.snapshot(is_last);
   results.modules = modules_snapshot_;
   return results;
@@ -44,7 +44,9 @@ void Pipeline::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
 
 void Pipeline::on_end(const TrackedThread& thread, uint64_t time) {
   tasks_.on_end(thread, time);
-  if (regions_ != nullptr) regions_->number_thread(thread, time);
+  if (regions_ == nullptr) return;
+  regions_->number_thread(thread, time);
+  regions_->release_log(thread, time);
 }
 
 void Pipeline::number_live_threads(const Task& task) {
@@ -106,11 +108,7 @@ void Pipeline::on(const Record& record, const FinalUsage& last) {
   state.end_time = record.time;
 }
 
-void Pipeline::on(const Record& /*record*/, const Loss& loss) {
-  for (auto& [key, state] : tasks_.open()) {
-    for (SampledEvent& event : state.sampled) event.lost += loss.records;
-  }
-}
+void Pipeline::on(const Record& record, const Loss& loss) { lost_samples_.add(loss, record.time); }
 
 void Pipeline::on(const Record& record, const Throttling& throttling) {
   ++task_of(record).sampled.at(throttling.event).throttled;

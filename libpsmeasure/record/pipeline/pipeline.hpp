@@ -4,6 +4,7 @@
 #include <string>
 
 #include "libpsmeasure/record/pipeline/large_frames.hpp"
+#include "libpsmeasure/record/pipeline/lost_samples.hpp"
 #include "libpsmeasure/record/pipeline/task_table.hpp"
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 
@@ -17,6 +18,8 @@ class RegionLog {
   virtual std::string region_at(pid_t pid, pid_t tid, uint64_t time) = 0;
   // So that a thread's regions bear the same number as its samples.
   virtual void number_thread(const TrackedThread& thread, uint64_t time) = 0;
+  // The thread has ended, and all its samples are booked.
+  virtual void release_log(const TrackedThread& thread, uint64_t time) = 0;
 };
 
 // Turns records into booked samples and counts. The kernel and timer sources and the library's own
@@ -33,7 +36,7 @@ class RegionLog {
 class Pipeline : private ProcessTracker::Listener {
  public:
   Pipeline(Split split, const std::vector<PlannedEvent>& sampled, size_t counters)
-      : tasks_(split, sampled, counters) {}
+      : tasks_(split, sampled, counters), lost_samples_(sampled.size()) {}
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
@@ -52,6 +55,7 @@ class Pipeline : private ProcessTracker::Listener {
   ProcessTracker& processes() { return processes_; }
   LargeFrames& large_frames() { return large_frames_; }
   TaskTable& tasks() { return tasks_; }
+  LostSamples& lost_samples() { return lost_samples_; }
   TaskState& task_of(const Record& record) { return *tasks_.find(*thread_of(record)); }
   // Begins a task's results. Its samples are copied, or moved where this is the last time.
   Results results_of(TaskState& state, bool is_last);
@@ -78,6 +82,7 @@ class Pipeline : private ProcessTracker::Listener {
   ModuleTable modules_;
   std::shared_ptr<const ModuleTable> modules_snapshot_;
   TaskTable tasks_;
+  LostSamples lost_samples_;
   ProcessTracker processes_{modules_, *this};
   Unwinder unwinder_{modules_};
   LargeFrames large_frames_{unwinder_};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "libpsmeasure/record/pipeline/sample_book.hpp"
+#include "libpsreport/model/unsampled.hpp"
 
 namespace pskit {
 
@@ -21,7 +22,8 @@ struct Task {
   std::string name;          // the process's
   std::string thread_name;
   std::string executable;
-  std::string build_id;  // empty where it is not known
+  std::string build_id;     // empty where it is not known
+  uint64_t start_time = 0;  // monotonic_time()'s
   std::optional<double> wall_seconds;
   std::optional<CpuTime> cpu_seconds;
   bool has_ended = false;
@@ -31,9 +33,10 @@ struct Task {
 using CountOrReason = std::variant<Count, std::string>;
 
 struct SampledEvent {
-  uint64_t lost = 0;           // by any task, while this one lived: the buffers are shared
+  uint64_t lost = 0;           // samples
   uint64_t throttled = 0;      // times that the kernel paused sampling
   std::optional<Count> total;  // all occurrences of the event, sampled or not
+  LastPeriods last_periods;
 };
 
 // What goes into the reports of the whole run, or of one task. Measuring changes none of it.

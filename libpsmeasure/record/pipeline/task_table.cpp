@@ -7,6 +7,7 @@ namespace pskit {
 void TaskTable::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   const auto [entry, is_new] = tasks_.try_emplace(key_of(*thread), sampled_);
   TaskState& state = entry->second;
+  ++state.threads;
   ++state.live_threads;
   if (!is_new) return;
   state.task.key = entry->first;
@@ -14,7 +15,7 @@ void TaskTable::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   if (split_ == Split::kByThread) state.task.tid = thread->tid;
   state.task.thread = thread->number;
   state.first_thread = thread;
-  state.start_time = time;
+  state.task.start_time = time;
   state.readings.resize(counters_);
 }
 
@@ -50,10 +51,27 @@ std::optional<Task> TaskTable::describe(const TaskState& state) const {
   const bool has_ended = state.live_threads == 0;
   Task task = has_ended ? state.task : with_current_names(state);
   task.has_ended = has_ended;
-  const uint64_t end = std::max(has_ended ? state.end_time : monotonic_time(), state.start_time);
-  task.wall_seconds = static_cast<double>(end - state.start_time) / 1e9;
+  const uint64_t end = std::max(has_ended ? state.end_time : monotonic_time(), task.start_time);
+  task.wall_seconds = static_cast<double>(end - task.start_time) / 1e9;
   if (state.usage) task.cpu_seconds = state.usage->cpu;
   return task;
+}
+
+std::vector<SampledEvent> TaskTable::describe_sampling(const TaskState& state) const {
+  constexpr uint64_t kLongestTickNs = 10000000;
+  std::vector<SampledEvent> described = state.sampled;
+  for (size_t i = 0; i < described.size(); ++i) {
+    const PlannedEvent& event = sampled_[i];
+    if (described[i].last_periods.is_exact) continue;
+    // A timer that is due waits for the next tick. Each term of a sum has a period of its own.
+    const uint64_t for_each_thread =
+        event.engine == EngineKind::kTimer
+            ? event.threshold + kLongestTickNs / nanoseconds_in_unit(event.route.event)
+            : event.threshold * event.route.terms.size();
+    described[i].last_periods.amount =
+        std::min(for_each_thread, UINT64_MAX / std::max<size_t>(state.threads, 1)) * state.threads;
+  }
+  return described;
 }
 
 uint64_t TaskTable::key_of(const TrackedThread& thread) const {

@@ -15,8 +15,8 @@ struct TaskState {
 
   Task task;
   ProcessTracker::Thread first_thread;
-  uint64_t start_time = 0;
   uint64_t end_time = 0;
+  size_t threads = 0;
   size_t live_threads = 0;
   int64_t awaited_readings = 0;
   bool lasts_whole_run = false;
@@ -44,6 +44,8 @@ class TaskTable {
   std::vector<TaskState> take_ended();
   // Empty unless the run is split.
   std::optional<Task> describe(const TaskState& state) const;
+  // By event, without totals and lost samples.
+  std::vector<SampledEvent> describe_sampling(const TaskState& state) const;
 
  private:
   uint64_t key_of(const TrackedThread& thread) const;

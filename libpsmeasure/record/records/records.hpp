@@ -54,7 +54,14 @@ struct FinalUsage {
   bool of_process = false;  // else of the thread
 };
 
+// Samples that did not fit a buffer. The kernel does not tell whose they were.
 struct Loss {
+  uint64_t samples = 0;
+  size_t event = 0;
+};
+
+// The kernel's word that a ring had no room for some records, of whichever kinds and events.
+struct RingOverflow {
   uint64_t records = 0;
 };
 
@@ -67,7 +74,7 @@ struct Record {
   pid_t pid = 0;
   pid_t tid = 0;
   std::variant<SampleRecord, Mapping, ThreadStart, ThreadName, ThreadEnd, ProcessEnd, FinalReading,
-               FinalUsage, Loss, Throttling>
+               FinalUsage, Loss, RingOverflow, Throttling>
       what;
 };
 

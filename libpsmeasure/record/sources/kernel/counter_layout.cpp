@@ -12,6 +12,10 @@ constexpr double kWholeRun = 0.999;
 
 }  // namespace
 
+void add_to(std::vector<Reading>& sums, const std::vector<Reading>& readings) {
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] += readings[i];
+}
+
 Reading combine_cores(const std::vector<Reading>& readings) {
   Reading sum;
   for (const Reading& reading : readings) {
@@ -78,6 +82,19 @@ size_t CounterLayout::group_for(const std::vector<Term>& terms, const std::vecto
     }
   }
   return groups_.size() - 1;
+}
+
+uint64_t CounterLayout::last_period(size_t event, uint64_t threshold, size_t counter,
+                                    uint64_t value) const {
+  const Placement& placement = placements_[event];
+  const CounterGroup& group = groups_[placement.group];
+  for (const Term& term : placement.terms) {
+    const auto place = std::ranges::find(group.terms, term.encoding) - group.terms.begin();
+    if (std::ranges::count(group.counters[static_cast<size_t>(place)], counter) == 0) continue;
+    const uint64_t period = period_of(term, threshold).value();
+    return value % period * (threshold / period);
+  }
+  return 0;
 }
 
 CountOrReason CounterLayout::count(size_t event, const std::vector<Reading>& readings) const {

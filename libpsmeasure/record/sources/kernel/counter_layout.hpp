@@ -8,6 +8,9 @@
 
 namespace pskit {
 
+// One by one.
+void add_to(std::vector<Reading>& sums, const std::vector<Reading>& readings);
+
 // `readings` are one event's, on different CPUs or kinds of core: together they cover the run.
 Reading combine_cores(const std::vector<Reading>& readings);
 
@@ -31,6 +34,8 @@ class CounterLayout {
   const std::vector<Counter>& counters() const { return counters_; }
   // `readings` has one for each counter.
   CountOrReason count(size_t event, const std::vector<Reading>& readings) const;
+  // What one thread's value of a counter, on one CPU, leaves of the event after whole periods.
+  uint64_t last_period(size_t event, uint64_t threshold, size_t counter, uint64_t value) const;
 
  private:
   struct CounterGroup {

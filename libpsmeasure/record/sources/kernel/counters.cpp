@@ -46,6 +46,7 @@ Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, std::opt
       if (scope) inherit(attr, *scope);
       if (is_split) stamp_records(attr);
       attr.inherit_stat = is_split;
+      if (is_split) attr.read_format |= kReadLostRecords;
       const size_t leader = first_on_cpu + counter.leader;
       UniqueFd fd = open_counter(attr, tid, cpu, leader < fds_.size() ? fds_[leader].get() : -1);
       if (fd && is_split) rings->add_counter(fd.get(), tid, cpu, first_index + fds_.size());

@@ -31,6 +31,8 @@ class Counters {
   void set_aside(size_t part, const Reading& reading) { set_aside_[part] += reading; }
   // For each part, the sum over all the threads, less what was set aside.
   std::vector<Reading> read() const;
+  // In a split run. Empty where the kernel does not count them.
+  std::optional<uint64_t> lost_final_readings() const { return records_lost_by(fds_); }
 
  private:
   std::vector<UniqueFd> fds_;  // by CPU, then by counter; empty where a core lacks the event

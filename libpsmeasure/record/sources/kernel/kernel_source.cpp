@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "common/error.hpp"
-#include "common/text.hpp"
 #include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/kernel/counters.hpp"
+#include "libpsmeasure/record/sources/kernel/loss_counter.hpp"
 #include "libpsmeasure/record/sources/kernel/samplers.hpp"
 #include "libpsmeasure/record/sources/kernel/thread_counters.hpp"
 #include "libpsmeasure/system/process_info.hpp"
@@ -38,6 +38,16 @@ std::optional<ThreadCounters> thread_counters_if_needed(const CounterLayout& lay
   return ThreadCounters(layout);
 }
 
+// /proc still lists a thread that is ending, and a first one that has ended, but the kernel opens
+// no event on them.
+std::vector<pid_t> without_ended(std::vector<pid_t> tids) {
+  std::erase_if(tids, [](pid_t tid) {
+    perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);
+    return !open_perf_event(attr, tid, -1) && errno == ESRCH;
+  });
+  return tids;
+}
+
 class KernelSource : public Source {
  public:
   KernelSource(const Plan& plan, const std::vector<PlannedEvent>& events)
@@ -51,6 +61,7 @@ class KernelSource : public Source {
         inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
         parts_(Counters::parts_of(inherited_, scope_)),
         pipeline_(scope_.split, sampled_, parts_),
+        losses_(sampled_),
         is_privileged_(plan.program.gains_privileges) {
     if (mode_ == Mode::kProfile) pipeline_.processes().read_command_lines();
   }
@@ -95,7 +106,9 @@ class KernelSource : public Source {
       const size_t part = last->counter % parts_;
       first_threads_[last->counter / parts_].counters.set_aside(part, last->reading);
       pipeline_.add({record.time, record.pid, record.tid, FinalReading{part, last->reading}});
+      add_last_periods(part, last->reading, pipeline_.task_of(record).sampled);
     });
+    if (losses_.has_heard_of_loss()) count_losses();
   }
 
   std::vector<Results> take_ended() override {
@@ -104,20 +117,21 @@ class KernelSource : public Source {
       ended.push_back(results_of(gathered, true, false));
       if (thread_counters_) thread_counters_->forget(gathered.task.key);
     }
+    if (!ended.empty()) count_losses();
+    pipeline_.lost_samples().give_to_ended(ended);
     return ended;
   }
 
   std::vector<Results> collect(const RunState& state) override {
     service();
+    count_losses();
     auto& tasks = pipeline_.tasks().open();
-    const auto is_unread = [&](const auto& entry) {
-      return !has_first_thread(entry.first) && entry.second.awaited_readings > 0;
-    };
-    const bool others_are_unread = std::ranges::any_of(tasks, is_unread);
+    const bool others_are_unread =
+        std::ranges::any_of(tasks, [&](const auto& entry) { return is_unread(entry.second); });
     std::vector<Results> all;
     for (auto& entry : tasks) {
       // The kernel gives a task's own counts only when it ends.
-      if (mode_ == Mode::kCount && is_unread(entry)) continue;
+      if (mode_ == Mode::kCount && is_unread(entry.second)) continue;
       Results& results =
           all.emplace_back(results_of(entry.second, state.has_ended, others_are_unread));
       if (is_privileged_ && state.has_ended) {
@@ -126,6 +140,7 @@ class KernelSource : public Source {
             "counters from it.";
       }
     }
+    pipeline_.lost_samples().give_to_open(all);
     return all;
   }
 
@@ -139,6 +154,7 @@ class KernelSource : public Source {
   };
 
   void follow(const Record& record) {
+    losses_.follow(record);
     pipeline_.add(record);
     if (!thread_counters_) return;
     if (thread_counters_->is_new_thread(record)) {
@@ -168,11 +184,15 @@ class KernelSource : public Source {
   void attach_to_running(const Target& target) {
     for (int attempt = 0; attempt < kAttachAttempts; ++attempt) {
       const std::vector<pid_t> tids = threads_of(target.pid);
-      if (tids.empty()) fail("cannot measure process {}: it has ended", target.pid);
+      const std::vector<pid_t> living = without_ended(tids);
+      if (tids.empty() || !is_alive(target.pid))
+        fail("cannot measure process {}: it has ended", target.pid);
+      if (living.empty()) continue;
       try {
-        open(tids, Start::kWhenEnabled);
+        open(living, Start::kWhenEnabled);
       } catch (const Error&) {
-        if (threads_of(target.pid) == tids) throw;
+        if (without_ended(living) == living) throw;
+        continue;
       }
       if (threads_of(target.pid) == tids) return;
     }
@@ -185,65 +205,117 @@ class KernelSource : public Source {
     pipeline_.add({0, pid, pid, ThreadName{name_of_task(pid, pid), false}});
     for (const FirstThread& first : first_threads_)
       pipeline_.add({0, pid, first.tid, ThreadName{name_of_task(pid, first.tid), false}});
-    for (Mapping& mapping : code_mappings_of(pid)) pipeline_.add({0, pid, pid, std::move(mapping)});
+    // Once the first thread has ended, /proc shows its process with no mappings.
+    for (Mapping& mapping : code_mappings_of(first_threads_.front().tid))
+      pipeline_.add({0, pid, pid, std::move(mapping)});
   }
 
   bool has_first_thread(uint64_t task_key) const {
     return std::ranges::count(first_threads_, task_key, &FirstThread::task_key) > 0;
   }
 
-  // A first thread sends no final reading. It gets what the others have not claimed.
-  std::vector<Reading> readings_of(const TaskState& gathered) const {
+  // The kernel gives a task's own counts only when it ends, and a full ring can lose them.
+  bool is_unread(const TaskState& gathered) const {
+    return !has_first_thread(gathered.task.key) && gathered.awaited_readings > 0;
+  }
+
+  // By part. A first thread sends no final reading: it gets what the others have not claimed.
+  std::vector<std::vector<Reading>> first_threads_readings(uint64_t task_key) const {
+    std::vector<std::vector<Reading>> by_thread;
+    for (const FirstThread& first : first_threads_) {
+      if (first.task_key == task_key) by_thread.push_back(first.counters.read());
+    }
+    return by_thread;
+  }
+
+  std::vector<Reading> readings_of(const TaskState& gathered) {
     if (thread_counters_) return thread_counters_->read(gathered.task.key);
     std::vector<Reading> readings = gathered.readings;
-    for (const FirstThread& first : first_threads_) {
-      if (first.task_key != gathered.task.key) continue;
-      const std::vector<Reading> rest = first.counters.read();
-      for (size_t i = 0; i < readings.size(); ++i) readings[i] += rest[i];
+    for (const auto& rest : first_threads_readings(gathered.task.key)) add_to(readings, rest);
+    if (gathered.task.key == 0) {
+      // These get no report, and what has come of their counts must not vanish.
+      for (const auto& [key, other] : pipeline_.tasks().open()) {
+        if (is_unread(other)) add_to(readings, other.readings);
+      }
     }
     return Counters::by_counter(readings, layout_.counters().size());
   }
 
   Results results_of(TaskState& gathered, bool is_last, bool others_are_unread) {
     Results results = pipeline_.results_of(gathered, is_last);
-    const bool is_first = has_first_thread(gathered.task.key);
-    const bool is_exact = is_first ? !others_are_unread : gathered.awaited_readings <= 0;
+    const uint64_t key = gathered.task.key;
+    const bool is_exact = has_first_thread(key) ? !others_are_unread : !is_unread(gathered);
     const std::vector<Reading> readings = readings_of(gathered);
     for (size_t i = 0; i < counted_.size(); ++i) {
       if (mode_ == Mode::kProfile && !is_exact) break;
       results.add_count(i, counted_[i].route.event, layout_.count(i, readings));
     }
+    const uint64_t lost_records = key == 0 ? lost_records_other_than_samples() : 0;
+    results.caveats.add_amount(CaveatKind::kLostRecords, "", lost_records);
     if (mode_ == Mode::kCount && !is_exact) {
-      results.incomplete =
-          "other threads or processes had not ended, and their counts so far are included here.";
+      results.incomplete = fmt::format(
+          "other threads or processes had not ended{}, and their counts so far are included here.",
+          lost_records > 0 ? ", or their records were lost" : "");
     }
-    if (thread_counters_) thread_counters_->add_caveats(gathered.task.key, results);
+    if (thread_counters_) thread_counters_->add_caveats(key, results);
+    if (mode_ == Mode::kCount) return results;
     if (scope_.split == Split::kNone) add_sampler_totals(results);
+    if (counted_.empty()) return results;
+    for (const std::vector<Reading>& rest : first_threads_readings(key)) {
+      for (size_t part = 0; part < parts_; ++part)
+        add_last_periods(part, rest[part], results.sampled);
+    }
     return results;
   }
 
+  // `reading` is one thread's. Without such readings, a task has only the pipeline's bound.
+  void add_last_periods(size_t part, const Reading& reading,
+                        std::vector<SampledEvent>& sampled) const {
+    for (size_t event = 0; event < sampled.size(); ++event) {
+      LastPeriods& last = sampled[event].last_periods;
+      if (!last.is_exact) last = {0, true};
+      last.amount += layout_.last_period(event, sampled_[event].threshold,
+                                         part % layout_.counters().size(), reading.value);
+    }
+  }
+
   void add_sampler_totals(Results& results) const {
-    uint64_t lost_tracking = 0;
     for (size_t event = 0; event < sampled_.size(); ++event) {
       const Route& route = sampled_[event].route;
       std::vector<Reading> by_term(route.terms.size());
-      std::optional<uint64_t> lost;
-      for (const FirstThread& first : first_threads_) {
-        const std::vector<Reading> own = first.samplers->read(event);
-        for (size_t term = 0; term < own.size(); ++term) by_term[term] += own[term];
-        if (const auto own_lost = first.samplers->lost_samples(event))
-          lost = lost.value_or(0) + *own_lost;
-        if (event == 0) lost_tracking += first.samplers->lost_tracking_records().value_or(0);
+      size_t cpus = 1;
+      for (const Samplers* own : samplers()) {
+        add_to(by_term, own->read(event));
+        cpus = std::max(cpus, own->cpus_used(event));
       }
-      if (lost) results.sampled[event].lost = *lost;
       results.add_count(event, route.event, count_of(route.terms, by_term));
+      // A thread has a period of its own on each CPU.
+      uint64_t& at_most = results.sampled[event].last_periods.amount;
+      at_most = std::min(at_most, UINT64_MAX / cpus) * cpus;
     }
-    if (lost_tracking > 0) {
-      results.caveats.add(note(
-          fmt::format("{} of processes and libraries did not fit the buffer, so some samples may "
-                      "be in the wrong module.",
-                      counted(lost_tracking, "record"))));
+  }
+
+  std::vector<const Samplers*> samplers() const {
+    std::vector<const Samplers*> all;
+    for (const FirstThread& first : first_threads_) {
+      if (first.samplers) all.push_back(&*first.samplers);
     }
+    return all;
+  }
+
+  void count_losses() {
+    losses_.count(samplers(), [&](const Record& loss) { pipeline_.add(loss); });
+  }
+
+  uint64_t lost_records_other_than_samples() const {
+    uint64_t sum = 0;
+    for (const FirstThread& first : first_threads_) {
+      if (!first.samplers) continue;
+      const auto tracking = first.samplers->lost_tracking_records();
+      if (!tracking) return losses_.other_records();
+      sum += *tracking + first.counters.lost_final_readings().value_or(0);
+    }
+    return sum;
   }
 
   Mode mode_;
@@ -256,6 +328,7 @@ class KernelSource : public Source {
   CounterLayout inherited_;  // the layout, unless each thread has counters of its own
   size_t parts_;             // of the counters on each first thread
   Pipeline pipeline_;
+  LossCounter losses_;
   RingBuffers rings_;
   std::vector<FirstThread> first_threads_;
   bool is_privileged_;

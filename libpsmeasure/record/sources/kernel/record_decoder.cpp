@@ -146,7 +146,7 @@ std::optional<Record> decode_record(std::string_view bytes, const EventIndex& in
       break;
     case PERF_RECORD_LOST:
       if (const auto lost = take<LostBody>(bytes))
-        return Record{trailer.time, trailer.pid, trailer.tid, Loss{lost->records}};
+        return Record{trailer.time, trailer.pid, trailer.tid, RingOverflow{lost->records}};
       break;
     case PERF_RECORD_THROTTLE:
       if (event != index.end())

@@ -21,7 +21,9 @@ constexpr size_t kLargestRingBytes = size_t{8} << 20U;
 constexpr size_t kAllStackRingsBytes = size_t{64} << 20U;
 // 1,600 samples. Each thread has its own.
 constexpr size_t kOwnRingBytes = size_t{64} * 1024;
-// Final readings come once for each thread.
+// Final readings come once for each thread, but thousands of threads may end before psrun gets a
+// CPU. So their rings are large where memory can be locked, and are the first to shrink.
+constexpr size_t kAllReadingRingsBytes = size_t{8} << 20U;
 constexpr size_t kReadingRingDivisor = 8;
 
 [[noreturn]] void fail_to_map(int error) {
@@ -89,9 +91,17 @@ void RingBuffers::open() {
                                            : kRingBytes);
   bytes = std::max(bytes, stack_ring_bytes_);
   if (use_ == Use::kOwnThread) bytes = std::max(page, kOwnRingBytes);
-  while (!try_to_open(bytes)) {
+  const auto least_reading_bytes = [&] {
+    return std::max(page, std::min(bytes, kRingBytes) / kReadingRingDivisor);
+  };
+  size_t reading_bytes = roomy_reading_ring_bytes();
+  while (!try_to_open(bytes, std::max(reading_bytes, least_reading_bytes()))) {
     const int error = errno;
     rings_.clear();
+    if (reading_bytes > least_reading_bytes()) {
+      reading_bytes /= 2;
+      continue;
+    }
     if (bytes == page && use_ == Use::kOwnThread) {
       fail("cannot map a sample buffer: {}; raise `ulimit -l`", errno_text(error));
     }
@@ -100,15 +110,21 @@ void RingBuffers::open() {
   }
 }
 
-bool RingBuffers::try_to_open(size_t ring_bytes) {
-  const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+size_t RingBuffers::roomy_reading_ring_bytes() const {
+  const auto count = static_cast<size_t>(std::ranges::count(writers_, true, &Writer::has_own_ring));
+  if (count == 0) return 0;
+  // No more than this process may lock by itself, since the rest is shared with other ranks.
+  rlimit locked{};
+  ::getrlimit(RLIMIT_MEMLOCK, &locked);
+  const size_t allowed = std::min<size_t>(locked.rlim_cur, kAllReadingRingsBytes);
+  return std::bit_floor(std::min(allowed / count, kRingBytes));
+}
+
+bool RingBuffers::try_to_open(size_t ring_bytes, size_t reading_ring_bytes) {
   std::map<int, int> ring_of;
   for (const Writer& writer : writers_) {
     if (!ring_of.contains(writer.ring_key())) {
-      const size_t bytes =
-          writer.has_own_ring
-              ? std::max(page, std::min(ring_bytes, kRingBytes) / kReadingRingDivisor)
-              : ring_bytes;
+      const size_t bytes = writer.has_own_ring ? reading_ring_bytes : ring_bytes;
       // An event that is not inherited owns the ring. It also keeps the kernel from swapping the
       // first thread's counters with a child's, which would lose that child's final reading.
       perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);

@@ -48,7 +48,8 @@ class RingBuffers {
     int ring_key() const { return has_own_ring ? -fd : cpu; }
   };
 
-  bool try_to_open(size_t ring_bytes);
+  size_t roomy_reading_ring_bytes() const;
+  bool try_to_open(size_t ring_bytes, size_t reading_ring_bytes);
 
   Use use_;
   size_t stack_ring_bytes_;

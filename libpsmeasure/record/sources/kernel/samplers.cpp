@@ -2,24 +2,12 @@
 
 #include <sys/ioctl.h>
 
+#include <algorithm>
+
 #include "libpsmeasure/system/machine_info.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit {
-namespace {
-
-std::optional<uint64_t> lost_by(const std::vector<UniqueFd>& fds) {
-  uint64_t sum = 0;
-  for (const UniqueFd& fd : fds) {
-    std::optional<uint64_t> lost;
-    read_counter(fd.get(), &lost);
-    if (!lost) return std::nullopt;
-    sum += *lost;
-  }
-  return sum;
-}
-
-}  // namespace
 
 Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus,
                    pid_t tid, Start start, std::optional<Scope> scope, RingBuffers& rings)
@@ -74,16 +62,27 @@ std::vector<Reading> Samplers::read(size_t event) const {
   return by_term;
 }
 
+size_t Samplers::cpus_used(size_t event) const {
+  const auto has_counted = [](const UniqueFd& fd) { return read_counter(fd.get()).value > 0; };
+  ptrdiff_t most = 0;
+  for (const ByCpu& term : events_[event]) {
+    most = std::max(most, std::ranges::count_if(term, has_counted));
+  }
+  return static_cast<size_t>(most);
+}
+
 std::optional<uint64_t> Samplers::lost_samples(size_t event) const {
   uint64_t sum = 0;
   for (const ByCpu& term : events_[event]) {
-    const auto lost = lost_by(term);
+    const auto lost = records_lost_by(term);
     if (!lost) return std::nullopt;
     sum += *lost;
   }
   return sum;
 }
 
-std::optional<uint64_t> Samplers::lost_tracking_records() const { return lost_by(trackers_); }
+std::optional<uint64_t> Samplers::lost_tracking_records() const {
+  return records_lost_by(trackers_);
+}
 
 }  // namespace pskit

@@ -22,6 +22,8 @@ class Samplers {
   void set_enabled(bool is_enabled) const;
   // By term.
   std::vector<Reading> read(size_t event) const;
+  // The number of CPUs on which the event occurred.
+  size_t cpus_used(size_t event) const;
   // Empty where the kernel does not count losses for each event.
   std::optional<uint64_t> lost_samples(size_t event) const;
   std::optional<uint64_t> lost_tracking_records() const;

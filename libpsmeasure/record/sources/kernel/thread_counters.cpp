@@ -23,10 +23,6 @@ void run_empty_child() {
   while (::waitpid(static_cast<pid_t>(child), nullptr, __WALL) < 0 && errno == EINTR) continue;
 }
 
-void add_to(std::vector<Reading>& sums, const std::vector<Reading>& readings) {
-  for (size_t i = 0; i < sums.size(); ++i) sums[i] += readings[i];
-}
-
 bool is_exec(const Record& record) {
   const auto* renamed = std::get_if<ThreadName>(&record.what);
   return renamed != nullptr && renamed->by_exec;

@@ -6,6 +6,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "libpsmeasure/record/sources/regions/call_reader.hpp"
+#include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
 namespace {
@@ -100,7 +101,8 @@ std::string Clients::region_at(pid_t pid, pid_t tid, uint64_t time) {
   const auto found = threads_.find({pid, tid});
   if (found == threads_.end()) return "";
   for (auto thread = found->second.rbegin(); thread != found->second.rend(); ++thread) {
-    if (thread->record->started <= time) return region_in_log(*thread->record, time);
+    if (thread->record->started > time) continue;
+    return thread->has_ended ? "" : region_in_log(*thread->record, time);
   }
   return "";
 }
@@ -116,9 +118,29 @@ void Clients::number_thread(const TrackedThread& thread, uint64_t time) {
   }
 }
 
+void Clients::release_log(const TrackedThread& thread, uint64_t time) {
+  const auto found = threads_.find({thread.process->pid, thread.tid});
+  if (found == threads_.end()) return;
+  for (Client& client : found->second) {
+    if (client.has_ended || client.record->started > time) continue;
+    client.has_ended = true;
+    if (client.record->log.get() != 0) ending_.push_back(client.record);
+  }
+  // The timer's agent tells of a thread's end a little before it. Two looks for each end keep the
+  // queue short.
+  for (size_t looks = std::min<size_t>(ending_.size(), 2); looks > 0; --looks) {
+    const layout::Thread* oldest = ending_.front();
+    ending_.pop_front();
+    if (oldest->has_finished.get() != 0 || !is_alive(oldest->pid)) {
+      memory_->release_log_of(*oldest);
+    } else {
+      ending_.push_back(oldest);
+    }
+  }
+}
+
 std::string Clients::region_in_log(const layout::Thread& thread, uint64_t time) {
-  const auto* log = memory_->find<layout::Change>(
-      thread.log.get(), (layout::kLogEntries - 1) * sizeof(layout::Change));
+  const auto* log = memory_->find<layout::Change>(thread.log.get(), layout::kLogBytesAfterFirst);
   if (log == nullptr) return "";
   // The thread may be overwriting the oldest entry at this moment.
   const auto oldest_of = [](uint64_t length) {
@@ -160,7 +182,7 @@ void Clients::add_to(Report& report, const Threads& threads, bool has_ended) con
     // A plain count follows no threads, so they are numbered here, in the order of their ids.
     std::optional<int64_t> number;
     if (id.first == id.second) number = 0;
-    for (const auto& [thread, known_number] : records) {
+    for (const auto& [thread, known_number, is_gone] : records) {
       if (known_number) number = known_number;
       if (!number) number = ++last_numbers[id.first];
       const RegionTree tree(*memory_, *thread);
@@ -196,7 +218,8 @@ std::vector<CountOrReason> Clients::totals() {
   std::vector<Reading> sums(events_.counters().size());
   int counter_error = 0;
   for (const auto& [id, records] : threads_of(std::nullopt)) {
-    for (const auto& [thread, known_number] : records) {
+    for (const Client& client : records) {
+      const layout::Thread* thread = client.record;
       const std::vector<Reading> own = RegionTree(*memory_, *thread).whole_readings();
       for (size_t i = 0; i < own.size(); ++i) sums[i] += own[i];
       const auto error = static_cast<int>(thread->counter_error.get());

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <deque>
 #include <map>
 #include <memory>
 #include <set>
@@ -32,6 +33,7 @@ class Clients : public RegionLog {
   struct Client {
     const layout::Thread* record;
     std::optional<unsigned> number{};  // where a pipeline has followed the thread
+    bool has_ended = false;            // so its log may be another thread's by now
   };
   // One id has several records after an exec, or where the id was used again; oldest first.
   using Threads = std::map<Id, std::vector<Client>>;
@@ -45,6 +47,7 @@ class Clients : public RegionLog {
 
   std::string region_at(pid_t pid, pid_t tid, uint64_t time) override;
   void number_thread(const TrackedThread& thread, uint64_t time) override;
+  void release_log(const TrackedThread& thread, uint64_t time) override;
   std::string region_of(layout::Offset node);
   void set_simulated(layout::Offset node, std::vector<uint64_t> counts) {
     simulated_[node] = std::move(counts);
@@ -69,6 +72,7 @@ class Clients : public RegionLog {
   std::string obstacle_;
   Threads threads_;
   std::set<layout::Offset> seen_;
+  std::deque<const layout::Thread*> ending_;  // those that may yet write to their logs
   std::unordered_map<layout::Offset, std::string> paths_;
   SimulatedCounts simulated_;
   mutable std::atomic<bool> is_damaged_ = false;

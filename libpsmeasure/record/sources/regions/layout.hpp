@@ -14,7 +14,8 @@ namespace pskit::layout {
 // From the start of the region memory. 0 stands for none.
 using Offset = uint64_t;
 
-// Changes with any declaration here, since psrun and the library may be of different releases.
+// Changes with any declaration here, since psrun and the library may be of different releases. Only
+// a field that takes the place of padding, and may stay 0, needs no new version.
 inline constexpr uint64_t kLayoutVersion = 1;
 inline constexpr size_t kMaxNameBytes = 1024;
 inline constexpr uint64_t kLogEntries = 65536;
@@ -68,6 +69,8 @@ struct Header {
   std::atomic<uint64_t> used;
   std::atomic<Offset> newest_thread;
   std::atomic<uint32_t> is_full;
+  // The top of a stack of ended threads whose logs are spare: its offset, divided by the alignment.
+  std::atomic<uint32_t> spare_log;
 };
 
 struct Thread {
@@ -86,6 +89,7 @@ struct Thread {
   Cell missed_calls;
   Cell is_uncounted;  // it could not ask the simulator for its counts
   Cell has_finished;
+  Cell next_spare_log;  // written by the reader, once the thread has ended
 };
 
 struct Sum {
@@ -109,6 +113,8 @@ struct Change {
   Cell time;
   Cell node;
 };
+
+inline constexpr size_t kLogBytesAfterFirst = (kLogEntries - 1) * sizeof(Change);
 
 // A hash table. Then its slots.
 struct CallTable {

@@ -9,7 +9,7 @@ namespace pskit {
 namespace {
 
 constexpr size_t kCapacity = size_t{1} << 30U;
-// A log takes 1 MB of addresses for each thread.
+// A log takes 1 MB of addresses for each live thread.
 constexpr size_t kCapacityWithLogs = size_t{16} << 30U;
 // The program keeps the rest of a limited address space.
 constexpr size_t kPartsOfAddressSpace = 32;
@@ -69,6 +69,35 @@ void* RegionMemory::allocate_bytes(size_t bytes) {
   }
   header().is_full = 1;
   return nullptr;
+}
+
+// A thread is on the stack only once, so its link cannot change between the look and the exchange.
+layout::Change* RegionMemory::take_log() {
+  // Another process may have allocated what this one has not yet made accessible.
+  const auto is_within_reach = [&](layout::Offset offset, uint64_t bytes) {
+    return holds(offset, bytes, 0) && memory_->make_accessible(offset + bytes);
+  };
+  std::atomic<uint32_t>& spare = header().spare_log;
+  for (uint32_t top = spare; is_within_reach(top * kAlignment, sizeof(layout::Thread));) {
+    const auto& ended = *reinterpret_cast<const layout::Thread*>(bytes_ + top * kAlignment);
+    const layout::Offset log = ended.log.get();
+    if (!is_within_reach(log, layout::kLogEntries * sizeof(layout::Change))) break;
+    if (spare.compare_exchange_weak(top, static_cast<uint32_t>(ended.next_spare_log.get()))) {
+      return reinterpret_cast<layout::Change*>(bytes_ + log);
+    }
+  }
+  return allocate<layout::Change>(layout::kLogBytesAfterFirst);
+}
+
+void RegionMemory::release_log_of(const layout::Thread& thread) {
+  static_assert(kCapacityWithLogs / kAlignment <= UINT32_MAX);
+  const layout::Offset offset = offset_of(&thread);
+  layout::Cell& next = reinterpret_cast<layout::Thread*>(bytes_ + offset)->next_spare_log;
+  std::atomic<uint32_t>& spare = header().spare_log;
+  uint32_t top = spare;
+  next.set(top);
+  while (!spare.compare_exchange_weak(top, static_cast<uint32_t>(offset / kAlignment)))
+    next.set(top);
 }
 
 bool RegionMemory::holds(layout::Offset offset, uint64_t bytes, uint64_t extra_bytes) const {

@@ -19,8 +19,8 @@ inline constexpr const char* kSessionVariable = "PS_HWPC_SESSION";
 // thread sends no messages: it keeps its running sums here, where psrun can read them at any
 // moment, even after SIGKILL.
 //
-// Any thread of any process may allocate, with no lock, and nothing is ever freed. Each record has
-// one writer. Records refer to each other by offset, since each process maps the memory at an
+// Any thread of any process may allocate, with no lock, and only logs are used again. Each record
+// has one writer. Records refer to each other by offset, since each process maps the memory at an
 // address of its own. The program can overwrite any of it, so a reader reaches records only through
 // find(), and checks what they say.
 class RegionMemory {
@@ -47,6 +47,11 @@ class RegionMemory {
   Record* allocate(size_t extra_bytes = 0) {
     return static_cast<Record*>(allocate_bytes(sizeof(Record) + extra_bytes));
   }
+  // A spare one, which is not zeroed, or else a new one; null where there is no room.
+  layout::Change* take_log();
+  // At most once for a thread, when nothing writes or reads its log any more.
+  void release_log_of(const layout::Thread& thread);
+
   layout::Offset offset_of(const void* record) const {
     return static_cast<layout::Offset>(static_cast<const char*>(record) - bytes_);
   }

@@ -156,7 +156,7 @@ class TimerSource : public Source {
   // What no thread has owned up to goes to the program's first task.
   void book(const Record& record, const Loss& loss) {
     TaskState& task = record.pid != 0 ? pipeline_.task_of(record) : pipeline_.tasks().open().at(0);
-    for (SampledEvent& event : task.sampled) event.lost += loss.records;
+    for (SampledEvent& event : task.sampled) event.lost += loss.samples;
   }
 
   // All of its code, since the process may be gone by the time that more is needed.
