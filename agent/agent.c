@@ -83,8 +83,8 @@ __attribute__((destructor)) static void on_process_end(void) {
 }
 
 static void before_fork(void) {
-  forking_thread[0] = (uint64_t)getpid();
-  forking_thread[1] = (uint64_t)gettid();
+  forking_thread[0] = (uint64_t)task_ids().pid;
+  forking_thread[1] = (uint64_t)task_ids().tid;
 }
 
 static void in_forked_child(void) {
@@ -140,9 +140,12 @@ AGENT_EXPORT int pthread_create(pthread_t* thread, const pthread_attr_t* attribu
   struct ThreadStart* start = current_channel() != NULL ? malloc(sizeof *start) : NULL;
   if (start == NULL)
     return NEXT(pthread_create, next_pthread_create)(thread, attributes, function, argument);
+  const struct TaskIds parent = task_ids();
   const uint64_t place = __atomic_add_fetch(&threads_created, 1, __ATOMIC_RELAXED);
-  *start = (struct ThreadStart){
-      function, argument, {(uint64_t)getpid(), (uint64_t)gettid(), place}, program_blocks_signal()};
+  *start = (struct ThreadStart){function,
+                                argument,
+                                {(uint64_t)parent.pid, (uint64_t)parent.tid, place},
+                                program_blocks_signal()};
   const int error =
       NEXT(pthread_create, next_pthread_create)(thread, attributes, run_thread, start);
   if (error != 0) free(start);

@@ -23,6 +23,8 @@ bool connect_to_psrun(void);
 /* Null unless this very process is measured; a vfork child shares the memory, but is not. */
 struct Channel* current_channel(void);
 void adopt_channel_after_fork(void);
+/* As psrun knows the calling thread. Only its first call in a thread reads /proc. */
+struct TaskIds task_ids(void);
 bool send_values(enum SlotKind kind, const uint64_t* values, size_t count);
 /* For what is never sent again: it is counted where it does not fit. */
 void send_once(enum SlotKind kind, const uint64_t* values, size_t count);

@@ -63,11 +63,11 @@ static char next_character(struct Reader* reader) {
 }
 
 /* Also consumes the character that ends the number. */
-static uint64_t read_hex(struct Reader* reader) {
+static uint64_t read_number(struct Reader* reader, uint64_t base) {
   for (uint64_t value = 0;;) {
     const char c = next_character(reader);
     if ((c < '0' || c > '9') && (c < 'a' || c > 'f')) return value;
-    value = value * 16 + (uint64_t)(c <= '9' ? c - '0' : c - 'a' + 10);
+    value = value * base + (uint64_t)(c <= '9' ? c - '0' : c - 'a' + 10);
   }
 }
 
@@ -102,13 +102,17 @@ static bool announce_code_between(uint64_t first, uint64_t last) {
   if (reader.fd < 0) return false;
   do {
     struct Range range;
-    range.start = read_hex(&reader);
-    range.end = read_hex(&reader);
+    range.start = read_number(&reader, 16);
+    range.end = read_number(&reader, 16);
     if (range.start > last) break;
     if (range.end > first && skip_to(&reader, 'x', ' ') == 'x') {
       skip_to(&reader, ' ', ' ');
-      const uint64_t values[] = {range.start, range.end - range.start, read_hex(&reader)};
-      if (send_path(&reader) && send_values(kSlotMapping, values, 3)) remember(range);
+      const uint64_t offset = read_number(&reader, 16);
+      const uint64_t major = read_number(&reader, 16);
+      const uint64_t device = major << 32U | read_number(&reader, 16);
+      const uint64_t values[] = {range.start, range.end - range.start, offset, device,
+                                 read_number(&reader, 10)};
+      if (send_path(&reader) && send_values(kSlotMapping, values, 5)) remember(range);
     } else {
       skip_to(&reader, '\n', '\n');
     }

@@ -6,6 +6,19 @@
 
 static struct Channel* channel;
 static pid_t measured_pid;
+static struct PsrunsNamespace psruns_namespace;
+static AGENT_THREAD_LOCAL struct TaskIds known_outer_ids;
+
+struct TaskIds task_ids(void) {
+  if (!psruns_namespace.is_outer) return own_ids();
+  if (known_outer_ids.pid == 0) known_outer_ids = outer_ids(&psruns_namespace);
+  return known_outer_ids;
+}
+
+static void adopt_channel(void) {
+  const bool is_wanted = channel->only_pid == 0 || channel->only_pid == task_ids().pid;
+  measured_pid = is_wanted ? getpid() : 0;
+}
 
 bool connect_to_psrun(void) {
   const char* address = getenv(PSKIT_CHANNEL_VARIABLE);
@@ -18,22 +31,27 @@ bool connect_to_psrun(void) {
   close(fd);
   if (found == MAP_FAILED) return false;
   channel = found;
-  adopt_channel_after_fork();
+  find_psruns_namespace(&psruns_namespace, address);
+  adopt_channel();
   return true;
 }
 
 void adopt_channel_after_fork(void) {
-  if (channel != NULL && (channel->only_pid == 0 || channel->only_pid == getpid()))
-    measured_pid = getpid();
+  if (channel == NULL) return;
+  follow_fork(&psruns_namespace);
+  known_outer_ids.pid = 0;
+  adopt_channel();
 }
 
 struct Channel* current_channel(void) {
-  return measured_pid == getpid() ? channel : NULL;
+  if (measured_pid != getpid()) return NULL;
+  /* A thread that cannot say who it is sends nothing. */
+  return !psruns_namespace.is_outer || task_ids().pid != 0 ? channel : NULL;
 }
 
 static bool send_slot(enum SlotKind kind, const void* payload, size_t bytes) {
   struct Slot* slot = current_channel() != NULL ? claim_slot(channel, kind, 0) : NULL;
-  if (slot != NULL) fill_slot(slot, payload, bytes);
+  if (slot != NULL) fill_slot(slot, task_ids(), payload, bytes);
   return slot != NULL;
 }
 

@@ -73,7 +73,7 @@ static void copy_far_frames(struct StackCopy* copy, uint64_t stack_pointer) {
 }
 
 static void copy_wanted_pages(struct StackCopy* copy, const struct Channel* channel) {
-  const uint64_t* wanted = channel->wanted_pages[gettid() % kWantedLists];
+  const uint64_t* wanted = channel->wanted_pages[task_ids().tid % kWantedLists];
   for (size_t i = 0; i < kWantedPages; ++i) {
     const uint64_t page = __atomic_load_n(&wanted[i], __ATOMIC_RELAXED);
     if (page != 0) add_window(copy, page);

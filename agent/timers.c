@@ -42,7 +42,7 @@ static void take_sample(int signal_number, siginfo_t* info, void* context) {
   tell_loss();
   struct Slot* slot = claim_sample(channel, periods_of(info));
   if (slot != NULL) {
-    fill_sample(slot, address, capture_stack(channel, context));
+    fill_sample(slot, task_ids(), address, capture_stack(channel, context));
   } else {
     untold_loss += periods_of(info);
   }

@@ -69,11 +69,6 @@ __attribute__((destructor)) void at_exit() {
   run_on_process(&ClientProcess::end);
 }
 
-bool is_left_out(const RegionMemory& memory) {
-  const uint64_t only = memory.header().only_pid.get();
-  return only != 0 && only != static_cast<uint64_t>(::getpid());
-}
-
 }  // namespace
 
 constinit std::atomic<int> marking = kUndecided;
@@ -105,10 +100,22 @@ unsigned ClientProcess::number_of(ClientThread& thread) {
 
 void ClientProcess::look_for_psrun() {
   if (std::exchange(has_looked_for_psrun_, true)) return;
-  RegionMemory::Joining joining =
-      RegionMemory::join(environment_value(kSessionVariable).value_or(""));
+  const std::string address = environment_value(kSessionVariable).value_or("");
+  RegionMemory::Joining joining = RegionMemory::join(address);
+  if (joining.memory) find_psruns_namespace(&psruns_namespace_, address.c_str());
   psruns_memory_ = std::move(joining.memory);
   is_psrun_of_other_release_ = joining.is_of_other_release;
+}
+
+// Regions meet their thread's samples and report by these.
+TaskIds ClientProcess::ids_of_calling_thread() const {
+  const TaskIds outer = psruns_namespace_.is_outer ? outer_ids(&psruns_namespace_) : TaskIds{};
+  return outer.pid != 0 ? outer : own_ids();
+}
+
+bool ClientProcess::is_left_out() const {
+  const uint64_t only = memory().header().only_pid.get();
+  return only != 0 && only != static_cast<uint64_t>(ids_of_calling_thread().pid);
 }
 
 bool ClientProcess::is_simulated() {
@@ -119,7 +126,7 @@ bool ClientProcess::is_simulated() {
 int ClientProcess::decide_marking() {
   if (is_turned_off()) return PS_SUCCESS;
   look_for_psrun();
-  if (psruns_memory_) return is_left_out(*psruns_memory_) ? PS_SUCCESS : kRecording;
+  if (psruns_memory_) return is_left_out() ? PS_SUCCESS : kRecording;
   if (is_psrun_of_other_release_) {
     throw CodedError(PS_ERROR_OTHER_RELEASE, ps_strerror(PS_ERROR_OTHER_RELEASE));
   }
@@ -135,8 +142,9 @@ int ClientProcess::prepare_record() {
   if (thread.record != nullptr) return kRecording;
   auto* record = memory().allocate<layout::Thread>();
   if (record == nullptr) throw std::bad_alloc();
-  record->pid = ::getpid();
-  record->tid = ::gettid();
+  const TaskIds ids = ids_of_calling_thread();
+  record->pid = ids.pid;
+  record->tid = ids.tid;
   record->started = monotonic_time();
   std::atomic<layout::Offset>& newest = memory().header().newest_thread;
   for (layout::Offset previous = newest; thread.record == nullptr;) {
@@ -181,6 +189,7 @@ void ClientProcess::end_thread() {
 
 void ClientProcess::continue_in_child() {
   SelfProfiler::close_all();
+  if (psruns_memory_) follow_fork(&psruns_namespace_);
   for (ClientThread& thread : threads_) {
     if (thread.regions) thread.regions->close_counters();
     if (thread.stopwatch) thread.stopwatch->close_counters();
@@ -191,7 +200,7 @@ void ClientProcess::continue_in_child() {
   if (marking == kRecording) {
     marking = code_of([&] {
       if (own_run_) own_run_ = own_run_->for_child();
-      return is_left_out(memory()) ? PS_SUCCESS : kRecording;
+      return is_left_out() ? PS_SUCCESS : kRecording;
     });
   }
   if (parent == nullptr) return;

@@ -11,6 +11,7 @@
 #include "libpshwpc/own_run.hpp"
 #include "libpshwpc/region_recorder.hpp"
 #include "libpshwpc/stopwatch.hpp"
+#include "libpsmeasure/system/outer_ids.h"
 
 namespace pskit::api {
 
@@ -65,6 +66,8 @@ class ClientProcess {
   ClientProcess();
 
   void look_for_psrun();
+  TaskIds ids_of_calling_thread() const;
+  bool is_left_out() const;
   int decide_marking();
   int prepare_record();
   RegionMemory& memory() const { return own_run_ ? own_run_->memory() : *psruns_memory_; }
@@ -77,6 +80,7 @@ class ClientProcess {
   bool has_looked_for_psrun_ = false;
   bool is_psrun_of_other_release_ = false;
   std::unique_ptr<RegionMemory> psruns_memory_;
+  PsrunsNamespace psruns_namespace_{};
   std::unique_ptr<OwnRun> own_run_;
 };
 

@@ -31,7 +31,7 @@ PSKIT_IN_HANDLER void take_sample(int /*signal*/, siginfo_t* info, void* context
   const auto place = static_cast<size_t>(info->si_value.sival_int);
   if (info->si_code != SI_TIMER || place >= kPlaces || channels[place] == nullptr) return;
   if (Slot* slot = claim_sample(channels[place], periods_of(info)))
-    fill_sample(slot, interrupted_address(context), 0);
+    fill_sample(slot, own_ids(), interrupted_address(context), 0);
 }
 
 bool is_ours(int signal) {

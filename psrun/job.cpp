@@ -8,6 +8,7 @@
 #include "common/text.hpp"
 #include "libpsmeasure/record/output/execution.hpp"
 #include "libpsmeasure/record/this_machine.hpp"
+#include "libpsmeasure/system/proc_paths.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 #include "psrun/child.hpp"
 #include "psrun/measurement.hpp"
@@ -101,8 +102,9 @@ std::string program_of(const Options& options) {
   if (!options.pid) return options.command.empty() ? "" : find_program(options.command.front());
   const pid_t pid = *options.pid;
   if (!is_alive(pid)) fail("--pid: there is no process {}", pid);
-  const std::string owner = status_field(pid, "Tgid");
-  if (owner != std::to_string(pid)) fail("--pid: {} is a thread; give its process, {}", pid, owner);
+  const pid_t owner =
+      id_of_listed(parse_integer<pid_t>(status_field(pid, "Tgid")).value_or(pid)).value_or(pid);
+  if (owner != pid) fail("--pid: {} is a thread; give its process, {}", pid, owner);
   const std::string executable = executable_of(pid);
   return executable.empty() ? name_of_task(pid, pid) : executable;
 }

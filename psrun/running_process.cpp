@@ -22,12 +22,13 @@ std::optional<std::chrono::microseconds> RunningProcess::interval() const {
 
 bool RunningProcess::has_ended() {
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
-  return is_told_to_end_ || !is_alive(pid_) ||
+  return is_told_to_end_ || !has_lived_since(pid_, given_at_) ||
          (duration_seconds_ && elapsed.count() >= *duration_seconds_);
 }
 
 Progress RunningProcess::progress() {
   Progress progress;
+  if (is_alive(pid_) && !has_lived_since(pid_, given_at_)) return progress;
   const auto now = usage_of(pid_, false);
   if (now && usage_at_start_) {
     const ResourceUsage& before = *usage_at_start_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/clock.hpp"
 #include "psrun/subject.hpp"
 
 namespace pskit::psrun {
@@ -19,6 +20,7 @@ class RunningProcess : public Subject {
 
  private:
   pid_t pid_;
+  uint64_t given_at_ = monotonic_time();  // later, the id may be another process's
   std::optional<double> duration_seconds_;
   std::chrono::steady_clock::time_point started_;
   std::optional<ResourceUsage> usage_at_start_;

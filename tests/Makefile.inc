@@ -15,6 +15,7 @@ END_TO_END_TESTS = \
   tests/e2e/gates.sh \
   tests/e2e/golden.sh \
   tests/e2e/html.sh \
+  tests/e2e/identity.sh \
   tests/e2e/inputs.sh \
   tests/e2e/installed.sh \
   tests/e2e/known_answers.sh \

@@ -39,8 +39,11 @@ std::string_view bytes_of(const Elf_Data* data) {
 }  // namespace
 
 std::optional<ElfFile> ElfFile::open(const std::string& path) {
+  return open(open_regular_file(path));
+}
+
+std::optional<ElfFile> ElfFile::open(UniqueFd fd) {
   elf_version(EV_CURRENT);
-  UniqueFd fd = open_regular_file(path);
   if (!fd) return std::nullopt;
   Elf* elf = elf_begin(fd.get(), ELF_C_READ, nullptr);
   ElfFile file(std::move(fd), elf);
@@ -48,17 +51,21 @@ std::optional<ElfFile> ElfFile::open(const std::string& path) {
   return file;
 }
 
-std::optional<ElfFile> ElfFile::open_vdso() {
-  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(::getauxval(AT_SYSINFO_EHDR));
-  if (header == nullptr) return std::nullopt;
-  // The section headers come last. libelf wants memory that it may write to.
-  const auto* start = reinterpret_cast<const char*>(header);
-  std::vector<char> image(start,
-                          start + header->e_shoff + size_t{header->e_shnum} * header->e_shentsize);
+std::optional<ElfFile> ElfFile::from_image(std::vector<char> image) {
   elf_version(EV_CURRENT);
   ElfFile file({}, elf_memory(image.data(), image.size()));
   file.image_ = std::move(image);
+  if (elf_kind(file.handle()) != ELF_K_ELF) return std::nullopt;
   return file;
+}
+
+std::optional<ElfFile> ElfFile::open_vdso() {
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(::getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return std::nullopt;
+  // The section headers come last.
+  const auto* start = reinterpret_cast<const char*>(header);
+  return from_image(
+      {start, start + header->e_shoff + size_t{header->e_shnum} * header->e_shentsize});
 }
 
 ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end) {
@@ -69,14 +76,25 @@ ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end)
   }
 }
 
-std::vector<Symbol> ElfFile::exported_functions() const {
+void ElfFile::close_descriptor() {
+  if (fd_) elf_cntl(elf_.get(), ELF_C_FDDONE);
+  fd_.reset();
+}
+
+std::string ElfFile::bytes_at(uint64_t offset, size_t size) const {
+  return std::string(
+      bytes_of(elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(offset), size, ELF_T_BYTE)));
+}
+
+std::vector<Symbol> ElfFile::functions() const {
   std::vector<Symbol> found;
   for (const NamedSection& table : sections_of(elf_.get())) {
-    if (table.header.sh_type != SHT_DYNSYM) continue;
+    if (table.header.sh_type != SHT_DYNSYM && table.header.sh_type != SHT_SYMTAB) continue;
     GElf_Sym symbol{};
     for (int i = 0; gelf_getsym(elf_getdata(table.section, nullptr), i, &symbol) != nullptr; ++i) {
       const char* name = elf_strptr(elf_.get(), table.header.sh_link, symbol.st_name);
-      if (name != nullptr && symbol.st_size > 0)
+      if (name != nullptr && symbol.st_size > 0 && symbol.st_shndx != SHN_UNDEF &&
+          GELF_ST_TYPE(symbol.st_info) != STT_OBJECT && GELF_ST_TYPE(symbol.st_info) != STT_TLS)
         found.push_back({symbol.st_value, symbol.st_size, name});
     }
   }

@@ -19,14 +19,20 @@ class ElfFile {
  public:
   // Empty where the file is missing or is not ELF.
   static std::optional<ElfFile> open(const std::string& path);
+  static std::optional<ElfFile> open(UniqueFd fd);
+  static std::optional<ElfFile> from_image(std::vector<char> image);
 
   // The kernel maps the same one into every 64-bit process.
   static std::optional<ElfFile> open_vdso();
 
   Elf* handle() const { return elf_.get(); }
-  // The vDSO's bytes; empty for a file.
+  // Empty for one that is read from a file.
   std::string_view image() const { return {image_.data(), image_.size()}; }
-  std::vector<Symbol> exported_functions() const;
+  // What has been read stays valid, but nothing more can be.
+  void close_descriptor();
+  std::string bytes_at(uint64_t offset, size_t size) const;
+  // Of both symbol tables, with their aliases.
+  std::vector<Symbol> functions() const;
   uint64_t section_address(std::string_view name) const;
   // In hexadecimal; empty where it has none.
   std::string build_id() const;
@@ -54,7 +60,6 @@ class ElfFile {
   // Uncompressed, and valid while this object lives. Empty where there is no such section.
   std::string_view section_content(std::string_view name) const;
 
- private:
   struct Segment {
     uint32_t type;
     uint64_t offset;
@@ -63,7 +68,9 @@ class ElfFile {
     uint64_t alignment;
     uint32_t flags;
   };
+  const std::vector<Segment>& segments() const { return segments_; }
 
+ private:
   ElfFile(UniqueFd fd, Elf* elf);
   std::vector<std::string> dynamic_strings(int64_t tag) const;
 

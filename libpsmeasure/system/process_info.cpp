@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/sysmacros.h>
 #include <sys/xattr.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "common/clock.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/system/proc_paths.hpp"
 
 namespace pskit {
 namespace {
@@ -20,7 +22,8 @@ namespace {
 std::vector<pid_t> numbered_entries(const std::string& directory) {
   std::vector<pid_t> numbers;
   for (const std::string& name : list_directory(directory)) {
-    if (const auto number = parse_integer<pid_t>(name)) numbers.push_back(*number);
+    const auto number = parse_integer<pid_t>(name);
+    if (const auto id = number ? id_of_listed(*number) : std::nullopt) numbers.push_back(*id);
   }
   std::ranges::sort(numbers);
   return numbers;
@@ -35,9 +38,11 @@ class StatFields {
       fields_ = words(text.substr(name_end + 1));
     }
   }
-  explicit StatFields(pid_t pid) : StatFields(fmt::format("/proc/{}", pid)) {}
+  explicit StatFields(pid_t pid) : StatFields(proc_directory(pid)) {}
 
   char state() const { return fields_.empty() ? 'X' : fields_[0][0]; }
+  // The first thread shows as a zombie while the others run on.
+  bool is_alive() const { return state() != 'X' && (state() != 'Z' || number(20) > 1); }
   uint64_t number(size_t field) const {
     return field - 3 < fields_.size() ? parse_integer<uint64_t>(fields_[field - 3]).value_or(0) : 0;
   }
@@ -47,17 +52,32 @@ class StatFields {
 };
 
 // "55d0c0a00000-55d0c0a21000 r-xp 00002000 fe:01 1234    /usr/bin/a name"
-std::optional<Mapping> parse_code_mapping(const std::string& line) {
+std::optional<Mapping> parse_mapping(const std::string& line, bool only_code) {
   const std::vector<std::string> fields = words(line);
-  if (fields.size() < 5 || !contains(fields[1], "x")) return std::nullopt;
+  if (fields.size() < 5 || (only_code && !contains(fields[1], "x"))) return std::nullopt;
   const std::vector<std::string> range = split(fields[0], '-');
   const auto start = parse_integer<uint64_t>(range.front(), 16);
   const auto end = parse_integer<uint64_t>(range.back(), 16);
   const auto offset = parse_integer<uint64_t>(fields[2], 16);
   if (!start || !end || !offset) return std::nullopt;
   const size_t path = line.find_first_of("/[");
-  return Mapping{*start, *end - *start, *offset, path == std::string::npos ? "" : line.substr(path),
-                 ""};
+  const std::vector<std::string> device = split(fields[3], ':');
+  return Mapping{*start,
+                 *end - *start,
+                 *offset,
+                 path == std::string::npos ? "" : line.substr(path),
+                 "",
+                 file_id(parse_integer<uint64_t>(device.front(), 16).value_or(0),
+                         parse_integer<uint64_t>(device.back(), 16).value_or(0),
+                         parse_integer<uint64_t>(fields[4]).value_or(0))};
+}
+
+std::vector<Mapping> listed_mappings(pid_t pid, bool only_code) {
+  std::vector<Mapping> mappings;
+  for (const std::string& line : split(read_system_file(proc_directory(pid) + "/maps"), '\n')) {
+    if (auto mapping = parse_mapping(line, only_code)) mappings.push_back(std::move(*mapping));
+  }
+  return mappings;
 }
 
 // "se.exec_start   :   4435742.162449", in milliseconds of its CPU's clock for tasks.
@@ -88,23 +108,34 @@ ResourceUsage& ResourceUsage::operator+=(const ResourceUsage& other) {
   return *this;
 }
 
-std::vector<pid_t> threads_of(pid_t pid) {
-  return numbered_entries(fmt::format("/proc/{}/task", pid));
+std::optional<FileId> file_id(uint64_t major, uint64_t minor, uint64_t inode) {
+  if (inode == 0) return std::nullopt;
+  return FileId{makedev(static_cast<unsigned>(major), static_cast<unsigned>(minor)), inode};
 }
+
+std::optional<pid_t> Sighting::readable_task() const {
+  if (!has_lived_since(pid, time)) return std::nullopt;
+  // Once the first thread has ended, /proc shows its process with no memory.
+  if (StatFields(pid).state() != 'Z') return pid;
+  return tid != pid && exists(proc_directory(pid, tid)) ? std::optional(tid) : std::nullopt;
+}
+
+std::vector<pid_t> threads_of(pid_t pid) { return numbered_entries(proc_directory(pid) + "/task"); }
 
 std::vector<pid_t> children_of(pid_t pid) {
   std::vector<pid_t> children;
   if (!exists("/proc/thread-self/children")) {  // an option of the kernel's build
     children = numbered_entries("/proc");
     std::erase_if(children, [&](pid_t other) {
-      return StatFields(other).number(4) != static_cast<uint64_t>(pid);
+      return id_of_listed(static_cast<pid_t>(StatFields(other).number(4))) != pid;
     });
     return children;
   }
-  for (const pid_t tid : threads_of(pid)) {
-    for (const std::string& child :
-         words(read_system_file(fmt::format("/proc/{}/task/{}/children", pid, tid)))) {
-      children.push_back(parse_integer<pid_t>(child).value_or(0));
+  const std::string tasks = proc_directory(pid) + "/task/";
+  for (const std::string& task : list_directory(tasks)) {
+    for (const std::string& child : words(read_system_file(tasks + task + "/children"))) {
+      if (const auto id = id_of_listed(parse_integer<pid_t>(child).value_or(0)))
+        children.push_back(*id);
     }
   }
   return children;
@@ -117,15 +148,11 @@ std::vector<pid_t> trees_of(std::vector<pid_t> roots) {
   return roots;
 }
 
-bool is_alive(pid_t pid) {
-  // The first thread shows as a zombie while the others run on.
-  const StatFields stat(pid);
-  return stat.state() != 'X' && (stat.state() != 'Z' || stat.number(20) > 1);
-}
+bool is_alive(pid_t pid) { return StatFields(pid).is_alive(); }
 
 // The scheduler's clocks differ from CPU to CPU, so the present is read on the same one.
 std::optional<uint64_t> time_of_last_run(pid_t pid) {
-  const auto then = scheduler_time_in(fmt::format("/proc/{}", pid));
+  const auto then = scheduler_time_in(proc_directory(pid));
   cpu_set_t allowed;
   cpu_set_t only{};
   CPU_SET(StatFields(pid).number(39), &only);
@@ -149,48 +176,40 @@ std::optional<int64_t> start_time_of(pid_t pid) {
          static_cast<int64_t>(stat.number(22)) / ::sysconf(_SC_CLK_TCK);
 }
 
-bool existed_at(pid_t pid, uint64_t time) {
+bool has_lived_since(pid_t pid, uint64_t time) {
   const StatFields stat(pid);
-  const uint64_t elapsed = monotonic_time() - time;
+  const uint64_t elapsed = std::max(monotonic_time(), time) - time;
   timespec now{};
-  if (stat.state() == 'X' || ::clock_gettime(CLOCK_BOOTTIME, &now) != 0) return false;
+  if (!stat.is_alive() || ::clock_gettime(CLOCK_BOOTTIME, &now) != 0) return false;
   const auto tick = static_cast<uint64_t>(1000000000 / ::sysconf(_SC_CLK_TCK));
   const auto since_boot = static_cast<uint64_t>(now.tv_sec * 1000000000 + now.tv_nsec);
   return since_boot - stat.number(22) * tick >= elapsed;
 }
 
 std::string name_of_task(pid_t pid, pid_t tid) {
-  return read_system_file(fmt::format("/proc/{}/task/{}/comm", pid, tid));
+  return read_system_file(proc_directory(pid, tid) + "/comm");
 }
 
 std::string executable_of(pid_t pid) {
-  const std::string link = fmt::format("/proc/{}/exe", pid);
+  const std::string link = proc_directory(pid) + "/exe";
   const std::string path = real_path(link);
-  return path == link ? "" : path;
+  // In another mount namespace, that path is another file's.
+  return path != link && is_same_file(path, link) ? path : "";
 }
 
 std::vector<std::string> arguments_of(pid_t pid) {
   std::vector<std::string> arguments =
-      split(read_system_file(fmt::format("/proc/{}/cmdline", pid)), '\0');
+      split(read_system_file(proc_directory(pid) + "/cmdline"), '\0');
   if (!arguments.empty() && arguments.back().empty()) arguments.pop_back();
   return arguments;
 }
 
-std::vector<Mapping> code_mappings_of(pid_t pid) {
-  std::vector<Mapping> mappings;
-  for (const std::string& line : split(read_system_file(fmt::format("/proc/{}/maps", pid)), '\n')) {
-    if (auto mapping = parse_code_mapping(line)) mappings.push_back(std::move(*mapping));
-  }
-  return mappings;
-}
+std::vector<Mapping> mappings_of(pid_t pid) { return listed_mappings(pid, false); }
+
+std::vector<Mapping> code_mappings_of(pid_t pid) { return listed_mappings(pid, true); }
 
 std::string status_field(pid_t pid, std::string_view name) {
-  for (const std::string& line :
-       split(read_system_file(fmt::format("/proc/{}/status", pid)), '\n')) {
-    if (line.starts_with(fmt::format("{}:", name)))
-      return std::string(trim(line.substr(name.size() + 1)));
-  }
-  return "";
+  return status_field_in(proc_directory(pid), name);
 }
 
 std::optional<ResourceUsage> usage_of(pid_t pid, bool with_children) {
@@ -221,7 +240,7 @@ ResourceUsage usage_from(const rusage& usage) {
 }
 
 std::optional<WaitingPlace> waiting_place(pid_t pid, pid_t tid) {
-  const std::string directory = fmt::format("/proc/{}/task/{}", pid, tid);
+  const std::string directory = proc_directory(pid, tid);
   const std::vector<std::string> call = words(read_system_file(directory + "/syscall"));
   if (call.empty()) {
     const char state = StatFields(directory).state();
@@ -237,7 +256,7 @@ std::optional<WaitingPlace> waiting_place(pid_t pid, pid_t tid) {
 }
 
 std::string memory_of(pid_t pid, uint64_t address, size_t size) {
-  const UniqueFd fd(::open(fmt::format("/proc/{}/mem", pid).c_str(), O_RDONLY | O_CLOEXEC));
+  const UniqueFd fd(::open((proc_directory(pid) + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes(size, '\0');
   bytes.resize(static_cast<size_t>(
       std::max<ssize_t>(::pread(fd.get(), bytes.data(), size, static_cast<off_t>(address)), 0)));

@@ -23,13 +23,33 @@ struct ResourceUsage {
   ResourceUsage& operator+=(const ResourceUsage& other);
 };
 
+struct FileId {
+  uint64_t device = 0;
+  uint64_t inode = 0;
+  bool operator==(const FileId&) const = default;
+};
+// Empty for memory that has no file, whose inode is 0.
+std::optional<FileId> file_id(uint64_t major, uint64_t minor, uint64_t inode);
+
 // Code in the memory of a process.
 struct Mapping {
   uint64_t start = 0;
   uint64_t length = 0;
   uint64_t file_offset = 0;
-  std::string path;
+  std::string path;  // as the process, or else the reader of /proc, would spell it
   std::string build_id;
+  std::optional<FileId> file{};
+};
+
+// A thread of the run, at a time of monotonic_time() when it was there. By now, its ids may have
+// passed to a process that is none of this run's, and that one must never be read.
+struct Sighting {
+  pid_t pid = 0;
+  pid_t tid = 0;
+  uint64_t time = 0;
+
+  // An id under which /proc shows that same process's memory; empty once it has ended.
+  std::optional<pid_t> readable_task() const;
 };
 
 std::vector<pid_t> threads_of(pid_t pid);
@@ -43,11 +63,12 @@ bool is_alive(pid_t pid);
 std::optional<uint64_t> time_of_last_run(pid_t pid);
 // In seconds since 1970, rounded down.
 std::optional<int64_t> start_time_of(pid_t pid);
-// Whether the process that has this id now had it at that time of monotonic_time() too.
-bool existed_at(pid_t pid, uint64_t time);
+// Whether a process that had this id at that time of monotonic_time() is still alive.
+bool has_lived_since(pid_t pid, uint64_t time);
 std::string name_of_task(pid_t pid, pid_t tid);
 std::string executable_of(pid_t pid);
 std::vector<std::string> arguments_of(pid_t pid);
+std::vector<Mapping> mappings_of(pid_t pid);
 std::vector<Mapping> code_mappings_of(pid_t pid);
 // A line of /proc/PID/status, such as "VmPeak"; empty where there is none.
 std::string status_field(pid_t pid, std::string_view name);

@@ -7,6 +7,7 @@
 #include "common/clock.hpp"
 #include "common/error.hpp"
 #include "libpsmeasure/system/handshake.h"
+#include "libpsmeasure/system/proc_paths.hpp"
 
 namespace pskit {
 
@@ -25,7 +26,7 @@ std::unique_ptr<SharedMemory> SharedMemory::create(Sharing sharing, size_t size)
   // Other processes decide how much of a file is used.
   if (!memory || !memory->make_accessible(file ? size : sizeof key)) return nullptr;
   ::memcpy(memory->data_, &key, sizeof key);
-  memory->address_ = fmt::format("/proc/{}/fd/{} {}", ::getpid(), file.get(), key);
+  memory->address_ = fmt::format("{}/fd/{} {}", proc_directory(::getpid()), file.get(), key);
   memory->file_ = std::move(file);
   return memory;
 }

@@ -25,12 +25,18 @@ std::string_view linkage_name(Dwarf_Die& function) {
   return {};
 }
 
+// It keeps no descriptor: a program can have more libraries than psprocess may have of those.
+Dwarf* read_dwarf(const std::string& path) {
+  const UniqueFd fd = open_regular_file(path);
+  Dwarf* dwarf = dwarf_begin(fd.get(), DWARF_C_READ);
+  if (dwarf != nullptr) elf_cntl(dwarf_getelf(dwarf), ELF_C_FDDONE);
+  return dwarf;
+}
+
 class DwLineReader : public LineReader {
  public:
   explicit DwLineReader(const ObjectFile& file)
-      : file_(file),
-        fd_(open_regular_file(file.path())),
-        dwarf_(dwarf_begin(fd_.get(), DWARF_C_READ), dwarf_end) {
+      : file_(file), dwarf_(read_dwarf(file.path()), dwarf_end) {
     // clang writes no .debug_aranges, so the units' own ranges are indexed.
     Dwarf_Die unit{};
     for (Dwarf_CU* next = nullptr; dwarf_ && dwarf_get_units(dwarf_.get(), next, &next, nullptr,
@@ -135,7 +141,6 @@ class DwLineReader : public LineReader {
   }
 
   const ObjectFile& file_;
-  UniqueFd fd_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
   std::vector<Range> ranges_;
   std::unordered_map<Dwarf_CU*, std::optional<LiveLines>> live_lines_;

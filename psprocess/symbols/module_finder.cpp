@@ -1,13 +1,34 @@
 #include "psprocess/symbols/module_finder.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "psprocess/symbols/symbol_reader.hpp"
 
 namespace pskit::psprocess {
 namespace {
+
+// Of a file that was gone before a simulation ended, nothing else is left.
+bool is_known_by_functions(const Module& module) {
+  return module.is_file() && module.build_id.empty() && !module.stamp && !module.symbols.empty();
+}
+
+bool has_functions(const ObjectFile& file, const std::vector<Symbol>& functions) {
+  SymbolReader reader;
+  std::multimap<std::string, CodeSymbol> by_name;
+  for (const CodeSymbol& symbol : reader.read(file, nullptr))
+    by_name.emplace(demangle(std::string(symbol.name)), symbol);
+  return std::ranges::all_of(functions, [&](const Symbol& ran) {
+    const auto [first, end] = by_name.equal_range(ran.name);
+    return std::any_of(first, end, [&](const auto& entry) {
+      const CodeSymbol& own = entry.second;
+      return ran.start == own.start || ran.start - own.start < own.size;
+    });
+  });
+}
 
 // Addresses mean nothing in another build: they would get names, and the wrong ones.
 void require_same_build(const ObjectFile& file, const Module& module) {
@@ -15,6 +36,11 @@ void require_same_build(const ObjectFile& file, const Module& module) {
     if (file.build_id() == module.build_id) return;
     fail("has been rebuilt since the run (its build ID was {}, and is {})", module.build_id,
          file.build_id().empty() ? "gone" : file.build_id());
+  }
+  if (is_known_by_functions(module) && !has_functions(file, module.symbols))
+    fail("is not the file that ran (its functions differ)");
+  if (module.stamp && module.stamp->size == 0) {
+    fail("cannot be shown to be the file that ran (psrun could read no build ID or size of that)");
   }
   if (module.stamp && stamp_of(file.path()) != module.stamp) {
     fail("has changed since the run (it has no build ID, and its size or time differs)");
@@ -32,6 +58,10 @@ bool ModuleFinder::Executable::has_name_of(const Module& module) const {
   return name == base_name(path) || name == base_name(real_path(path));
 }
 
+bool ModuleFinder::Executable::has_functions_of(const Module& module) const {
+  return is_known_by_functions(module) && has_functions(ObjectFile(path), module.symbols);
+}
+
 ModuleFinder::ModuleFinder(const MappingOptions& options) : options_(options) {
   for (const std::string& given : options.executables) {
     const std::string path =
@@ -46,7 +76,8 @@ ModuleFinder::ModuleFinder(const MappingOptions& options) : options_(options) {
 
 std::unique_ptr<ObjectFile> ModuleFinder::open(const Module& module) const {
   std::vector<std::string> candidates;
-  for (const auto matches : {&Executable::is_same_build, &Executable::has_name_of}) {
+  for (const auto matches :
+       {&Executable::is_same_build, &Executable::has_name_of, &Executable::has_functions_of}) {
     for (const Executable& executable : executables_) {
       if ((executable.*matches)(module)) candidates.push_back(executable.path);
     }
@@ -67,16 +98,16 @@ std::unique_ptr<ObjectFile> ModuleFinder::open(const Module& module) const {
       if (first_failure.empty()) first_failure = fmt::format("{} {}", path, error.what());
     }
   }
-  fail(
-      "{}, so its samples have no names. Give the file that ran with -e or --sysroot, or measure "
-      "again.",
-      first_failure);
+  fail("{}, so its samples have {}. Give the file that ran with -e or --sysroot, or measure again.",
+       first_failure,
+       module.symbols.empty() ? "no names" : "only the names that psrun kept, and no lines");
 }
 
 void ModuleFinder::require_all_matched(const std::vector<Module>& modules) const {
   for (const Executable& executable : executables_) {
     const bool is_matched = std::ranges::any_of(modules, [&](const Module& module) {
-      return executable.is_same_build(module) || executable.has_name_of(module);
+      return executable.is_same_build(module) || executable.has_name_of(module) ||
+             executable.has_functions_of(module);
     });
     if (is_matched) continue;
     std::vector<std::string> names;

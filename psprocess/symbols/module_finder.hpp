@@ -36,6 +36,7 @@ class ModuleFinder {
     std::string build_id;
     bool is_same_build(const Module& module) const;
     bool has_name_of(const Module& module) const;
+    bool has_functions_of(const Module& module) const;
   };
 
   const MappingOptions& options_;

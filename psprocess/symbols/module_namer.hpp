@@ -18,7 +18,8 @@ class ModuleNamer {
  public:
   ModuleNamer(const Module& module, const ModuleFinder& finder, const MappingOptions& options);
 
-  // For code with no file, psrun has put the names into the report.
+  // For code with no file, or none that it could have found later, psrun has put the names into the
+  // report.
   void use_symbols(std::vector<Symbol> symbols);
 
   const Module& module() const { return module_; }

@@ -139,7 +139,7 @@ void Symbolizer::name_locations(Profile& profile) {
 ModuleNamer& Symbolizer::namer_of(const Module& module) {
   std::unique_ptr<ModuleNamer>& namer = namers_[module.identity()];
   if (!namer) namer = std::make_unique<ModuleNamer>(module, finder_, options_);
-  if (!module.is_file()) namer->use_symbols(module.symbols);
+  namer->use_symbols(module.symbols);
   return *namer;
 }
 

@@ -133,6 +133,17 @@ test_each_engine_samples_are_booked_by_region() {
   expect_timed_samples
 }
 
+test_each_engine_regions_meet_their_samples_in_another_pid_namespace() {
+  unshare -Urpf true 2>/dev/null || skip "user namespaces are refused here"
+  build regions
+  unshare -Ur psrun -q --engine "$engine" -c profile -o out.xml unshare -pf ./regions timed
+  expect_between "$(samples_in_region out.xml short/long)" 200 400
+  # Here /proc/1 is not the program, though its pid is 1.
+  PS_HWPC_CONFIG=profile PS_HWPC_FILE=out.xml alone unshare -Urpf ./regions timed
+  expect_between "$(samples_in_region out.xml short/long)" 200 400
+  expect_equal "$(attribute out.xml executable)" "$(realpath regions)"
+}
+
 test_sampled_faults_fall_in_their_regions() {
   need_perf
   build regions

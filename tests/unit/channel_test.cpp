@@ -13,7 +13,7 @@ class TimerChannel : public testing::Test {
   Channel* channel() { return reader_.channel(); }
 
   void write(uint32_t periods) {
-    if (Slot* slot = claim_sample(channel(), periods)) fill_sample(slot, 1, 0);
+    if (Slot* slot = claim_sample(channel(), periods)) fill_sample(slot, own_ids(), 1, 0);
   }
 
   void drain(bool is_last) {
@@ -43,7 +43,7 @@ TEST_F(TimerChannel, CountsWhatDoesNotFitByItsWeightAndKeepsRoomForOtherRecords)
   for (int i = 0; i < 1000; ++i) write(3);
   Slot* other = claim_slot(channel(), kSlotThreadEnd, 0);
   ASSERT_NE(other, nullptr);
-  fill_slot(other, nullptr, 0);
+  fill_slot(other, own_ids(), nullptr, 0);
   drain(false);
   drain(true);
   EXPECT_EQ(sampled(), 3 * 768);
@@ -54,7 +54,7 @@ TEST_F(TimerChannel, AStoppedWriterHoldsUpNobodyAndLosesNothing) {
   Slot* held = claim_sample(channel(), 7);
   go_round(3);
   EXPECT_EQ(sampled(), 3 * 1024);
-  fill_sample(held, 1, 0);
+  fill_sample(held, own_ids(), 1, 0);
   go_round(3);
   drain(true);
   EXPECT_EQ(sampled(), 6 * 1024 + 7);

@@ -24,7 +24,8 @@ void LargeFrames::complete(const Record& record, const Snapshot& snapshot,
   const uint64_t start = monotonic_time();
   if ((lacks_root || is_short || on_missing_pages_) && rested_at_ < start + kBurstNs) {
     // The id may have passed to a process that is none of this run's.
-    if (existed_at(record.pid, record.time)) look_at_live_stack(record, snapshot, space, trace);
+    if (has_lived_since(record.pid, record.time))
+      look_at_live_stack(record, snapshot, space, trace);
     rested_at_ = std::max(rested_at_, start) +
                  std::min(monotonic_time() - start, kLongestLookNs) * kRestPerLook;
   }

@@ -20,13 +20,13 @@ CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw
     code = processes_.address_space(record.pid).locate(raw.address).value_or(code);
   sample.stack.push_back(code);
   if (raw.snapshot) add_callers(record, raw, sample);
+  for (CodeLocation& frame : sample.stack) modules_.date(frame, record.time);
   if (regions_ != nullptr) sample.region = regions_->region_at(record.pid, record.tid, record.time);
   return sample;
 }
 
 Results Pipeline::results_of(TaskState& state, bool is_last) {
-  // The table only ever grows.
-  if (!modules_snapshot_ || modules_snapshot_->size() != modules_.size()) {
+  if (!modules_snapshot_ || modules_snapshot_->version() != modules_.version()) {
     modules_snapshot_ = std::make_shared<const ModuleTable>(modules_);
   }
   if (state.live_threads > 0) number_live_threads(state.task);

@@ -19,6 +19,12 @@ std::optional<CodeLocation> AddressSpace::locate(uint64_t address) const {
   return CodeLocation{range.first_byte.module, range.first_byte.offset + (address - start)};
 }
 
+void AddressSpace::replace_module(uint32_t from, uint32_t to) {
+  for (auto& [start, range] : ranges_) {
+    if (range.first_byte.module == from) range.first_byte.module = to;
+  }
+}
+
 void AddressSpace::split_at(uint64_t address) {
   const auto location = locate(address);
   if (!location || ranges_.contains(address)) return;

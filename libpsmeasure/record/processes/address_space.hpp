@@ -19,6 +19,7 @@ class AddressSpace {
  public:
   void map(uint64_t start, uint64_t length, CodeLocation first_byte);
   std::optional<CodeLocation> locate(uint64_t address) const;
+  void replace_module(uint32_t from, uint32_t to);
 
  private:
   struct Range {

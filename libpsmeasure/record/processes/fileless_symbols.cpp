@@ -6,14 +6,38 @@
 #include <cstring>
 #include <map>
 
-#include "common/text.hpp"
 #include "common/unwind_index.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
 
 namespace pskit {
 namespace {
 
-// Where symbols overlap, the last one wins, as a JIT compiler reuses memory.
+// On x86-64, an entry point may be a bare jump to a function that has no symbol.
+std::optional<uint64_t> jump_target(const ElfFile& file, const Symbol& symbol) {
+  constexpr uint64_t kJumpBytes = 5;
+  const std::string_view code =
+      file.image().substr(std::min<size_t>(symbol.start, file.image().size()), symbol.size);
+  if (code.size() < kJumpBytes || code.size() > kJumpBytes + 4 ||
+      code[code.size() - kJumpBytes] != '\xe9')
+    return std::nullopt;
+  int32_t distance = 0;
+  std::memcpy(&distance, code.data() + code.size() - sizeof distance, sizeof distance);
+  return symbol.start + symbol.size + static_cast<uint64_t>(distance);
+}
+
+}  // namespace
+
+std::vector<Symbol> one_name_each(std::vector<Symbol> symbols) {
+  std::ranges::sort(symbols, {}, [](const Symbol& symbol) {
+    return std::tuple(symbol.start, ~symbol.size, symbol.name.find_first_not_of('_'),
+                      symbol.name.size(), std::string_view(symbol.name));
+  });
+  const auto aliases = std::ranges::unique(symbols, {}, &Symbol::start);
+  symbols.erase(aliases.begin(), aliases.end());
+  return symbols;
+}
+
+// Where symbols overlap, the last one wins.
 std::vector<Symbol> holders_of(const std::vector<uint64_t>& addresses,
                                const std::vector<Symbol>& symbols) {
   std::vector<const Symbol*> holders(addresses.size());
@@ -33,30 +57,11 @@ std::vector<Symbol> holders_of(const std::vector<uint64_t>& addresses,
   return result;
 }
 
-// On x86-64, an entry point may be a bare jump to a function that has no symbol.
-std::optional<uint64_t> jump_target(const ElfFile& file, const Symbol& symbol) {
-  constexpr uint64_t kJumpBytes = 5;
-  const std::string_view code =
-      file.image().substr(std::min<size_t>(symbol.start, file.image().size()), symbol.size);
-  if (code.size() < kJumpBytes || code.size() > kJumpBytes + 4 ||
-      code[code.size() - kJumpBytes] != '\xe9')
-    return std::nullopt;
-  int32_t distance = 0;
-  std::memcpy(&distance, code.data() + code.size() - sizeof distance, sizeof distance);
-  return symbol.start + symbol.size + static_cast<uint64_t>(distance);
-}
-
-std::optional<uint64_t> parse_address(std::string_view text) {
-  return parse_integer<uint64_t>(text.substr(text.starts_with("0x") ? 2 : 0), 16);
-}
-
-}  // namespace
-
 std::vector<Symbol> vdso_symbols(const std::vector<uint64_t>& addresses) {
   const auto file = ElfFile::open_vdso();
   if (!file) return {};
   std::map<uint64_t, std::string> names;
-  for (const Symbol& symbol : file->exported_functions()) {
+  for (const Symbol& symbol : file->functions()) {
     if (!symbol.name.starts_with("__")) continue;  // the plain aliases are libc's names too
     names[symbol.start] = symbol.name;
     if (const auto target = jump_target(*file, symbol)) names[*target] = symbol.name;
@@ -72,24 +77,6 @@ std::vector<Symbol> vdso_symbols(const std::vector<uint64_t>& addresses) {
     const auto name = names.find(starts[i]);
     symbols.push_back({starts[i], starts[i + 1] - starts[i],
                        name != names.end() ? name->second : fmt::format("vdso+{:#x}", starts[i])});
-  }
-  return holders_of(addresses, symbols);
-}
-
-// Lines read "START SIZE NAME".
-std::vector<Symbol> jit_symbols(pid_t pid, int64_t not_before,
-                                const std::vector<uint64_t>& addresses) {
-  const std::string path = fmt::format("/tmp/perf-{}.map", pid);
-  const auto stamp = is_regular_file(path) ? stamp_of(path) : std::nullopt;
-  if (!stamp || stamp->modified < not_before) return {};
-  std::vector<Symbol> symbols;
-  for (const std::string& line : split(read_system_file(path), '\n')) {
-    const size_t first = line.find(' ');
-    const size_t second = first == std::string::npos ? first : line.find(' ', first + 1);
-    if (second == std::string::npos) continue;
-    const auto start = parse_address(line.substr(0, first));
-    const auto size = parse_address(line.substr(first + 1, second - first - 1));
-    if (start && size) symbols.push_back({*start, *size, std::string(trim(line.substr(second)))});
   }
   return holders_of(addresses, symbols);
 }

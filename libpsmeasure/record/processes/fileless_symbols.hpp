@@ -1,8 +1,6 @@
-// Names for code that has no file. Only the measured machine can give them, so they go into the
-// report.
+// Names for code that has no file, or none that psprocess could open. Only the measured machine can
+// give them, so they go into the report.
 #pragma once
-
-#include <sys/types.h>
 
 #include <cstdint>
 #include <vector>
@@ -11,10 +9,12 @@
 
 namespace pskit {
 
+// By address, and of a function's aliases only the one that people know.
+std::vector<Symbol> one_name_each(std::vector<Symbol> symbols);
+
 // Each returns the symbols that hold any of `addresses`, which are sorted.
+std::vector<Symbol> holders_of(const std::vector<uint64_t>& addresses,
+                               const std::vector<Symbol>& symbols);
 std::vector<Symbol> vdso_symbols(const std::vector<uint64_t>& addresses);
-// From /tmp/perf-PID.map, unless that is from before `not_before`, and so another process's.
-std::vector<Symbol> jit_symbols(pid_t pid, int64_t not_before,
-                                const std::vector<uint64_t>& addresses);
 
 }  // namespace pskit

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/escape.hpp"
+#include "libpsmeasure/record/processes/moved_code.hpp"
 
 namespace pskit {
 namespace {
@@ -16,6 +17,11 @@ std::vector<pid_t> ids_in(const Map& map) {
   ids.reserve(map.size());
   for (const auto& entry : map) ids.push_back(entry.first);
   return ids;
+}
+
+// What has just been read from /proc has no time.
+Sighting sighting_of(const Record& record) {
+  return {record.pid, record.tid, record.time != 0 ? record.time : monotonic_time()};
 }
 
 }  // namespace
@@ -47,9 +53,9 @@ bool ProcessTracker::look_for_new_code(pid_t pid, uint64_t time) {
   if (found == processes_.end() || time < found->second.next_look_at_code) return false;
   Process& process = found->second;
   process.next_look_at_code = time + kBetweenLooksNs;
+  if (!has_lived_since(pid, time)) return false;
   for (const Mapping& mapping : code_mappings_of(pid)) {
-    if (process.space.locate(mapping.start)) continue;
-    process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping, pid));
+    if (!process.space.locate(mapping.start)) map(process, mapping, {pid, pid, monotonic_time()});
   }
   return true;
 }
@@ -73,17 +79,25 @@ std::vector<pid_t> ProcessTracker::live_threads(pid_t pid) const {
   return found != processes_.end() ? ids_in(found->second.threads) : std::vector<pid_t>();
 }
 
-ProcessTracker::Process& ProcessTracker::process_of(pid_t pid) {
+bool ProcessTracker::has_gone(pid_t pid) const {
+  const auto found = processes_.find(pid);
+  return found == processes_.end() || !has_lived_since(pid, found->second.first_seen);
+}
+
+ProcessTracker::Process& ProcessTracker::process_of(const Record& record) {
+  const pid_t pid = record.pid;
   Process& process = processes_[pid];
   if (!process.identity) {
     process.identity = std::make_shared<TrackedProcess>(TrackedProcess{threads_started_, pid});
+    process.first_seen = sighting_of(record).time;
+    process.jit_map = std::make_shared<JitMap>(sighting_of(record), nullptr);
   }
   return process;
 }
 
 const std::shared_ptr<TrackedThread>& ProcessTracker::thread_of(const Record& record,
                                                                 unsigned place) {
-  Process& process = process_of(record.pid);
+  Process& process = process_of(record);
   std::shared_ptr<TrackedThread>& thread = process.threads[record.tid];
   if (thread) return thread;
   const unsigned number = place > 0 ? process.last_number_before_exec + place : process.next_number;
@@ -111,12 +125,55 @@ void ProcessTracker::end_thread(pid_t pid, pid_t tid, uint64_t time) {
   ended_threads_[tid] = {thread.mapped(), time};
 }
 
+void ProcessTracker::map(Process& process, const Mapping& mapping, const Sighting& sighting) {
+  CodeLocation first_byte = modules_.first_byte_of(
+      mapping, reads_command_lines_ ? std::optional(sighting) : std::nullopt);
+  // A short process has ended by now, but its parent is likely to be in the same container.
+  if (reads_command_lines_ && modules_.is_lost(first_byte.module) &&
+      processes_.contains(process.parent)) {
+    first_byte =
+        modules_.first_byte_of(mapping, Sighting{process.parent, process.parent, sighting.time});
+  }
+  if (first_byte.module == ModuleTable::kAnonymous) first_byte.module = jit_module_of(process);
+  const bool may_be_copy =
+      first_byte.module == process.jit_module ||
+      (mapping.build_id.empty() && mapping.file && !modules_.is_binary(first_byte.module));
+  if (may_be_copy && map_moved_code(process, mapping, first_byte, sighting)) return;
+  process.space.map(mapping.start, mapping.length, first_byte);
+}
+
+// `own` is where the mapping's code is, if it is not a binary's.
+bool ProcessTracker::map_moved_code(Process& process, const Mapping& fileless, CodeLocation own,
+                                    const Sighting& sighting) {
+  const auto first = process.space.locate(fileless.start);
+  const auto last = process.space.locate(fileless.start + fileless.length - 1);
+  const auto is_binary = [&](const auto& code) { return code && modules_.is_binary(code->module); };
+  // The kernel, which says //anon, has told of all that was there before; /proc has not. A JIT
+  // compiler maps too often to look each time.
+  const bool is_news = !first && fileless.path != "//anon" && !is_memfd(fileless.path);
+  if (!reads_command_lines_ || !(is_binary(first) || is_binary(last) || is_news)) return false;
+  const auto task = sighting.readable_task();
+  const auto moved = task ? find_moved_code(fileless, *task, sighting, modules_) : std::nullopt;
+  if (moved) {
+    process.space.map(fileless.start, fileless.length, own);
+    process.space.map(moved->start, moved->length, moved->first_byte);
+    return true;
+  }
+  // Too late to look. A library may have been unloaded to make room, but not the executable.
+  return first && last && first->module == process.executable &&
+         last->module == process.executable && !sighting.readable_task();
+}
+
+uint32_t ProcessTracker::jit_module_of(Process& process) {
+  if (!process.jit_module)
+    process.jit_module = modules_.add_jit(process.identity->pid, process.jit_map);
+  return *process.jit_module;
+}
+
 void ProcessTracker::read_arguments(Process& process, uint64_t time) const {
-  if (!reads_command_lines_) return;
+  if (!reads_command_lines_ || !has_lived_since(process.identity->pid, time)) return;
   std::vector<std::string> arguments = arguments_of(process.identity->pid);
-  // The id may have passed to a process that is none of this run's.
-  if (arguments.empty() || !existed_at(process.identity->pid, time)) return;
-  process.identity->set_arguments(std::move(arguments));
+  if (!arguments.empty()) process.identity->set_arguments(std::move(arguments));
 }
 
 // For a process whose exec was not seen, or was seen before the kernel had set up its arguments.
@@ -131,12 +188,15 @@ void ProcessTracker::on(const Record& record, const SampleRecord& /*sample*/) {
 
 void ProcessTracker::on(const Record& record, const Mapping& mapping) {
   thread_of(record);
-  Process& process = process_of(record.pid);
-  process.space.map(mapping.start, mapping.length, modules_.first_byte_of(mapping, record.pid));
+  Process& process = process_of(record);
+  map(process, mapping, sighting_of(record));
   // The executable is mapped first.
   if (!process.identity->executable.empty()) return;
-  process.identity->executable = mapping.path;
-  process.identity->build_id = mapping.build_id;
+  const uint32_t module = process.space.locate(mapping.start).value_or(CodeLocation{}).module;
+  process.executable = module;
+  const bool is_file = modules_[module].is_file();
+  process.identity->executable = is_file ? modules_[module].path : mapping.path;
+  process.identity->build_id = is_file ? modules_[module].build_id : "";
 }
 
 void ProcessTracker::on(const Record& record, const ThreadStart& start) {
@@ -150,8 +210,12 @@ void ProcessTracker::on(const Record& record, const ThreadStart& start) {
   const auto creator = parent.threads.find(start.parent_tid);
   thread.name = creator != parent.threads.end() ? creator->second->name : parent.identity->comm;
   if (!is_new_process) return;
-  Process& child = process_of(record.pid);
+  Process& child = process_of(record);
   child.space = parent.space;
+  child.parent = start.parent_pid;
+  child.executable = parent.executable;
+  child.jit_map = std::make_shared<JitMap>(sighting_of(record), parent.jit_map);
+  if (parent.jit_module) child.space.replace_module(*parent.jit_module, jit_module_of(child));
   const uint64_t serial = child.identity->serial;
   *child.identity = *parent.identity;
   child.identity->serial = serial;
@@ -165,8 +229,11 @@ void ProcessTracker::on(const Record& record, const ThreadName& renamed) {
   for (const pid_t tid : live_threads(record.pid)) {
     if (tid != record.tid) end_thread(record.pid, tid, record.time);
   }
-  Process& process = process_of(record.pid);
+  Process& process = process_of(record);
   process.space = {};
+  process.executable.reset();
+  process.jit_map = std::make_shared<JitMap>(sighting_of(record), nullptr);
+  process.jit_module.reset();
   process.last_number_before_exec = process.next_number - 1;
   *process.identity = {process.identity->serial, record.pid, renamed.name};
   read_arguments(process, record.time);

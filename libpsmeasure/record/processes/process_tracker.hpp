@@ -59,6 +59,7 @@ class ProcessTracker {
       : modules_(modules), listener_(listener) {}
 
   // For records of this machine's own processes: no record holds a command line, but /proc does.
+  // It also has the files that are not at their paths.
   void read_command_lines() { reads_command_lines_ = true; }
 
   void follow(const Record& record);
@@ -72,11 +73,18 @@ class ProcessTracker {
   const AddressSpace& address_space(pid_t pid) const;
   std::vector<pid_t> live_processes() const;
   std::vector<pid_t> live_threads(pid_t pid) const;
+  // For a source that is not told of ends: whether this pid is dead, or by now another process's.
+  bool has_gone(pid_t pid) const;
 
  private:
   struct Process {
     std::shared_ptr<TrackedProcess> identity;
+    uint64_t first_seen = 0;
+    pid_t parent = 0;
     AddressSpace space;
+    std::optional<uint32_t> executable;  // its module
+    std::shared_ptr<JitMap> jit_map;
+    std::optional<uint32_t> jit_module;                       // once it has any such code
     std::map<pid_t, std::shared_ptr<TrackedThread>> threads;  // the live ones
     unsigned next_number = 0;
     unsigned last_number_before_exec = 0;
@@ -88,9 +96,13 @@ class ProcessTracker {
     uint64_t time = 0;
   };
 
-  Process& process_of(pid_t pid);
+  Process& process_of(const Record& record);
   const std::shared_ptr<TrackedThread>& thread_of(const Record& record, unsigned place = 0);
   void end_thread(pid_t pid, pid_t tid, uint64_t time);
+  void map(Process& process, const Mapping& mapping, const Sighting& sighting);
+  bool map_moved_code(Process& process, const Mapping& fileless, CodeLocation own,
+                      const Sighting& sighting);
+  uint32_t jit_module_of(Process& process);
   void read_arguments(Process& process, uint64_t time) const;
 
   void on(const Record& record, const SampleRecord& sample);

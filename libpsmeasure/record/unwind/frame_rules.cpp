@@ -72,9 +72,12 @@ std::optional<Registers> FrameRules::caller_of(const Registers& callee,
   return caller;
 }
 
-UnwindTable::UnwindTable(ElfFile file)
+UnwindTable::UnwindTable(ElfFile file, Reopen reopen)
     : file_(std::move(file)),
-      eh_frame_(LAZY(DW, dwarf_getcfi_elf)(file_.handle()), LAZY(DW, dwarf_cfi_end)) {}
+      reopen_(std::move(reopen)),
+      eh_frame_(LAZY(DW, dwarf_getcfi_elf)(file_.handle()), LAZY(DW, dwarf_cfi_end)) {
+  file_.close_descriptor();
+}
 
 const FrameRules* UnwindTable::rules_at(uint64_t file_offset) {
   const auto [entry, is_new] = rules_.try_emplace(file_offset);
@@ -88,7 +91,11 @@ UnwindTable::KnownCaller UnwindTable::known_caller_at(uint64_t file_offset) {
   // Only .eh_frame has an index of where functions start.
   const FrameRules* rules = rules_at(file_offset);
   if (rules == nullptr || rules->is_from_debug_frame) return {};
-  if (!call_sites_) call_sites_.emplace(file_);
+  if (!call_sites_) {
+    const auto file = reopen_();
+    if (!file) return {};
+    call_sites_.emplace(*file);
+  }
   const uint64_t address = file_.link_address(file_offset).value();
   return {call_sites_->only_call_to(address), call_sites_->is_main(address)};
 }
@@ -97,10 +104,13 @@ std::optional<FrameRules> UnwindTable::read_rules(uint64_t address) {
   if (auto rules = rules_in(eh_frame_.get(), address)) return rules;
   if (!dwarf_) {
     // Opening DWARF unpacks all of it, which is too dear for a look that will find nothing.
-    const bool has_frames = !file_.section_content(".debug_frame").empty();
-    dwarf_.emplace(
-        has_frames ? LAZY(DW, dwarf_begin_elf)(file_.handle(), DWARF_C_READ, nullptr) : nullptr,
-        LAZY(DW, dwarf_end));
+    dwarf_file_ = reopen_();
+    if (dwarf_file_ && dwarf_file_->section_content(".debug_frame").empty()) dwarf_file_.reset();
+    dwarf_.emplace(dwarf_file_
+                       ? LAZY(DW, dwarf_begin_elf)(dwarf_file_->handle(), DWARF_C_READ, nullptr)
+                       : nullptr,
+                   LAZY(DW, dwarf_end));
+    if (dwarf_file_) dwarf_file_->close_descriptor();
   }
   auto rules = rules_in(LAZY(DW, dwarf_getcfi)(dwarf_->get()), address);
   if (rules) rules->is_from_debug_frame = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -32,7 +33,10 @@ struct FrameRules {
 // One binary's unwind tables, as libdw reads them. Rules are kept, since callers repeat.
 class UnwindTable {
  public:
-  explicit UnwindTable(ElfFile file);
+  // It keeps no descriptor, since a program can have more libraries than psrun may have of those.
+  // So for the parts that are seldom needed, it opens the file again.
+  using Reopen = std::function<std::optional<ElfFile>()>;
+  UnwindTable(ElfFile file, Reopen reopen);
 
   // Null where the tables say nothing.
   const FrameRules* rules_at(uint64_t file_offset);
@@ -48,7 +52,9 @@ class UnwindTable {
   std::optional<FrameRules> read_rules(uint64_t address);
 
   ElfFile file_;
+  Reopen reopen_;
   std::unique_ptr<Dwarf_CFI_s, int (*)(Dwarf_CFI_s*)> eh_frame_;
+  std::optional<ElfFile> dwarf_file_;
   std::optional<std::unique_ptr<Dwarf, int (*)(Dwarf*)>> dwarf_;  // for .debug_frame, once needed
   std::unordered_map<uint64_t, std::optional<FrameRules>> rules_;
   std::optional<CallSites> call_sites_;  // once needed

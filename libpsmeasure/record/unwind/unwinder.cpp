@@ -85,9 +85,11 @@ Backtrace Unwinder::by_frame_pointers(const Snapshot& snapshot, const AddressSpa
 }
 
 const FrameRules* Unwinder::rules_at(CodeLocation location) {
+  if (modules_.is_lost(location.module)) return nullptr;
   const auto [entry, is_new] = tables_.try_emplace(location.module);
   if (is_new) {
-    if (auto file = modules_.open(location.module)) entry->second.emplace(std::move(*file));
+    const auto open = [&modules = modules_, location] { return modules.open(location.module); };
+    if (auto file = open()) entry->second.emplace(std::move(*file), open);
   }
   return entry->second ? entry->second->rules_at(location.offset) : nullptr;
 }

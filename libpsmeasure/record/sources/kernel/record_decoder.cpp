@@ -37,6 +37,10 @@ struct MapBody {
   std::array<char, 20> build_id;
   uint32_t protection, flags;
 };
+struct InodeFields {
+  uint32_t device_major, device_minor;
+  uint64_t number;
+};
 struct ReadBody {
   pid_t pid, tid;
   uint64_t value, enabled, running;
@@ -98,13 +102,17 @@ std::optional<Record> decode_sample(const perf_event_header& header, std::string
 
 std::optional<Record> decode_mapping(const perf_event_header& header, std::string_view body,
                                      uint64_t time) {
+  std::string_view in_place_of_build_id =
+      body.substr(std::min(body.size(), offsetof(MapBody, build_id_size)));
   const auto map = take<MapBody>(body);
   if (!map) return std::nullopt;
   const bool has_build_id = (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0;
   const std::string_view build_id(map->build_id.data(), map->build_id.size());
-  return Record{time, map->pid, map->tid,
-                Mapping{map->start, map->length, map->file_offset, padded_text(body),
-                        has_build_id ? to_hex(build_id.substr(0, map->build_id_size)) : ""}};
+  Mapping mapping{map->start, map->length, map->file_offset, padded_text(body),
+                  has_build_id ? to_hex(build_id.substr(0, map->build_id_size)) : ""};
+  if (const auto inode = take<InodeFields>(in_place_of_build_id); inode && !has_build_id)
+    mapping.file = file_id(inode->device_major, inode->device_minor, inode->number);
+  return Record{time, map->pid, map->tid, std::move(mapping)};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ CallgrindTotals::Dump CallgrindTotals::add(std::istream& dump) {
   std::string object = kNoObject;
   std::vector<std::string> counters;
   bool follows_call = false;
+  Extent* function = nullptr;
   for (std::string line; std::getline(dump, line);) {
     const auto after = [&](std::string_view prefix) {
       return std::string(trim(line.substr(prefix.size())));
@@ -19,6 +20,12 @@ CallgrindTotals::Dump CallgrindTotals::add(std::istream& dump) {
     if (line.starts_with("0x")) {
       // The line after "calls=" repeats the callee's costs. A line with no end may be cut short.
       if (!follows_call && !dump.eof()) add_costs(line, object, counters);
+      const auto address = parse_integer<uint64_t>(line.substr(2, line.find(' ') - 2), 16);
+      if (function != nullptr && address && !dump.eof()) function->add({*address, *address});
+    } else if (line.starts_with("fn=")) {
+      // Code with no name is called by its address, and a recursive call is marked with '.
+      const std::string name = line.substr(3, line.find('\'') - 3);
+      function = name.starts_with("0x") ? nullptr : &extents_[object][name];
     } else if (line.starts_with("ob=")) {
       object = line.substr(3);
     } else if (line.starts_with("events:")) {
@@ -36,12 +43,30 @@ CallgrindTotals::Dump CallgrindTotals::add(std::istream& dump) {
 }
 
 void CallgrindTotals::add(const CallgrindTotals& other) {
+  for (const auto& [object, functions] : other.extents_) {
+    for (const auto& [name, extent] : functions) extents_[object][name].add(extent);
+  }
   for (size_t event = 0; event < events_.size(); ++event) {
     for (const auto& [object, addresses] : other.by_object_[event]) {
       ByAddress& own = by_object_[event][object];
       for (const auto& [address, count] : addresses) own[address] += count;
     }
   }
+}
+
+void CallgrindTotals::Extent::add(const Extent& other) {
+  first = std::min(first, other.first);
+  last = std::max(last, other.last);
+}
+
+std::vector<Symbol> CallgrindTotals::functions_of(const std::string& object) const {
+  std::vector<Symbol> functions;
+  if (!extents_.contains(object)) return functions;
+  for (const auto& [name, extent] : extents_.at(object)) {
+    if (extent.first <= extent.last)
+      functions.push_back({extent.first, extent.last - extent.first + 1, name});
+  }
+  return functions;
 }
 
 // "ADDRESS COST COST ...", where trailing zeros are left out.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "libpsmeasure/plan/events/route.hpp"
+#include "libpsreport/model/profile.hpp"
 
 namespace pskit {
 
@@ -36,13 +37,22 @@ class CallgrindTotals {
     return by_object_[event];
   }
   uint64_t total(size_t event) const;
+  // What ran of each function of an object, under the name that Valgrind read as it was loaded.
+  std::vector<Symbol> functions_of(const std::string& object) const;
 
  private:
+  struct Extent {
+    uint64_t first = UINT64_MAX;
+    uint64_t last = 0;
+    void add(const Extent& other);
+  };
+
   void add_costs(const std::string& line, const std::string& object,
                  const std::vector<std::string>& counters);
 
   std::vector<std::vector<Term>> events_;
   std::vector<std::map<std::string, ByAddress>> by_object_;
+  std::map<std::string, std::map<std::string, Extent>> extents_;  // by object and function
 };
 
 }  // namespace pskit

@@ -156,7 +156,7 @@ class SimulatedSource : public Source {
   void book_event(const DumpDirectory::Process& process, CompletedSample sample, SampleBook& book) {
     const size_t event = sample.event;
     for (const auto& [object, addresses] : process.totals.by_object(event)) {
-      const uint32_t module = module_of(object);
+      const uint32_t module = module_of(object, process.totals);
       const auto add = [&](uint64_t address, uint64_t count, const std::string& region) {
         sample.stack = {{module, address}};
         sample.weight = count;
@@ -209,9 +209,9 @@ class SimulatedSource : public Source {
     }
   }
 
-  uint32_t module_of(const std::string& object) {
+  uint32_t module_of(const std::string& object, const CallgrindTotals& totals) {
     if (object == CallgrindTotals::kNoObject) return ModuleTable::kUnknown;
-    return modules_->add_linked(object == copy_ ? original_ : object);
+    return modules_->add_linked(object == copy_ ? original_ : object, totals.functions_of(object));
   }
 
   std::vector<PlannedEvent> events_;

@@ -12,6 +12,7 @@
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/sources/timer/channel.h"
 #include "libpsmeasure/system/elf_file.hpp"
+#include "libpsmeasure/system/proc_paths.hpp"
 
 namespace pskit {
 namespace {
@@ -89,7 +90,7 @@ void AbsentAgents::look_at(pid_t pid, Process& process) {
 }
 
 std::optional<std::string> AbsentAgents::cause_in(pid_t pid) const {
-  const std::string directory = fmt::format("/proc/{}/", pid);
+  const std::string directory = proc_directory(pid) + "/";
   if (!open_regular_file(directory + "maps")) {
     // One that has an agent can hide itself too, but it would have sent samples.
     if (period_ns_ == 0) return std::nullopt;

@@ -25,6 +25,7 @@
 #include <ucontext.h>
 
 #include "libpsmeasure/system/handshake.h"
+#include "libpsmeasure/system/outer_ids.h"
 
 /* Its value is an address for open_shared_memory(). */
 #define PSKIT_CHANNEL_VARIABLE "PS_HWPC_AGENT"
@@ -53,7 +54,7 @@ enum SlotKind {
   kSlotExec,         /* text: the process's name */
   kSlotThreadStart,  /* values: the parent's pid and tid, and ThreadStart's place */
   kSlotThreadName,   /* text */
-  kSlotMapping,      /* values: start, length, file offset; text: the path */
+  kSlotMapping,      /* values: start, length, file offset, device, inode; text: the path */
   kSlotSample,       /* values: address, 1 + the index of its StackCopy */
   kSlotThreadUsage,  /* values: user and system microseconds, minor and major faults, switches */
   kSlotProcessUsage, /* likewise */
@@ -164,13 +165,13 @@ PSKIT_IN_HANDLER static inline struct Slot* claim_slot(struct Channel* channel, 
   }
 }
 
-PSKIT_IN_HANDLER static inline void fill_slot(struct Slot* slot, const void* payload,
-                                              size_t bytes) {
+PSKIT_IN_HANDLER static inline void fill_slot(struct Slot* slot, struct TaskIds ids,
+                                              const void* payload, size_t bytes) {
   struct timespec now;
   syscall(SYS_clock_gettime, (long)CLOCK_MONOTONIC, &now);
   slot->time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-  slot->pid = getpid();
-  slot->tid = gettid();
+  slot->pid = ids.pid;
+  slot->tid = ids.tid;
   volatile char* to = slot->payload.text; /* or the compiler would call memcpy */
   for (size_t i = 0; i < kSlotTextBytes; ++i)
     to[i] = (char)(i < bytes ? ((const char*)payload)[i] : 0);
@@ -204,10 +205,10 @@ PSKIT_IN_HANDLER static inline struct Slot* claim_sample(struct Channel* channel
 }
 
 /* `copy_number` is 1 + the index of its StackCopy, or 0. */
-PSKIT_IN_HANDLER static inline void fill_sample(struct Slot* slot, uint64_t address,
-                                                uint64_t copy_number) {
+PSKIT_IN_HANDLER static inline void fill_sample(struct Slot* slot, struct TaskIds ids,
+                                                uint64_t address, uint64_t copy_number) {
   const uint64_t values[] = {address, copy_number};
-  fill_slot(slot, values, sizeof values);
+  fill_slot(slot, ids, values, sizeof values);
 }
 
 /* A timer, not yet running, whose signal goes to the calling thread with `value`. Raw system calls

@@ -156,7 +156,8 @@ std::optional<Record> ChannelReader::decode(const Slot& slot, SlotState state) {
       return record(ThreadStart{static_cast<pid_t>(values[0]), static_cast<pid_t>(values[1]),
                                 static_cast<unsigned>(values[2])});
     case kSlotMapping:
-      return record(Mapping{values[0], values[1], values[2], take_text(), ""});
+      return record(Mapping{values[0], values[1], values[2], take_text(), "",
+                            file_id(values[3] >> 32U, values[3] & UINT32_MAX, values[4])});
     case kSlotSample:
       if (stack_copies_ > 0 && values[1] == 0) samples_without_copy_ += state.fields.periods;
       return record(SampleRecord{0, values[0], false, state.fields.periods,

@@ -15,6 +15,7 @@
 #include "libpsmeasure/record/sources/timer/absent_agents.hpp"
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
 #include "libpsmeasure/system/elf_file.hpp"
+#include "libpsmeasure/system/proc_paths.hpp"
 
 namespace pskit {
 namespace {
@@ -80,7 +81,7 @@ class TimerSource : public Source {
     if (agent.find_first_of(" :") != std::string::npos) {
       // LD_PRELOAD has no way to quote these.
       agent_file_.reset(::open(agent.c_str(), O_RDONLY | O_CLOEXEC));
-      agent = fmt::format("/proc/{}/fd/{}", ::getpid(), agent_file_.get());
+      agent = fmt::format("{}/fd/{}", proc_directory(::getpid()), agent_file_.get());
     }
     append_to_variable(launch, "LD_PRELOAD", agent);
     // The agent has this as a default, but a program's own defaults would replace that.
@@ -142,7 +143,7 @@ class TimerSource : public Source {
   void drain(bool is_last) {
     // Looked at first: whatever a dead process wrote is then already in the queue.
     std::vector<pid_t> gone = pipeline_.processes().live_processes();
-    std::erase_if(gone, is_alive);
+    std::erase_if(gone, [&](pid_t pid) { return !pipeline_.processes().has_gone(pid); });
     code_seen_from_outside_.clear();
     channel_->drain(is_last, [&](const Record& record) {
       has_heard_from_program_ = has_heard_from_program_ || record.pid == first_pid_;
@@ -161,7 +162,7 @@ class TimerSource : public Source {
 
   // All of its code, since the process may be gone by the time that more is needed.
   void look_up_code(pid_t pid, pid_t tid, uint64_t address, int error) {
-    if (code_seen_from_outside_.insert(pid).second) {
+    if (code_seen_from_outside_.insert(pid).second && !pipeline_.processes().has_gone(pid)) {
       for (Mapping& mapping : code_mappings_of(pid))
         pipeline_.add({monotonic_time(), pid, tid, std::move(mapping)});
     }
