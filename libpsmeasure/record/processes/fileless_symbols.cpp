@@ -32,8 +32,8 @@ std::vector<Symbol> one_name_each(std::vector<Symbol> symbols) {
     return std::tuple(symbol.start, ~symbol.size, symbol.name.find_first_not_of('_'),
                       symbol.name.size(), std::string_view(symbol.name));
   });
-  const auto aliases = std::ranges::unique(symbols, {}, &Symbol::start);
-  symbols.erase(aliases.begin(), aliases.end());
+  const auto are_aliases = [](const Symbol& a, const Symbol& b) { return a.start == b.start; };
+  symbols.erase(std::unique(symbols.begin(), symbols.end(), are_aliases), symbols.end());
   return symbols;
 }
 
