@@ -25,6 +25,7 @@ enum class CaveatKind {
   kFailed,            // found; the exit status
   kKilled,            // found; the signal
   kIncomplete,        // found
+  kNoAgent,           // some processes were not sampled, for `reason`
   kLost,              // samples that did not fit a buffer
   kSharedLoss,        // reports whose own part of those is unknown, and is in the run's first
   kLostRecords,       // records of threads, mappings and final counts that did not fit
@@ -70,6 +71,7 @@ class Caveats {
   void remove(CaveatKind kind);
 
   std::vector<Caveat> of_kind(CaveatKind kind) const;
+  bool has(CaveatKind kind) const { return !of_kind(kind).empty(); }
   uint64_t amount_of(CaveatKind kind) const;
   // Without those that count the samples of other events.
   Caveats for_column(const std::string& event) const;

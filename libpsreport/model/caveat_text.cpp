@@ -33,7 +33,7 @@ std::string unsampled_sentence(const Caveat& caveat, const Report& report, const
   if (caveat.kind == CaveatKind::kUnsampled) {
     // These may be its cause, and are told already.
     if (report.caveats.for_column(caveat.event).amount_of(CaveatKind::kThrottled) > 0 ||
-        report.execution.incomplete) {
+        report.caveats.has(CaveatKind::kNoAgent) || report.execution.incomplete) {
       return "";
     }
     return text + ", and is unexplained.";
@@ -140,6 +140,7 @@ std::string sentence_for(const Caveat& caveat, const Report& report) {
           "The program was killed by signal {} ({}); the report covers the run until then.",
           caveat.amount, ::strsignal(static_cast<int>(caveat.amount)));
     case CaveatKind::kIncomplete:
+    case CaveatKind::kNoAgent:
       return "INCOMPLETE: " + caveat.reason;
     case CaveatKind::kMultiplexed:
       if (report.profile() != nullptr) break;

@@ -55,10 +55,11 @@ Gap gap_in_samples(const Report& report, const Caveats& caveats) {
     gap.add(INFINITY, "records of threads and libraries were lost; raise the threshold");
   }
   const uint64_t unsampled = unsampled_amount(caveats);
-  const bool was_throttled = caveats.amount_of(CaveatKind::kThrottled) > 0;
-  if (was_throttled) {
-    gap.add(column.total ? static_cast<double>(unsampled) : INFINITY,
-            "the kernel paused sampling; raise the threshold");
+  const double all_unsampled = column.total ? static_cast<double>(unsampled) : INFINITY;
+  if (caveats.has(CaveatKind::kThrottled)) {
+    gap.add(all_unsampled, "the kernel paused sampling; raise the threshold");
+  } else if (caveats.has(CaveatKind::kNoAgent)) {
+    gap.add(all_unsampled, "some processes ran without the timer engine's agent");
   } else if (is_notable(unsampled, column)) {
     gap.add(static_cast<double>(unsampled), "part of the run is in no sample; the notes say why");
   }
@@ -96,8 +97,7 @@ GapFinder::RunGaps GapFinder::gaps_of(const Run& run) {
   RunGaps gaps;
   for (const Report& report : run.totals) {
     const Caveats caveats = caveats_of(report);
-    if (!caveats.of_kind(CaveatKind::kRegionsFull).empty() ||
-        !caveats.of_kind(CaveatKind::kRegionsDamaged).empty()) {
+    if (caveats.has(CaveatKind::kRegionsFull) || caveats.has(CaveatKind::kRegionsDamaged)) {
       for (Gap* gap : {&gaps.of_regions, &gaps.of_calls}) {
         gap->add(INFINITY, "the library's memory ran out, or was overwritten");
       }

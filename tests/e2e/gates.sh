@@ -73,6 +73,15 @@ test_a_limit_is_judged_only_where_no_gap_could_change_the_verdict() {
   expect_match out 'unknown  leaf$'
 }
 
+test_processes_with_no_agent_are_a_gap_of_known_size() {
+  compile spin
+  psrun -q --engine timer -c profile -o out.xml sh -c './spin 100; env -i ./spin 400'
+  expect 1 BROKEN 'function="spin" event="task-clock" max="50M"' out.xml
+  expect 2 "ran without the timer engine's agent" 'function="spin" event="task-clock" max="300M"' out.xml
+  expect 0 kept 'function="spin" event="task-clock" max="2G"' out.xml
+  expect 0 kept 'event="task-clock" max="2G"' out.xml
+}
+
 test_system_time_is_no_gap_in_the_user_domain() {
   runs busy 's/k:total="[0-9]*"/k:total="597214976"/; s/<systemtime>0.000000/<systemtime>0.400000/' 256
   expect 0 'of system time' 'function="leaf" event="task-clock" max="200M"' busy

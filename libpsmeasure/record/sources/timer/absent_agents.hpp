@@ -22,7 +22,7 @@ class AbsentAgents {
   // Does nothing if the last look was recent.
   void look(pid_t first, bool includes_children);
 
-  // Why a report is incomplete: the whole run's, or else one process's. Empty where these processes
+  // What a report misses: the whole run's, or else one process's. Empty where these processes
   // were too small a part of the run to matter.
   std::optional<std::string> describe(std::optional<pid_t> only) const;
 

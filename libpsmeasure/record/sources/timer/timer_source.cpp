@@ -212,13 +212,19 @@ class TimerSource : public Source {
     return results;
   }
 
+  std::optional<std::string> absences_in(const std::optional<Task>& task) const {
+    const bool is_first = !task || task->key == 0;
+    return absent_agents_->describe(is_first ? std::nullopt : std::optional(task->pid));
+  }
+
   std::optional<std::string> why_incomplete(const std::optional<Task>& task) const {
     if (load_obstacle_)
       return fmt::format("the program {}, so the timer engine's agent could not be loaded into it.",
                          *load_obstacle_);
-    const bool is_first = !task || task->key == 0;
-    if (auto absent = absent_agents_->describe(is_first ? std::nullopt : std::optional(task->pid)))
-      return absent;
+    // Beside a profile's total, what they used is a gap of known size.
+    if (!is_profile_ || !has_heard_from_program_) {
+      if (auto absent = absences_in(task)) return absent;
+    }
     if (!has_heard_from_program_)
       return "the timer engine's agent has not started in the program; it needs /proc, and the "
              "program's own libc to be glibc. If the loader refused it, its error is above.";
@@ -238,8 +244,12 @@ class TimerSource : public Source {
     return std::nullopt;
   }
 
-  // The amounts are in the report already, as unnamed and truncated samples. These are the causes.
+  // The amounts are in the report already, as unsampled, unnamed and truncated. These are the
+  // causes.
   void explain_gaps(Results& results) const {
+    if (const auto absent = absences_in(results.task); absent && !results.incomplete) {
+      results.caveats.add({.kind = CaveatKind::kNoAgent, .reason = *absent});
+    }
     for (const auto& [pid, error] : mapping_errors_) {
       if (results.task && results.task->pid != pid) continue;
       results.caveats.add(note(fmt::format(
