@@ -60,7 +60,9 @@ struct Execution {
   std::string executable;
   std::string build_id;  // of the executable
   std::string md5;       // of the executable
-  std::string run;       // shared by all reports of one launch
+  std::string run;       // shared by all reports of one launch, as far as one rank can tell
+  std::string job;       // the launcher's name for the launch, where it gives one
+  std::string instance;  // shared by all reports of one start of one rank
   std::optional<unsigned> rank;
   std::optional<unsigned> ranks;
   std::optional<double> wall_seconds;

@@ -102,6 +102,7 @@ void write_execution(XmlWriter& xml, const Execution& execution) {
   xml.open("executioninfo").attribute_if("k:run", execution.run);
   xml.attribute_if("k:started", execution.started);
   xml.attribute_if("k:rank", execution.rank).attribute_if("k:ranks", execution.ranks);
+  xml.attribute_if("k:job", execution.job).attribute_if("k:instance", execution.instance);
   xml.attribute_if("k:exit", execution.exit_status).attribute_if("k:signal", execution.signal);
   xml.attribute("k:complete", execution.incomplete ? "no" : "yes");
   xml.attribute_if("k:reason", execution.incomplete);
@@ -122,6 +123,8 @@ Execution read_execution(const XmlNode& report) {
   const XmlNode& node = report.required_child("executioninfo");
   Execution execution;
   execution.run = node.attribute("k:run").value_or("");
+  execution.job = node.attribute("k:job").value_or("");
+  execution.instance = node.attribute("k:instance").value_or("");
   execution.started = node.integer_attribute<int64_t>("k:started");
   execution.rank = node.integer_attribute<unsigned>("k:rank");
   execution.ranks = node.integer_attribute<unsigned>("k:ranks");
