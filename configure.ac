@@ -41,7 +41,7 @@ PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is needed: install the package pkg-config])])
 PKG_CHECK_MODULES([XML], [libxml-2.0], [], [PSKIT_MISSING([libxml2], [libxml2-dev])])
 
-PSKIT_LIBRARY([FMT], [fmt], [libfmt-dev], [-lfmt], [fmt/core.h], [(void)fmt::format("{}", 1)])
+PSKIT_LIBRARY([FMT], [fmt], [libfmt-dev], [-lfmt], [fmt/format.h], [(void)fmt::format("{}", 1)])
 PSKIT_LIBRARY([PAPI], [PAPI], [libpapi-dev], [-lpapi], [papi.h], [PAPI_is_initialized()])
 PSKIT_LIBRARY([PFM], [libpfm4], [libpfm4-dev], [-lpfm], [perfmon/pfmlib.h], [pfm_initialize()])
 PSKIT_LIBRARY([ELF], [libelf], [libelf-dev], [-lelf], [libelf.h], [elf_version(EV_CURRENT)])

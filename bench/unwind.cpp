@@ -2,7 +2,7 @@
 // Each round starts cold, and prints the CPU microseconds a stack of each, the frames a stack, and
 // the percentage of stacks on which they agree. Usage: unwind ROUNDS
 #include <elfutils/libdwfl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <csignal>

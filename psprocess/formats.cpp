@@ -1,6 +1,6 @@
 #include "psprocess/formats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

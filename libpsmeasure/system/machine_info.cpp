@@ -1,7 +1,7 @@
 #include "libpsmeasure/system/machine_info.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/utsname.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "libpsmeasure/system/proc_paths.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 
 #include <filesystem>

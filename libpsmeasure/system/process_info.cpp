@@ -1,7 +1,7 @@
 #include "libpsmeasure/system/process_info.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>

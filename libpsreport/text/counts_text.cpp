@@ -1,6 +1,6 @@
 #include "libpsreport/text/counts_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

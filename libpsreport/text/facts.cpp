@@ -1,6 +1,6 @@
 #include "libpsreport/text/facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/escape.hpp"
 #include "common/text.hpp"

@@ -1,6 +1,6 @@
 #include "psprocess/analysis/observation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "psprocess/html/listing_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

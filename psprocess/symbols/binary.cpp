@@ -1,6 +1,6 @@
 #include "psprocess/symbols/binary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

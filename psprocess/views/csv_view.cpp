@@ -1,6 +1,6 @@
 #include "psprocess/views/csv_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

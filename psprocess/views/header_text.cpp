@@ -1,6 +1,6 @@
 #include "psprocess/views/header_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/lists.hpp"
 #include "common/text.hpp"

@@ -1,6 +1,6 @@
 #include "psprocess/views/region_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

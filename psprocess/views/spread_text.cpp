@@ -1,6 +1,6 @@
 #include "psprocess/views/spread_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "psprocess/analysis/numbers.hpp"
 #include "psprocess/views/text_table.hpp"

@@ -1,6 +1,6 @@
 #include "psprocess/views/text_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Seeded reports, for property tests.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 #include <string>

@@ -1,6 +1,6 @@
 #include "libpsmeasure/plan/events/papi_library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <papi.h>
 
 #include "common/text.hpp"

@@ -1,6 +1,6 @@
 #include "libpsmeasure/plan/events/perf_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "libpsmeasure/plan/events/pfm_library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib.h>
 

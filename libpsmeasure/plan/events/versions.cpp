@@ -1,6 +1,6 @@
 #include "libpsmeasure/plan/events/versions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libpsmeasure/plan/events/papi_library.hpp"
 #include "libpsmeasure/plan/events/pfm_library.hpp"

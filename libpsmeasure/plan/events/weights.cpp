@@ -1,6 +1,6 @@
 #include "libpsmeasure/plan/events/weights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

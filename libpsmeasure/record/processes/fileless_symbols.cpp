@@ -1,6 +1,6 @@
 #include "libpsmeasure/record/processes/fileless_symbols.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "libpsmeasure/record/processes/jit_map.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>

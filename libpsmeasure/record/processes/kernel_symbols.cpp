@@ -1,6 +1,6 @@
 #include "libpsmeasure/record/processes/kernel_symbols.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

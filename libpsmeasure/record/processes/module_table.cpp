@@ -1,6 +1,6 @@
 #include "libpsmeasure/record/processes/module_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>

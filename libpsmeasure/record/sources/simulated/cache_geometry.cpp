@@ -1,6 +1,6 @@
 #include "libpsmeasure/record/sources/simulated/cache_geometry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "libpsmeasure/record/sources/timer/absent_agents.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
