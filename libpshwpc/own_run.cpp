@@ -29,7 +29,7 @@ OwnRun::OwnRun(std::shared_ptr<const Setup> setup, std::string output)
     : setup_(std::move(setup)),
       output_(std::move(output)),
       clients_(setup_->events, Sharing::kPrivate),
-      started_(std::time(nullptr)),
+      started_(std::chrono::system_clock::now()),
       start_time_(monotonic_time()),
       start_cpu_(cpu_time_of(RUSAGE_SELF)) {
   if (clients_.memory() == nullptr) {

@@ -33,7 +33,7 @@ class OwnRun {
   Clients clients_;
   std::optional<SelfProfiler> samples_;
   std::optional<std::string> incomplete_;
-  std::time_t started_;
+  std::chrono::system_clock::time_point started_;
   uint64_t start_time_;
   CpuTime start_cpu_;
 };

@@ -6,10 +6,10 @@
 #include "common/environment.hpp"
 #include "libpshwpc/codes.hpp"
 #include "libpshwpc/lock.hpp"
+#include "libpsmeasure/record/output/execution.hpp"
 #include "libpsmeasure/record/output/report_names.hpp"
 #include "libpsmeasure/record/output/reports.hpp"
 #include "libpsmeasure/system/process_info.hpp"
-#include "libpsreport/model/provenance.hpp"
 
 namespace pskit::api {
 
@@ -27,7 +27,7 @@ Report make_report(const Setup& setup, Results results, const MeasuredSpan& span
   Execution& run = blank.execution;
   run.pid = ::getpid();
   run.thread = span.thread;
-  run.date = report_date(span.started);
+  set_start(run, span.started);
   run.wall_seconds = static_cast<double>(span.nanoseconds) / 1e9;
   run.cpu_seconds = span.cpu;
   return report_of(std::move(results), std::move(blank), setup.plan);

@@ -15,7 +15,7 @@ void add_counts(const Plan& plan, const std::vector<CountOrReason>& by_event, Re
 
 // Of the calling process.
 struct MeasuredSpan {
-  std::time_t started = 0;
+  std::chrono::system_clock::time_point started{};
   uint64_t nanoseconds = 0;
   CpuTime cpu;
   unsigned thread = 0;

@@ -26,7 +26,7 @@ Stopwatch::Stopwatch(std::shared_ptr<const Setup> setup, unsigned thread)
     fail("cannot open this thread's counters: {}{}", errno_text(error), limit_advice(error));
   }
   span_.thread = thread;
-  span_.started = std::time(nullptr);
+  span_.started = std::chrono::system_clock::now();
   if (setup_->plan.mode == Mode::kProfile) {
     sampler_ = &samples_.emplace(setup_->plan, nullptr).add_sampler();
   }
@@ -50,7 +50,7 @@ void Stopwatch::reset() {
   if (samples_) samples_->clear();
   add_until_now();
   std::ranges::fill(sums_, Reading{});
-  span_ = {std::time(nullptr), 0, {}, span_.thread};
+  span_ = {std::chrono::system_clock::now(), 0, {}, span_.thread};
 }
 
 void Stopwatch::add_until_now() {

@@ -6,6 +6,7 @@
 #include "common/lists.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/aggregate.hpp"
+#include "psprocess/analysis/launches.hpp"
 #include "psprocess/inputs/reading.hpp"
 
 namespace pskit::psprocess {
@@ -40,12 +41,37 @@ Part part_of(Merged sum, const Analysis& analysis) {
   return part;
 }
 
+RunCollector new_run_collector(const Analysis& analysis) {
+  return RunCollector(std::ranges::any_of(analysis.budget.limits, &Limit::has_callees));
+}
+
+// Which ranks ran together is known only after the last, and keeping each apart until then would
+// take memory for each.
+std::vector<Run> regrouped_runs(const std::vector<InputFile>& files, const Options& options,
+                                const Launches::Grouping& grouping, const Analysis& analysis) {
+  for (const InputFile& file : files) {
+    if (!is_pipe(file)) continue;
+    fail("telling these launches apart takes two readings, but {} is a pipe; save it to a file",
+         file.path);
+  }
+  RunCollector runs = new_run_collector(analysis);
+  const auto add = [&](Report report) {
+    analysis.symbolizer.name_fileless_code(report);
+    analysis.symbolizer.name_samples(report);
+    report.execution.run = grouping.run_of(report.execution);
+    runs.add(std::move(report));
+  };
+  read_inputs(files, options.keeps_going, add, /*is_quiet=*/true);
+  return runs.finish(analysis.metrics);
+}
+
 // Only splits, comparisons and budgets need each report named by itself.
 Side read_side(const std::vector<InputFile>& files, const Options& options, const Keys& by,
                const Analysis& analysis) {
   const bool needs_runs = options.budget || !options.baseline.empty();
   Merger merger;
-  RunCollector runs(std::ranges::any_of(analysis.budget.limits, &Limit::has_callees));
+  RunCollector runs = new_run_collector(analysis);
+  Launches launches;
   std::map<std::string, TaskSplit> splits;
   read_inputs(files, options.keeps_going, [&](Report report) {
     analysis.symbolizer.name_fileless_code(report);
@@ -53,7 +79,10 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
     if (needs_runs || is_split) {
       Report named = report;
       analysis.symbolizer.name_samples(named);
-      if (needs_runs) runs.add(named);
+      if (needs_runs) {
+        launches.add(named.execution);
+        runs.add(named);
+      }
       if (is_split) {
         TaskSplit& split = splits.try_emplace(likeness(report), by, report).first->second;
         split.rows.add(named);
@@ -63,7 +92,10 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
     merger.add(std::move(report));
   });
 
-  Side side{{}, runs.finish(analysis.metrics)};
+  const Launches::Grouping grouping = launches.group();
+  Side side{{},
+            grouping.is_regrouped ? regrouped_runs(files, options, grouping, analysis)
+                                  : runs.finish(analysis.metrics)};
   for (Merged& sum : merger.finish()) {
     Part& part = side.parts.emplace_back(part_of(std::move(sum), analysis));
     if (is_split_one_by_one(part.report(), by)) {

@@ -6,7 +6,7 @@
 #include <ctime>
 
 #include "common/lists.hpp"
-#include "libpsreport/model/provenance.hpp"
+#include "libpsmeasure/record/output/execution.hpp"
 
 namespace pskit::psrun {
 namespace {
@@ -30,9 +30,7 @@ Progress Measurement::run() {
   run_.pid = subject_.target().pid;
   session_.attach(subject_.target());
   descriptors_ = session_.descriptors();
-  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  run_.started = now.count();
-  run_.date = report_date(std::chrono::duration_cast<std::chrono::seconds>(now).count());
+  set_start(run_, std::chrono::system_clock::now());
   started_ = Clock::now();
   subject_.start();
   next_checkpoint_ = started_ + kFirstCheckpoint;

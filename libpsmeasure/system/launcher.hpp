@@ -8,8 +8,9 @@ namespace pskit {
 
 struct MpiRank {
   unsigned rank = 0;
-  std::optional<unsigned> ranks;
-  std::string job;  // the same in all ranks of one launch; empty where the launcher gives none
+  std::optional<unsigned> ranks{};
+  std::optional<unsigned> local_ranks{};  // on this node
+  std::string job{};  // the same in all ranks of one launch; empty where the launcher gives none
 };
 
 std::optional<MpiRank> mpi_rank();

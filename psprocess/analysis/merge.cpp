@@ -8,6 +8,7 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "psprocess/analysis/launches.hpp"
 #include "psprocess/analysis/profile_sum.hpp"
 
 namespace pskit::psprocess {
@@ -126,12 +127,6 @@ class Merger::Sum {
   }
 
  private:
-  struct RunSum {
-    std::optional<double> wall_seconds;
-    unsigned size = 0;
-    std::set<unsigned> ranks;
-  };
-
   void add_caveats(const Report& report) {
     caveats_.add(report.caveats);
     if (report.profile() == nullptr || report.profile()->threads.empty()) return;
@@ -142,7 +137,7 @@ class Merger::Sum {
 
   void add_execution(const Report& report) {
     const Execution& execution = report.execution;
-    merged_.runs.insert(execution.run);
+    launches_.add(execution);
     merged_.commands.insert(execution.command);
     merged_.hosts.insert(execution.hostname);
     if (execution.rank) merged_.ranks.insert(*execution.rank);
@@ -153,11 +148,6 @@ class Merger::Sum {
     if (execution.incomplete) gaps_.insert(*execution.incomplete);
     signal_ = std::max(signal_, execution.signal);
     exit_status_ = std::max(exit_status_, execution.exit_status);
-    // The reports of one run overlap in time; runs follow each other.
-    RunSum& run = runs_[execution.run];
-    run.wall_seconds = std::max(run.wall_seconds, execution.wall_seconds);
-    run.size = std::max(run.size, execution.ranks.value_or(0));
-    if (execution.rank) run.ranks.insert(*execution.rank);
     if (!execution.cpu_seconds) cpu_.reset();
     if (!cpu_) return;
     cpu_ = {rounded_sum(cpu_->user, execution.cpu_seconds->user),
@@ -169,7 +159,11 @@ class Merger::Sum {
     execution.signal = signal_;
     execution.exit_status = exit_status_;
     execution.wall_seconds = 0;
-    for (const auto& [name, run] : runs_) {
+    const Launches::Grouping grouping = launches_.group();
+    for (const std::string& text : grouping.notes) caveats_.add(note(text));
+    // The reports of one run overlap in time; runs follow each other.
+    for (const Launches::Launch& run : grouping.launches) {
+      merged_.runs.insert(run.name);
       if (!run.wall_seconds) execution.wall_seconds.reset();
       if (execution.wall_seconds) *execution.wall_seconds += *run.wall_seconds;
       const std::string missing = missing_among(run.ranks, run.size);
@@ -200,7 +194,7 @@ class Merger::Sum {
   Merged merged_;
   std::set<std::string> gaps_, annotations_;
   std::optional<int> signal_, exit_status_;
-  std::map<std::string, RunSum> runs_;
+  Launches launches_;
   Caveats caveats_, coarsened_threads_;
   std::set<Metric> metrics_;
   std::optional<CpuTime> cpu_ = CpuTime{};

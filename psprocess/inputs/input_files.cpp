@@ -36,6 +36,10 @@ std::vector<std::string> matches_of(const std::string& pattern) {
 
 }  // namespace
 
+bool is_pipe(const InputFile& file) {
+  return file.path == "-" || (exists(file.path) && !is_regular_file(file.path));
+}
+
 std::vector<InputFile> input_files(const std::vector<std::string>& operands,
                                    const std::vector<std::string>& patterns) {
   if (operands.empty() && patterns.empty()) fail("name a report; {}", newest_reports_in("."));

@@ -11,6 +11,9 @@ struct InputFile {
   bool was_scanned = false;
 };
 
+// Or anything else that cannot be read again.
+bool is_pipe(const InputFile& file);
+
 // Each file once. Throws where a directory or a pattern gives none.
 std::vector<InputFile> input_files(const std::vector<std::string>& operands,
                                    const std::vector<std::string>& patterns);

@@ -50,9 +50,7 @@ Parsed parse(const InputFile& file, bool puts_off_processed,
       fail("{} is a program, not a report; put -e before it", file.path);
     const std::string root = root_element_of(bytes.start());
     if (file.was_scanned && !root.empty() && !is_report_element(root)) return {};
-    // A pipe cannot be read again.
-    if (puts_off_processed && root.ends_with("profilereport") && file.path != "-" &&
-        is_regular_file(file.path)) {
+    if (puts_off_processed && root.ends_with("profilereport") && !is_pipe(file)) {
       return {.is_put_off = true};
     }
     Parsed parsed;
@@ -103,9 +101,13 @@ class Progress {
 }  // namespace
 
 void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
-                 const std::function<void(Report)>& consume) {
+                 const std::function<void(Report)>& consume, bool is_quiet) {
   start_libxml2();
   Progress progress(files.size());
+  const auto warn = [&](const std::string& text) {
+    progress.clear();
+    if (!is_quiet) print_message("psprocess", text);
+  };
   std::unordered_set<std::string> measurements;
   std::unordered_set<std::string> repeating;  // the files that were pointed out
   std::vector<InputFile> put_off;
@@ -116,8 +118,7 @@ void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
       if (measurements.insert(measurement_of(report)).second) {
         consume(std::move(report));
       } else if (!file.was_scanned && repeating.insert(file.path).second) {
-        print_message("psprocess",
-                      file.path + " repeats a measurement of another input; it counts once");
+        warn(file.path + " repeats a measurement of another input; it counts once");
       }
     }
   };
@@ -130,8 +131,7 @@ void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
       if (!keeps_going)
         fail("{}{}", parsed.failure,
              files.size() > 1 ? "\n--keep-going reads the other files" : "");
-      progress.clear();
-      print_message("psprocess", "left out: " + parsed.failure);
+      warn("left out: " + parsed.failure);
     }
     take_reports(file, std::move(parsed.reports));
     progress.advance();

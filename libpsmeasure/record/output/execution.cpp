@@ -26,10 +26,17 @@ Execution describe_execution(const std::string& program, std::vector<std::string
   if (const auto rank = mpi_rank()) {
     run.rank = rank->rank;
     run.ranks = rank->ranks;
+    run.job = rank->job;
+    run.instance = new_run_id(run.hostname);
     run.run = rank->job.empty() ? fmt::format("{}-{}", run.hostname, ::getppid()) : rank->job;
   }
   run.machine = machine;
   return run;
+}
+
+void set_start(Execution& run, std::chrono::system_clock::time_point start) {
+  run.started = std::chrono::nanoseconds(start.time_since_epoch()).count();
+  run.date = report_date(std::chrono::system_clock::to_time_t(start));
 }
 
 std::string new_run_id(const std::string& hostname) {

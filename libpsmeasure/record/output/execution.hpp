@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,9 @@ namespace pskit {
 Execution describe_execution(const std::string& program, std::vector<std::string> arguments,
                              const Machine& machine);
 
-// For a run that no MPI launcher has named.
+void set_start(Execution& run, std::chrono::system_clock::time_point start);
+
+// Unique to this process and moment.
 std::string new_run_id(const std::string& hostname);
 
 }  // namespace pskit
