@@ -42,7 +42,7 @@ class PerfSampler : public Sampler {
 
  private:
   size_t event_count_;
-  RingBuffers rings_{RingBuffers::Use::kOwnThread};
+  RingBuffers rings_ = RingBuffers::of_own_thread();
   Samplers samplers_;
   LossCounter losses_;
   std::atomic<bool> has_paused_ = false;

@@ -34,8 +34,8 @@ void note_outcome(const Progress& progress, Ending& ending) {
 }
 
 Plan accepted_plan(const Config& config, const Options& options, const std::string& program,
-                   ThisMachine& machine) {
-  Plan plan = plan_run(config, options, program, machine);
+                   const std::optional<Node>& node, ThisMachine& machine) {
+  Plan plan = plan_run(config, options, program, node, machine);
   if (plan.refusal) fail("{}", *plan.refusal);
   return plan;
 }
@@ -45,7 +45,8 @@ struct Series {
   Series(Options own_options, const Config& config, ThisMachine& machine)
       : options(std::move(own_options)),
         program(program_of(options)),
-        plan(accepted_plan(config, options, program, machine)),
+        node(node_for(config, options)),
+        plan(accepted_plan(config, options, program, node, machine)),
         run(describe_run(options, program, machine.machine())),
         names(options.output, options.format, options.scope.split, run.rank),
         store(options, names) {}
@@ -54,7 +55,8 @@ struct Series {
 
   const Options options;
   const std::string program;
-  const Plan plan;
+  std::optional<Node> node;
+  Plan plan;
   Execution run;
   const ReportNames names;
   ReportStore store;
@@ -96,6 +98,26 @@ bool run_once(Series& series, const Config& config, Inheritance& inheritance, No
   return !ending.signal && !measurement.was_told_to_end();
 }
 
+// Other profilers may hold memory that the plan counted on. That shows before the program starts.
+bool run_within_room(Series& series, const Config& config, ThisMachine& machine,
+                     Inheritance& inheritance, Notices& notices, Ending& ending) {
+  for (;;) {
+    try {
+      return run_once(series, config, inheritance, notices, ending);
+    } catch (const OutOfRoom& lack) {
+      const BufferSizes& refused = series.plan.buffers;
+      if (!series.node || refused.cpus.empty()) throw;
+      if (lack.resource() == OutOfRoom::Of::kDescriptors) {
+        series.node->refused_descriptors = refused.descriptors;
+      } else {
+        series.node->refused_bytes = refused.locked_bytes();
+      }
+      series.plan = accepted_plan(config, series.options, series.program, series.node, machine);
+      notices.before_run(blank_report(config, series.plan));
+    }
+  }
+}
+
 }  // namespace
 
 std::string program_of(const Options& options) {
@@ -127,7 +149,7 @@ Ending run_job(const Options& options, Inheritance& inheritance) {
   bool goes_on = true;
   for (unsigned made = 0; goes_on && made < options.repeat; ++made) {
     for (Series& series : all) {
-      goes_on = goes_on && run_once(series, config, inheritance, notices, ending);
+      goes_on = goes_on && run_within_room(series, config, machine, inheritance, notices, ending);
       if (goes_on && made + 1 < options.repeat) series.store.checkpoint({});
     }
   }

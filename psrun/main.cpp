@@ -13,7 +13,8 @@ namespace {
 void explain(const Options& options) {
   ThisMachine machine;
   const Config config = load_config(options);
-  const Plan plan = plan_run(config, options, program_of(options), machine);
+  const Plan plan =
+      plan_run(config, options, program_of(options), node_for(config, options), machine);
   print_output(explanation(config, plan));
   if (plan.refusal) fail("{}", *plan.refusal);
 }

@@ -37,6 +37,12 @@ void add_event_lines(const Plan& plan, std::vector<std::string>& lines) {
   }
 }
 
+std::string describe_buffers(const BufferSizes& sizes) {
+  return fmt::format("buffers: on {}, in up to {} KB of locked memory and {}",
+                     counted(sizes.cpus.size(), "CPU"), with_commas(sizes.locked_bytes() / 1024),
+                     counted(sizes.descriptors, "descriptor"));
+}
+
 std::string verdict(const Plan& plan) {
   if (plan.refusal) {
     return "no: " + (plan.unavailable_events().empty() ? split(*plan.refusal, '\n').front()
@@ -64,6 +70,7 @@ std::string explanation(const Config& config, const Plan& plan) {
     lines.push_back(fmt::format("engine: {}, since {}", name_of(plan.engine), plan.why_engine));
     lines.push_back(fmt::format("domain: {}", name_of(plan.domain)));
     add_event_lines(plan, lines);
+    if (!plan.buffers.cpus.empty()) lines.push_back(describe_buffers(plan.buffers));
   }
   for (const Rejection& rejection : plan.rejections) {
     lines.push_back(
@@ -91,7 +98,7 @@ std::string preset_list(const Options& options, Capabilities& capabilities) {
     try {
       config = read_config(path, search);
       config.domain = options.domain.value_or(config.domain);
-      state = verdict(plan_run(config, options, "", capabilities));
+      state = verdict(plan_run(config, options, "", node_for(config, options), capabilities));
       kind = config.mode == Mode::kProfile ? "profile" : "count";
     } catch (const Error& error) {
       state = fmt::format("no: {}", error.what());

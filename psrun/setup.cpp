@@ -59,15 +59,21 @@ Config load_config(const Options& options) {
   return config;
 }
 
+std::optional<Node> node_for(const Config& config, const Options& options) {
+  if (config.mode == Mode::kCount && options.scope.split == Split::kNone) return std::nullopt;
+  return options.pid ? whole_node() : this_node();
+}
+
 Plan plan_run(const Config& config, const Options& options, const std::string& program,
-              Capabilities& capabilities) {
+              const std::optional<Node>& node, Capabilities& capabilities) {
   const PlanOptions asked{.engine = options.engine,
                           .fallback = options.fallback,
                           .scope = options.scope,
                           .is_attaching = options.pid.has_value(),
                           .reports_on_signal = !options.snapshot_signals.empty(),
                           .reports_resources = options.resource_seconds.has_value(),
-                          .launcher = launcher()};
+                          .launcher = launcher(),
+                          .node = node};
   return make_plan(config, asked, examine_program(program), capabilities);
 }
 

@@ -34,6 +34,11 @@ std::optional<std::string> why_one_engine(const Plan& plan) {
   return std::nullopt;
 }
 
+std::optional<Obstacle> kernel_engine_obstacle(const PlanOptions& options,
+                                               Capabilities& capabilities) {
+  return options.lack_of_buffers ? options.lack_of_buffers : capabilities.perf_obstacle();
+}
+
 class MeasurementPlanner {
  public:
   MeasurementPlanner(const std::vector<RequestedEvent>& requested, const PlanOptions& options,
@@ -83,7 +88,7 @@ class MeasurementPlanner {
       settle(EngineKind::kTimer, "only times are recorded");
     } else if (plan_.mode == Mode::kCount && !needs_one_engine) {
       return;
-    } else if (const auto obstacle = capabilities_.perf_obstacle()) {
+    } else if (const auto obstacle = kernel_engine_obstacle(options_, capabilities_)) {
       settle(EngineKind::kTimer, obstacle->reason);
     } else if (std::ranges::any_of(requested_, samples_wall_clock)) {
       settle(EngineKind::kTimer, "only it samples wall-clock time");
@@ -158,7 +163,8 @@ class MeasurementPlanner {
             ? route.usage && (samples ? is_clock(*route.usage) : route.usage != Usage::kWallTime)
             : !route.terms.empty();
     if (!is_able) {
-      if (auto refusal = options_.engine ? std::nullopt : capabilities_.perf_obstacle())
+      if (auto refusal =
+              options_.engine ? std::nullopt : kernel_engine_obstacle(options_, capabilities_))
         return refusal;
       return Obstacle{
           fmt::format("the {} engine cannot {} it", name_of(engine), samples ? "sample" : "count"),
@@ -255,7 +261,7 @@ void plan_measurement(std::vector<RequestedEvent>& requested, const PlanOptions&
   for (RequestedEvent& event : requested) event.obstacle = planner.add(event);
   planner.choose_engine();
   if (plan.engine == EngineKind::kTimer && !options.engine && !plan.events.empty() &&
-      capabilities.perf_obstacle()) {
+      kernel_engine_obstacle(options, capabilities)) {
     plan.caveats.add(note(fmt::format("The timer engine is used, since {}.", plan.why_engine)));
   }
   for (const PlannedEvent& event : plan.events) {

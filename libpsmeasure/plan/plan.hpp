@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "libpsmeasure/plan/buffer_sizes.hpp"
 #include "libpsmeasure/plan/config/config.hpp"
 #include "libpsmeasure/plan/events/route.hpp"
 #include "libpsmeasure/plan/simulator.hpp"
@@ -70,6 +71,7 @@ struct Plan {
   std::vector<PlannedEvent> events;
   Caveats caveats;  // what it replaces or leaves out, and notes on the method
   std::vector<Rejection> rejections;
+  BufferSizes buffers;    // where the kernel engine samples or splits a run
   std::string simulator;  // its name, where it is the engine
   CacheGeometry simulated_caches;
   std::optional<std::string> refusal;  // why not to run, and what would work; several lines

@@ -301,7 +301,7 @@ Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFa
   if (plan.engine == EngineKind::kSimulated) note_limits_of_simulation(options, plan);
   note_blindness(options, plan);
   plan.caveats.add(config.caveats);
-  return plan;
+  return fit_to_node(config, options, std::move(plan), capabilities);
 }
 
 }  // namespace pskit

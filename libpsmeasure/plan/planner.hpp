@@ -17,13 +17,17 @@ struct PlanOptions {
   bool reports_on_signal = false;         // -S
   bool reports_resources = false;         // --resource
   std::optional<std::string> launcher{};  // "under an MPI launcher", or "in a batch job"
+  // Where buffers are to be sized. The library has none for each CPU.
+  std::optional<Node> node{};
+  // The planner's own, when it plans again without the kernel engine.
+  std::optional<Obstacle> lack_of_buffers{};
 };
 
 // The planner decides how each event is measured, and by which engine, before anything runs.
 //
 // It resolves each event to its routes, and takes the first that the machine can measure, or else a
-// substitute. If that leaves gaps, it weighs a simulation of the whole config. Last it notes what
-// the chosen engine cannot see of this program.
+// substitute. If that leaves gaps, it weighs a simulation of the whole config. It notes what the
+// chosen engine cannot see of this program, and last fits the buffers to the node.
 //
 // It is a pure function: it learns of the world only through its arguments, and nothing edits the
 // plan afterwards. So --explain, --list and psinv say exactly what a run would do, and tests plan

@@ -27,6 +27,10 @@ std::optional<std::string> split_flag(Scope scope);
 void plan_measurement(std::vector<RequestedEvent>& requested, const PlanOptions& options,
                       Capabilities& capabilities, Plan& plan);
 
+// Gives the plan its buffers. Where they do not fit, it returns the nearest plan that does.
+Plan fit_to_node(const Config& config, const PlanOptions& options, Plan plan,
+                 Capabilities& capabilities);
+
 // Replaces the plan's events with simulated ones; the rest are unavailable.
 void plan_simulation(const std::vector<RequestedEvent>& requested, const Simulator& simulator,
                      Plan& plan);

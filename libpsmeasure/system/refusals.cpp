@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/system/node.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
@@ -71,8 +72,10 @@ void fail_to_open(int error, const perf_event_attr& attr, pid_t tid) {
   }
   if (error == EINVAL && attr.inherit_thread != 0) fail("--no-inherit needs Linux 5.13 or later");
   const Obstacle obstacle = explain_refusal(error, attr, current_permissions());
-  fail("cannot start measuring: {}{}{}", obstacle.reason, obstacle.fix.empty() ? "" : "; ",
-       obstacle.fix);
+  const std::string message = fmt::format("cannot start measuring: {}{}{}", obstacle.reason,
+                                          obstacle.fix.empty() ? "" : "; ", obstacle.fix);
+  if (error == EMFILE) throw OutOfRoom(OutOfRoom::Of::kDescriptors, message);
+  throw Error(message);
 }
 
 }  // namespace pskit

@@ -6,11 +6,8 @@
 #include <string>
 
 namespace pskit {
-namespace {
 
 size_t page_size() { return static_cast<size_t>(::sysconf(_SC_PAGESIZE)); }
-
-}  // namespace
 
 void UnmapPerfMemory::operator()(perf_event_mmap_page* page) const {
   if (::getpid() == owner) ::munmap(page, bytes);
@@ -22,12 +19,6 @@ PerfMemory map_perf_memory(int fd, size_t data_bytes) {
   const int access = data_bytes > 0 ? PROT_READ | PROT_WRITE : PROT_READ;
   void* memory = ::mmap(nullptr, bytes, access, MAP_SHARED, fd, 0);
   return {memory != MAP_FAILED ? static_cast<perf_event_mmap_page*>(memory) : nullptr, bytes};
-}
-
-std::unique_ptr<Ring> Ring::map(UniqueFd& fd, size_t data_bytes) {
-  PerfMemory memory = map_perf_memory(fd.get(), data_bytes);
-  if (!memory) return nullptr;
-  return std::unique_ptr<Ring>(new Ring(std::move(fd), std::move(memory)));
 }
 
 void Ring::drain(const std::function<void(std::string_view record)>& consume) {

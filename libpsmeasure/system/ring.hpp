@@ -1,15 +1,16 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <functional>
 #include <memory>
 #include <string_view>
 
-#include "common/unique_fd.hpp"
-
 namespace pskit {
+
+size_t page_size();
 
 // Unmaps the memory of a perf event. A forked child does not inherit that, and may have something
 // else at its address by now, so there it does nothing.
@@ -29,16 +30,11 @@ PerfMemory map_perf_memory(int fd, size_t data_bytes);
 // redirected to it.
 class Ring {
  public:
-  // Takes over `fd`. Empty, with errno set, where the memory is refused.
-  static std::unique_ptr<Ring> map(UniqueFd& fd, size_t data_bytes);
+  explicit Ring(PerfMemory memory) : memory_(std::move(memory)) {}
 
-  int fd() const { return fd_.get(); }
   void drain(const std::function<void(std::string_view record)>& consume);
 
  private:
-  Ring(UniqueFd fd, PerfMemory memory) : fd_(std::move(fd)), memory_(std::move(memory)) {}
-
-  UniqueFd fd_;
   PerfMemory memory_;
 };
 

@@ -40,7 +40,8 @@ void Launches::add(const Execution& execution) {
   auto [entry, is_new] = pieces_.try_emplace(member);
   Piece& piece = entry->second;
   if (is_new) {
-    piece = {{member}, is_placed_by_time(execution), execution.job, {execution.run}, {member}, start};
+    piece = {{member}, is_placed_by_time(execution), execution.job, {execution.run}, {member},
+             start};
   }
   piece.size = std::max(piece.size, execution.ranks.value_or(0));
   piece.wall_seconds = std::max(piece.wall_seconds, execution.wall_seconds);

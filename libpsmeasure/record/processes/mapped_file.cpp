@@ -160,8 +160,10 @@ void MappedFile::keep(KeptFiles& kept) {
   ::getrlimit(RLIMIT_NOFILE, &descriptors);
   // There, an open file that is deleted lingers under another name, and its folder cannot go.
   const bool would_linger = is_reachable && is_on_any_of(file.get(), {NFS_SUPER_MAGIC, kFuseMagic});
-  if (!is_small && may_hold_descriptor_ && !would_linger &&
-      kept.descriptors < descriptors.rlim_cur / kDescriptorsDivisor) {
+  // A new descriptor is the lowest free one, so it tells how many the events have left.
+  const bool is_spare = kept.descriptors < descriptors.rlim_cur / kDescriptorsDivisor &&
+                        static_cast<rlim_t>(file.get()) < descriptors.rlim_cur / 16 * 15;
+  if (!is_small && may_hold_descriptor_ && !would_linger && is_spare) {
     ++kept.descriptors;
     file_ = std::move(file);
   } else if (is_small || (!is_reachable && size <= room)) {

@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
-#include "libpsmeasure/system/machine_info.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit {
 namespace {
-
-std::vector<int> cpus_for(Scope scope) {
-  return scope.split == Split::kNone ? std::vector{-1} : online_cpus();
-}
 
 // Empty for a kind of core that lacks the event.
 UniqueFd open_counter(perf_event_attr& attr, pid_t tid, int cpu, int leader) {
@@ -24,10 +19,6 @@ UniqueFd open_counter(perf_event_attr& attr, pid_t tid, int cpu, int leader) {
 
 }  // namespace
 
-size_t Counters::parts_of(const CounterLayout& layout, Scope scope) {
-  return layout.counters().size() * cpus_for(scope).size();
-}
-
 std::vector<Reading> Counters::by_counter(const std::vector<Reading>& parts, size_t counters) {
   std::vector<std::vector<Reading>> by_cpu(counters);
   for (size_t i = 0; i < parts.size(); ++i) by_cpu[i % counters].push_back(parts[i]);
@@ -39,7 +30,7 @@ std::vector<Reading> Counters::by_counter(const std::vector<Reading>& parts, siz
 Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, std::optional<Scope> scope,
                    RingBuffers* rings, size_t first_index) {
   const bool is_split = scope && scope->split != Split::kNone;
-  for (const int cpu : cpus_for(scope.value_or(Scope{}))) {
+  for (const int cpu : is_split ? rings->sizes().cpus : std::vector{kAnyCpu}) {
     const size_t first_on_cpu = fds_.size();
     for (const CounterLayout::Counter& counter : layout.counters()) {
       perf_event_attr attr = counting_attr(counter.encoding, start);

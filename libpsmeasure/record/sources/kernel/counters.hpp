@@ -16,7 +16,6 @@ namespace pskit {
 // gives only to an event that is bound to a CPU. Each counter then has a part for each CPU.
 class Counters {
  public:
-  static size_t parts_of(const CounterLayout& layout, Scope scope);
   // From a reading for each part to one for each counter.
   static std::vector<Reading> by_counter(const std::vector<Reading>& parts, size_t counters);
 

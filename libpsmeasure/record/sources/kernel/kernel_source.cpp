@@ -15,27 +15,9 @@ namespace {
 
 constexpr int kAttachAttempts = 20;
 
-// Which events need counters of their own. A whole-run profile reads its totals from the samplers.
-// A split one counts them apart, unless that would crowd the samplers off the hardware, or the
-// kernel would never give them.
-std::vector<PlannedEvent> counted_events(const std::vector<PlannedEvent>& events, Mode mode,
-                                         Scope scope) {
-  if (mode == Mode::kCount) return events;
-  size_t hardware_terms = 0;
-  for (const PlannedEvent& event : events) {
-    for (const Term& term : event.route.terms)
-      hardware_terms += term.encoding.is_software() ? 0U : 1U;
-  }
-  const bool counts_apart =
-      scope.split != Split::kNone && hardware_terms <= 1 && kernel_sends_final_readings();
-  return counts_apart ? events : std::vector<PlannedEvent>();
-}
-
-std::optional<ThreadCounters> thread_counters_if_needed(const CounterLayout& layout, Mode mode,
-                                                        Scope scope) {
-  if (mode != Mode::kCount || scope.split == Split::kNone || kernel_sends_final_readings())
-    return std::nullopt;
-  return ThreadCounters(layout);
+// Whether each thread's counts come through the rings as it ends.
+bool gets_final_readings(const Plan& plan) {
+  return plan.buffers.counters > 0 && kernel_sends_final_readings(plan.buffers.cpus.at(0));
 }
 
 // /proc still lists a thread that is ending, and a first one that has ended, but the kernel opens
@@ -55,11 +37,18 @@ class KernelSource : public Source {
         scope_(plan.scope),
         pmus_(find_core_pmus()),
         sampled_(mode_ == Mode::kProfile ? events : std::vector<PlannedEvent>()),
-        counted_(counted_events(events, mode_, scope_)),
+        has_final_readings_(gets_final_readings(plan)),
+        // A profile of the whole run reads its totals from the samplers.
+        counted_(mode_ == Mode::kCount || has_final_readings_ ? events
+                                                              : std::vector<PlannedEvent>()),
         layout_(counted_, pmus_),
-        thread_counters_(thread_counters_if_needed(layout_, mode_, scope_)),
+        thread_counters_(mode_ == Mode::kCount && scope_.split != Split::kNone &&
+                                 !has_final_readings_
+                             ? std::optional<ThreadCounters>(layout_)
+                             : std::nullopt),
         inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
-        parts_(Counters::parts_of(inherited_, scope_)),
+        buffers_(plan.buffers),
+        parts_(inherited_.counters().size() * (has_final_readings_ ? buffers_.cpus.size() : 1)),
         pipeline_(scope_.split, sampled_, parts_),
         losses_(sampled_),
         is_privileged_(plan.program.gains_privileges) {
@@ -165,11 +154,8 @@ class KernelSource : public Source {
   }
 
   void open(const std::vector<pid_t>& tids, Start start) {
-    const bool copies_stacks =
-        std::ranges::count(sampled_, Callgraph::kDwarf, &PlannedEvent::callgraph) > 0;
-    rings_ = RingBuffers(thread_counters_ ? RingBuffers::Use::kThreadStarts
-                         : copies_stacks  ? RingBuffers::Use::kStacks
-                                          : RingBuffers::Use::kSamples);
+    rings_ = RingBuffers(buffers_, thread_counters_ ? RingBuffers::Wake::kAtEachRecord
+                                                    : RingBuffers::Wake::kWhenFilling);
     first_threads_.clear();
     for (const pid_t tid : tids) {
       const size_t first_index = first_threads_.size() * parts_;
@@ -322,11 +308,13 @@ class KernelSource : public Source {
   Scope scope_;
   std::vector<CorePmu> pmus_;
   std::vector<PlannedEvent> sampled_;
+  bool has_final_readings_;
   std::vector<PlannedEvent> counted_;
   CounterLayout layout_;
   std::optional<ThreadCounters> thread_counters_;
   CounterLayout inherited_;  // the layout, unless each thread has counters of its own
-  size_t parts_;             // of the counters on each first thread
+  BufferSizes buffers_;
+  size_t parts_;  // of the counters on each first thread
   Pipeline pipeline_;
   LossCounter losses_;
   RingBuffers rings_;

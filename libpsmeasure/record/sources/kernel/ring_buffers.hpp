@@ -2,29 +2,28 @@
 
 #include <sys/types.h>
 
-#include <memory>
 #include <vector>
 
+#include "libpsmeasure/plan/buffer_sizes.hpp"
 #include "libpsmeasure/record/sources/kernel/record_stream.hpp"
 #include "libpsmeasure/system/ring.hpp"
 
 namespace pskit {
 
-// The rings to which a set of events write: it sizes them within the limits on locked memory,
-// connects the events, and drains them into one stream.
+inline constexpr int kAnyCpu = -1;
+
+// The rings to which a set of events write: it maps them, connects the events, and drains them into
+// one stream.
 class RingBuffers {
  public:
-  enum class Use {
-    kSamples,
-    kStacks,        // samples with copies of stacks, which need far more room
-    kThreadStarts,  // each record wakes the reader; otherwise only a ring that is filling up does
-    kOwnThread,     // the samples of one thread, drained from inside its process
-  };
+  enum class Wake { kWhenFilling, kAtEachRecord };
 
-  explicit RingBuffers(Use use = Use::kSamples);
+  // One ring, for the events of the calling thread on any CPU.
+  static RingBuffers of_own_thread();
+  explicit RingBuffers(BufferSizes sizes = {}, Wake wake = Wake::kWhenFilling)
+      : sizes_(std::move(sizes)), wake_(wake) {}
 
-  // The most that a sample may copy. `period_ns` is 0 for an event that is no clock.
-  size_t stack_bytes(uint64_t period_ns = 0) const;
+  const BufferSizes& sizes() const { return sizes_; }
 
   // Events are added first. `cpu` is the event's: those of one CPU share a ring.
   void add(int event_fd, pid_t tid, int cpu);
@@ -32,7 +31,7 @@ class RingBuffers {
   // A thread writes its final readings from whichever CPU it ends on. A ring is safe for only one
   // writer at a time, so each counter gets its own.
   void add_counter(int event_fd, pid_t tid, int cpu, size_t index);
-  // Makes the rings, as large as the limits allow.
+  // Throws OutOfRoom where the kernel refuses the memory.
   void open();
 
   std::vector<int> descriptors() const;
@@ -48,13 +47,12 @@ class RingBuffers {
     int ring_key() const { return has_own_ring ? -fd : cpu; }
   };
 
-  size_t roomy_reading_ring_bytes() const;
-  bool try_to_open(size_t ring_bytes, size_t reading_ring_bytes);
+  UniqueFd map_ring(const Writer& first);
 
-  Use use_;
-  size_t stack_ring_bytes_;
+  BufferSizes sizes_;
+  Wake wake_;
   std::vector<Writer> writers_;
-  std::vector<std::unique_ptr<Ring>> rings_;
+  std::vector<Ring> rings_;
   RecordStream stream_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "libpsmeasure/system/machine_info.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit {
@@ -12,7 +11,7 @@ namespace pskit {
 Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus,
                    pid_t tid, Start start, std::optional<Scope> scope, RingBuffers& rings)
     : events_(events.size()) {
-  for (const int cpu : scope ? online_cpus() : std::vector{-1}) {
+  for (const int cpu : rings.sizes().cpus) {
     if (scope) {
       perf_event_attr tracking = tracking_attr(start, *scope);
       trackers_.push_back(require_perf_event(tracking, tid, cpu));
@@ -20,8 +19,10 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
     }
     for (size_t event = 0; event < events.size(); ++event) {
       const std::vector<Term>& terms = events[event].route.terms;
-      const size_t stack_bytes = rings.stack_bytes(
-          events[event].threshold * events[event].route.event.nanoseconds_per_unit());
+      const uint64_t period_ns =
+          events[event].threshold * events[event].route.event.nanoseconds_per_unit();
+      const size_t stack_bytes =
+          std::min(rings.sizes().stack_bytes(cpu, period_ns), kStackSnapshotBytes);
       events_[event].resize(terms.size());
       for (size_t term = 0; term < terms.size(); ++term) {
         const uint64_t period = period_of(terms[term], events[event].threshold).value();

@@ -9,13 +9,11 @@
 
 namespace pskit {
 
-// The events that write one thread's records, and those of all that it starts: for each CPU, a
-// tracker and each term of each sampled event. The kernel maps no ring for an inherited event
-// unless it is bound to a CPU.
+// The events that write one thread's records, and those of all that it starts: for each CPU of
+// the rings, a tracker and each term of each sampled event.
 class Samplers {
  public:
-  // With no scope, they sample this thread alone, from inside its process: on any CPU, and with no
-  // tracker.
+  // With no scope, they sample this thread alone, from inside its process, with no tracker.
   Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus, pid_t tid,
            Start start, std::optional<Scope> scope, RingBuffers& rings);
 

@@ -7,7 +7,6 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/system/machine_info.hpp"
 
 namespace pskit {
 namespace {
@@ -37,14 +36,13 @@ uint64_t milliseconds_above(uint64_t nanoseconds) {
 
 }  // namespace
 
-bool kernel_sends_final_readings() {
+bool kernel_sends_final_readings(int cpu) {
   perf_event_attr attr = counting_attr(kNoEvent, Start::kNow);
   stamp_records(attr);
   attr.inherit = true;
   attr.inherit_stat = true;
-  const int cpu = online_cpus().at(0);
   const UniqueFd event = require_perf_event(attr, 0, cpu);
-  RingBuffers rings;
+  RingBuffers rings({.reading_bytes = page_size()});
   rings.add_counter(event.get(), 0, cpu, 0);
   rings.open();
   run_empty_child();
@@ -105,8 +103,8 @@ void ThreadCounters::add_caveats(uint64_t task, Results& results) const {
   for (const Reading& reading : read(task)) counted_time = std::max(counted_time, reading.enabled);
   if (counts.longest_delay > 0) {
     results.caveats.add(note(
-        fmt::format("This kernel does not split inherited counts, so a new thread or process is "
-                    "counted from up to {} ms after its start.",
+        fmt::format("The kernel does not split inherited counts here, so a new thread or process "
+                    "is counted from up to {} ms after its start.",
                     with_commas(milliseconds_above(counts.longest_delay)))));
   }
   if (!counts.why_a_thread_is_missing.empty()) {

@@ -10,7 +10,7 @@ namespace pskit {
 
 // Whether the kernel sends a thread's inherited counts as it ends. From Linux 5.13 until a fix in
 // the 6.17 series it does not. Vendors backport such changes, so this tries it.
-bool kernel_sends_final_readings();
+bool kernel_sends_final_readings(int cpu);
 
 // Splits counts by task without those final readings: each thread gets counters of its own as soon
 // as its start is seen. What it does before that is missed, and its report says so.
