@@ -19,6 +19,7 @@ END_TO_END_TESTS = \
   tests/e2e/inputs.sh \
   tests/e2e/installed.sh \
   tests/e2e/known_answers.sh \
+  tests/e2e/launchers.sh \
   tests/e2e/layers.sh \
   tests/e2e/large_frames.sh \
   tests/e2e/library_calls.sh \

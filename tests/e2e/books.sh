@@ -60,7 +60,7 @@ test_final_counts_that_are_lost_stay_in_the_sum() {
   ulimit -l 128 2>/dev/null || true # it may be lower already
   # shellcheck disable=SC2016 # for the inner shell
   run psrun -q -p -e page-faults -o out.xml sh -c 'kill -STOP $PPID; ./crowd together 3000; kill -CONT $PPID'
-  ! grep -q 'cannot lock' err || skip "other profilers have locked this user's memory"
+  [ "$(attribute out.xml engine)" = kernel ] || skip "other profilers have locked this user's memory"
   local whole
   whole=$(count_of whole.xml page-faults)
   expect_between "$(xpath out.xml 'sum(//hwpcevent)')" $((whole - 100)) $((whole + 500))

@@ -64,7 +64,8 @@ run_function() {
   set -eE -o pipefail
   trap 'echo "line $LINENO: $BASH_COMMAND" >&2; [ ! -f err ] || cat err >&2' ERR
   cd "$TMPDIR/work"
-  unset "${!PS_HWPC@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}" PBS_JOBID LSB_JOBID FLUX_JOB_ID
+  unset "${!PS_HWPC@}" "${!SLURM_@}" "${!OMPI_@}" "${!PMI@}" "${!FLUX_@}" "${!PALS_@}" PBS_JOBID LSB_JOBID
+  unset MPI_LOCALNRANKS
   engine=$2
   [ "$engine" != kernel ] || need_perf
   "$1"

@@ -5,6 +5,7 @@
 #include "libpsmeasure/plan/events/resolver.hpp"
 #include "libpsmeasure/record/sources/simulated/cache_geometry.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
+#include "tests/unit/made_up_node.hpp"
 #include "tests/unit/support.hpp"
 
 namespace pskit {
@@ -96,6 +97,66 @@ TEST_F(Planner, PapiCountsWhatFitsAndTheKernelTheRest) {
   EXPECT_EQ(plan("PAPI_L2_TCM", 1000).engine, EngineKind::kKernel);
   options_.scope.split = Split::kByProcess;
   EXPECT_EQ(plan("PAPI_TOT_CYC").engine, EngineKind::kKernel);
+}
+
+class LargeNode : public Planner {
+ protected:
+  Plan profile(const std::string& event, Callgraph callgraph = Callgraph::kNone) {
+    Config config = config_from_events({event}, 1000000, "test");
+    config.callgraph = callgraph;
+    return make_plan(config, options_, program_, machine_);
+  }
+
+  // "kernel PAPI_L2_TCM stacks"
+  static std::string outcome(const Plan& plan) {
+    if (plan.refusal) return "refused";
+    const PlannedEvent& event = plan.events.at(0);
+    return fmt::format("{} {}{}", name_of(plan.engine), event.route.event.name,
+                       event.callgraph == Callgraph::kNone ? "" : " stacks");
+  }
+};
+
+TEST_F(LargeNode, NoRankRefusesUnderTightLimits) {
+  for (const uint64_t page : {4096U, 65536U}) {
+    options_ = {.node = made_up_node(256, 128, 64)};
+    options_.node->page_bytes = page;
+    EXPECT_EQ(outcome(profile("task-clock")), "timer task-clock");
+    EXPECT_EQ(outcome(profile("task-clock", Callgraph::kDwarf)), "timer task-clock stacks");
+    for (const char* event : {"PAPI_TOT_CYC", "PAPI_L2_TCM", "page-faults"}) {
+      const Plan instead = profile(event, Callgraph::kDwarf);
+      EXPECT_EQ(outcome(instead), "timer task-clock stacks");
+      EXPECT_EQ(instead.substitutions().at(0).event, event);
+    }
+    options_.scope.split = Split::kByProcess;
+    EXPECT_EQ(outcome(plan("page-faults")), "timer page-faults");
+    const Plan whole = plan("PAPI_TOT_CYC page-faults");
+    EXPECT_EQ(whole.scope.split, Split::kNone);
+    EXPECT_EQ(whole.events.size(), 2U);
+    options_.fallback = Fallback::kNone;
+    EXPECT_TRUE(holds(plan("PAPI_TOT_CYC").refusal.value_or(""), "raise `ulimit -l`"));
+  }
+}
+
+TEST_F(LargeNode, HardwareEventsKeepTheKernelEngineWhereMemoryCanBeLocked) {
+  options_.node = made_up_node(256, 128, SIZE_MAX);
+  EXPECT_EQ(outcome(profile("task-clock")), "kernel task-clock");
+  EXPECT_EQ(outcome(profile("task-clock", Callgraph::kDwarf)), "timer task-clock stacks");
+  const Plan bound = profile("PAPI_L2_TCM", Callgraph::kDwarf);
+  EXPECT_EQ(outcome(bound), "kernel PAPI_L2_TCM stacks");
+  EXPECT_LT(bound.buffers.locked_bytes() * 128, 1000000000U);
+  EXPECT_GE(bound.buffers.stack_bytes(0, 0), 8192U);
+  options_.node->affinity = options_.node->cpuset;
+  EXPECT_EQ(outcome(profile("PAPI_L2_TCM", Callgraph::kDwarf)), "kernel PAPI_L2_TCM");
+  options_.node->page_bytes = 65536;
+  EXPECT_EQ(outcome(profile("PAPI_L2_TCM")), "kernel PAPI_L2_TCM");
+  EXPECT_EQ(outcome(profile("PAPI_L2_TCM", Callgraph::kDwarf)), "timer task-clock stacks");
+}
+
+TEST_F(LargeNode, AProgramThatTheTimerCannotEnterGetsSmallRings) {
+  options_.node = made_up_node(256, 128, 2048);
+  EXPECT_EQ(outcome(profile("task-clock")), "timer task-clock");
+  program_.is_static = true;
+  EXPECT_EQ(outcome(profile("task-clock")), "kernel task-clock");
 }
 
 TEST_F(Planner, SixtyFourPresetsGoToTheKernelToMultiplex) {
