@@ -42,15 +42,16 @@ uint64_t share_by_limits(const Node& node) {
   return std::max(own, (shared + own) / node.local_ranks);
 }
 
-Obstacle lack_of_memory(const Node& node, const BufferSizes& least) {
+Obstacle lack_of_memory(const Node& node, const BufferDemand& demand, const BufferSizes& least) {
   const uint64_t kilobytes = least.locked_bytes() / kKilobyte;
   const std::string need = fmt::format(
       "sample buffers on {} need {} KB of locked memory{}", counted(least.cpus.size(), "CPU"),
       with_commas(kilobytes),
       node.local_ranks > 1 ? fmt::format(" in each of {} ranks", node.local_ranks) : "");
-  if (least.locked_bytes() > kMostBytesOfNode / node.local_ranks) {
+  if (!demand.may_pass_node_limit && least.locked_bytes() > kMostBytesOfNode / node.local_ranks) {
     return {need + ", which is over 1 GB in all",
-            "give each rank a cpuset of its own, or measure only some ranks, or leave out -g"};
+            fmt::format("give each rank a cpuset of its own{}",
+                        demand.copies_stacks ? ", or leave out -g" : "")};
   }
   const std::string fix = fmt::format("raise `ulimit -l` to {}", kilobytes);
   if (least.locked_bytes() > share_by_limits(node))
@@ -137,7 +138,7 @@ std::variant<BufferSizes, Obstacle> size_buffers(const Node& node, const BufferD
       RingClass{&sizes.reading_bytes, node.page_bytes, reading_rings}};
   while (sizes.locked_bytes() > within_node_limit && shrink_one(classes)) continue;
   if (!demand.may_pass_node_limit) share = within_node_limit;
-  if (sizes.locked_bytes() > share) return lack_of_memory(node, sizes);
+  if (sizes.locked_bytes() > share) return lack_of_memory(node, demand, sizes);
   return sizes;
 }
 

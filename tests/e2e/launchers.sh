@@ -51,7 +51,7 @@ test_budgets_and_comparisons_see_whole_launches() {
   done
   psprocess --baseline old new >text
   expect_match text '2,[0-9]{3} +4,[0-9]{3} .*higher.* page-faults'
-  echo '<budget><limit event="page-faults" max="3000"/></budget>' >budget.xml
+  echo '<ps_hwpc_budget><limit event="page-faults" max="3000"/></ps_hwpc_budget>' >budget.xml
   psprocess --budget budget.xml old >text
   run psprocess --budget budget.xml new
   expect_status 1

@@ -28,7 +28,9 @@ BufferSizes sizes_for(const Node& node, const BufferDemand& demand) {
 
 TEST(BufferSizes, WhatIsSaidToFitDoesSoInEveryRank) {
   std::mt19937 random(14);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat
-  const auto one_of = [&](std::vector<size_t> choices) { return choices[random() % choices.size()]; };
+  const auto one_of = [&](std::vector<size_t> choices) {
+    return choices[random() % choices.size()];
+  };
   size_t fitting = 0;
   for (int round = 0; round < 3000; ++round) {
     const size_t cpus = one_of({1, 2, 16, 72, 256});

@@ -49,7 +49,8 @@ TEST(Launches, AreFoundInAnyOrderThoughRanksAreMissing) {
       for (unsigned rank = 0; rank < 4; ++rank) {
         if (rank == missing) continue;
         const double start = launch + static_cast<double>(random() % 100) / 1000;
-        all.push_back(rank_start(rank, start, 0.85, job, fmt::format("node{}-{}", rank / 2, launch)));
+        all.push_back(
+            rank_start(rank, start, 0.85, job, fmt::format("node{}-{}", rank / 2, launch)));
         expected[launch] += std::to_string(rank);
       }
     }
@@ -65,8 +66,9 @@ TEST(Launches, RanksThatNeverOverlapAreStillOneRun) {
 }
 
 TEST(Launches, OnlyAJobsNameJoinsRanksThatAreFarApart) {
-  EXPECT_EQ(ranks_by_run(grouping_of({rank_start(0, 0, 1, "", "a"), rank_start(1, 99, 1, "", "b")})),
-            "0 1");
+  EXPECT_EQ(
+      ranks_by_run(grouping_of({rank_start(0, 0, 1, "", "a"), rank_start(1, 99, 1, "", "b")})),
+      "0 1");
   const auto named = grouping_of({rank_start(0, 0, 1, "j"), rank_start(1, 99, 1, "j")});
   EXPECT_EQ(ranks_by_run(named), "01");
   EXPECT_FALSE(named.is_regrouped);
