@@ -6,6 +6,7 @@ dist_presets_DATA = \
   share/xml/presets/flops.xml \
   share/xml/presets/ipc.xml \
   share/xml/presets/itimer.xml \
+  share/xml/presets/l2demand.xml \
   share/xml/presets/l2miss.xml \
   share/xml/presets/pagefaults.xml \
   share/xml/presets/papi_profile_cycles.xml \

@@ -191,6 +191,23 @@
   <event name="PAPI_L3_STM" description="Stores that miss the level 3 cache">
     <simulate cache-level="3">DLmw</simulate>
   </event>
+  <event name="l1-demand-misses" description="Loads that miss the level 1 cache, and that no prefetcher had fetched" nearest="PAPI_L1_DCM">
+    <try cpu="intel">MEM_LOAD_RETIRED:L1_MISS</try>
+  </event>
+  <event name="l2-demand-misses" description="Loads that miss the level 2 cache, and that no prefetcher had fetched" nearest="PAPI_L2_DCM">
+    <try cpu="intel">MEM_LOAD_RETIRED:L2_MISS</try>
+  </event>
+  <event name="l3-demand-misses" description="Loads that miss the level 3 cache, and that no prefetcher had fetched" nearest="PAPI_L3_TCM">
+    <try cpu="intel">MEM_LOAD_RETIRED:L3_MISS</try>
+  </event>
+  <event name="l2-accesses" description="All requests to the level 2 cache, prefetches included">
+    <try cpu="intel">L2_RQSTS:REFERENCES</try>
+    <simulate>I1mr + D1mr + D1mw</simulate>
+  </event>
+  <event name="l2-misses" description="All requests that miss the level 2 cache, prefetches included">
+    <try cpu="intel">L2_RQSTS:MISS</try>
+    <simulate cache-level="2">ILmr + DLmr + DLmw</simulate>
+  </event>
   <event name="PAPI_PRF_DM" description="Data prefetches that miss the cache"/>
   <event name="PAPI_CA_SNP" description="Snoop requests"/>
   <event name="PAPI_CA_SHR" description="Requests to own a shared cache line"/>
