@@ -20,6 +20,8 @@ struct Encoding {
   uint64_t config2 = 0;
   bool in_user = true;
   bool in_kernel = false;
+  uint8_t precise_ip = 0;            // it applies only to sampling
+  bool is_for_one_core_pmu = false;  // its name gave the PMU, so other kinds of core leave it out
   bool operator==(const Encoding&) const = default;
 
   bool is_software() const { return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT; }

@@ -10,13 +10,31 @@ namespace pskit {
 namespace {
 
 // In the order of CaveatKind. Reports and JSON hold them, so they never change.
-constexpr std::array kCaveatNames = {
-    "simulated",     "substituted",  "unavailable",      "note",
-    "refused-marks", "missed-calls", "regions-full",     "regions-damaged",
-    "failed",        "killed",       "incomplete",       "no-agent",
-    "lost",          "shared-loss",  "lost-records",     "throttled",
-    "multiplexed",   "truncated",    "coarsened-stacks", "coarsened-threads",
-    "other-domain",  "last-periods", "unsampled",        "unnamed"};
+constexpr std::array kCaveatNames = {"simulated",
+                                     "substituted",
+                                     "unavailable",
+                                     "note",
+                                     "skid",
+                                     "refused-marks",
+                                     "missed-calls",
+                                     "regions-full",
+                                     "regions-damaged",
+                                     "failed",
+                                     "killed",
+                                     "incomplete",
+                                     "no-agent",
+                                     "lost",
+                                     "shared-loss",
+                                     "lost-records",
+                                     "throttled",
+                                     "multiplexed",
+                                     "truncated",
+                                     "coarsened-stacks",
+                                     "coarsened-threads",
+                                     "other-domain",
+                                     "last-periods",
+                                     "unsampled",
+                                     "unnamed"};
 static_assert(kCaveatNames.size() == static_cast<size_t>(CaveatKind::kUnnamed) + 1);
 
 }  // namespace

@@ -18,6 +18,7 @@ enum class CaveatKind {
   kSubstituted,       // `replacement` was measured in place of `event`
   kUnavailable,       // `event` was not measured
   kNote,              // of the method; it leaves no gap in any number
+  kSkid,              // samples of `event` land after their cause, for `reason`
   kRefusedMarks,      // calls to begin or end a region
   kMissedCalls,       // calls that the exact counts lack
   kRegionsFull,       // the memory for regions and call counts ran out

@@ -116,6 +116,11 @@ std::string sentence_for(const Caveat& caveat, const Report& report) {
       return caveat.event + ": " + predicate_of(caveat);
     case CaveatKind::kNote:
       return caveat.reason;
+    case CaveatKind::kSkid:
+      return fmt::format(
+          "SKID: a sample of {} can land any number of instructions after its cause, since {}. "
+          "Trust loops and functions more than single lines.",
+          caveat.event, caveat.reason);
     case CaveatKind::kRefusedMarks:
       return fmt::format(
           "The library refused {} to begin or end a region; check the codes it returns.",

@@ -33,6 +33,8 @@ struct Event {
   std::string definition{};  // in terms of what the counters, or the simulator, count
   Unit unit = Unit::kCount;
   std::string other_unit{};
+  // Where a hardware counter was sampled: perf's precise_ip, from 0, any skid, to 2 and 3, none.
+  std::optional<unsigned> precision{};
   bool operator==(const Event&) const = default;
 
   // "ns"; empty for a plain count.

@@ -23,6 +23,10 @@ struct Metric {
   std::string name;
   std::string description;
   std::string formula;
+  std::string meaning{};  // how to read it
+  // The values that are possible. Any other shows that its inputs do not belong together.
+  std::optional<double> min{};
+  std::optional<double> max{};
   auto operator<=>(const Metric&) const = default;
 };
 

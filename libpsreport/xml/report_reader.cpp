@@ -44,6 +44,7 @@ Event read_event(const XmlNode& node) {
               node.attribute("derived") == "yes", node.attribute("k:description").value_or(""),
               node.attribute("k:definition").value_or("")};
   event.set_unit(node.attribute("k:unit").value_or(""));
+  event.precision = node.integer_attribute<unsigned>("k:precise");
   return event;
 }
 
@@ -66,7 +67,9 @@ Method read_method(const XmlNode& data, const XmlNode& with_class, const XmlNode
   method.config_hash = data.attribute("k:config-hash").value_or("");
   for (const XmlNode* node : data.children_named("k:formula")) {
     method.metrics.push_back({node->required_attribute("name"),
-                              node->attribute("description").value_or(""), node->text});
+                              node->attribute("description").value_or(""), node->text,
+                              node->attribute("meaning").value_or(""), node->real_attribute("min"),
+                              node->real_attribute("max")});
   }
   return method;
 }

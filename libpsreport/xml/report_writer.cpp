@@ -30,7 +30,8 @@ void write_engine(XmlWriter& xml, const Method& method) {
 void write_formulas(XmlWriter& xml, const Method& method) {
   for (const Metric& metric : method.metrics) {
     xml.open("k:formula").attribute("name", metric.name);
-    xml.attribute_if("description", metric.description).text(metric.formula);
+    xml.attribute_if("description", metric.description).attribute_if("meaning", metric.meaning);
+    xml.attribute_if("min", metric.min).attribute_if("max", metric.max).text(metric.formula);
   }
 }
 
@@ -39,6 +40,7 @@ void write_event(XmlWriter& xml, const Event& event) {
   xml.attribute("derived", yes_or_no(event.derived));
   xml.attribute_if("k:description", event.description);
   xml.attribute_if("k:definition", event.definition).attribute_if("k:unit", event.unit_name());
+  xml.attribute_if("k:precise", event.precision);
 }
 
 void write_fraction(XmlWriter& xml, const Count& count) {

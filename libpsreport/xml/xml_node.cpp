@@ -48,4 +48,12 @@ double XmlNode::real(std::string_view digits) const {
   return *value;
 }
 
+std::optional<double> XmlNode::real_attribute(std::string_view key) const {
+  const auto digits = attribute(key);
+  if (!digits) return std::nullopt;
+  const auto value = parse_real(trim(*digits));
+  if (!value) reject("<{}> holds '{}' where a number belongs", name, *digits);
+  return value;
+}
+
 }  // namespace pskit

@@ -54,7 +54,10 @@ struct XmlNode {
     if (!digits) return std::nullopt;
     return integer<Integer>(*digits);
   }
+  // Not negative.
   double real(std::string_view digits) const;
+  // Of either sign.
+  std::optional<double> real_attribute(std::string_view key) const;
 };
 
 }  // namespace pskit
