@@ -59,7 +59,7 @@ test_auto_does_not_simulate_where_that_would_hurt() {
 }
 
 test_a_missing_valgrind_is_named() {
-  compile pmu_shim -shared -fPIC -ldl
+  compile_pmu_shim
   expect_refusal 125 'apt install valgrind' with_pmu none env PATH="$build_dir/bin" psrun -c l2miss /bin/touch ran
 }
 

@@ -77,9 +77,14 @@ compile() {
   $compiler -O2 -g -pthread -D_GNU_SOURCE -o "$name" "$source" "${@:2}"
 }
 
-# with_pmu none|fake COMMAND...: see tests/programs/pmu_shim.c.
+compile_pmu_shim() {
+  [ -f pmu_shim ] || cat "$programs"/pmu_shim/*.c |
+    ${CC:-cc} -D_GNU_SOURCE -I"$programs/pmu_shim" -shared -fPIC -o pmu_shim -xc - -ldl
+}
+
+# with_pmu none|fake COMMAND...: see tests/programs/pmu_shim/shim.h.
 with_pmu() {
-  [ -f pmu_shim ] || compile pmu_shim -shared -fPIC -ldl
+  compile_pmu_shim
   PMU_SHIM=$1 LD_PRELOAD=$PWD/pmu_shim "${@:2}"
 }
 

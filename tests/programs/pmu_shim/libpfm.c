@@ -1,0 +1,42 @@
+/* Which CPU libpfm4, and so PAPI, takes this one for. */
+#include <perfmon/pfmlib.h>
+#include <stdio.h>
+
+#include "shim.h"
+
+static bool is_started;
+
+/* libpfm4 activates only the PMU that is forced, but a model's stays active through a restart. */
+pfm_err_t pfm_initialize(void) {
+  const char* forced = getenv("LIBPFM_FORCE_PMU");
+  if (!is_started && forced != NULL && strncmp(forced, "amd", 3) != 0) {
+    char model[64];
+    snprintf(model, sizeof model, "%s", forced);
+    NEXT(pfm_initialize)();
+    NEXT(pfm_terminate)();
+    setenv("LIBPFM_FORCE_PMU", "ix86arch", 1);
+    NEXT(pfm_initialize)();
+    setenv("LIBPFM_FORCE_PMU", model, 1);
+  }
+  is_started = true;
+  return NEXT(pfm_initialize)();
+}
+
+void pfm_terminate(void) {
+  is_started = false;
+  NEXT(pfm_terminate)();
+}
+
+/* With no model forced, libpfm4's software events pass for the CPU's own, so PAPI counts them. */
+pfm_err_t pfm_get_pmu_info(pfm_pmu_t pmu, pfm_pmu_info_t* output) {
+  const pfm_err_t result = NEXT(pfm_get_pmu_info)(pmu, output);
+  if (result != PFM_SUCCESS || !is_set_to("PMU_SHIM", "fake") || getenv("LIBPFM_FORCE_PMU") != NULL)
+    return result;
+  if (strcmp(output->name, "perf") == 0) {
+    output->type = PFM_PMU_TYPE_CORE;
+    output->num_cntrs = 8;
+  } else if (output->type == PFM_PMU_TYPE_CORE) {
+    output->is_present = 0;
+  }
+  return result;
+}
