@@ -5,7 +5,7 @@ AM_CPPFLAGS = -I$(top_srcdir) $(XML_CFLAGS) \
 AM_CFLAGS = $(WARNING_FLAGS)
 # With a section for each function, the linker leaves psrun's own code out of libpshwpc.
 AM_CXXFLAGS = $(WARNING_FLAGS) -ffunction-sections -fdata-sections
-AM_LDFLAGS = -Wl,--as-needed -Wl,--gc-sections
+AM_LDFLAGS = -Wl,--as-needed -Wl,--gc-sections $(BUNDLE_RUN_PATH)
 
 bin_PROGRAMS =
 CLEANFILES =
@@ -23,6 +23,7 @@ include psrun/Makefile.inc
 include psinv/Makefile.inc
 include psprocess/Makefile.inc
 include share/Makefile.inc
+include tools/packages/Makefile.inc
 include tests/Makefile.inc
 
 # unity/a-b.cpp compiles all the C++ of the folder a/b. It changes only when that list does.

@@ -11,12 +11,14 @@ AC_CANONICAL_HOST
 AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
   [AC_MSG_ERROR([pskit runs on Linux, on x86-64 and AArch64, not on $host])])
 
+PSKIT_CONDA_TOOLS
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static])
 AC_LANG([C++])
+PSKIT_CONDA_LIBRARIES
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AC_ARG_ENABLE([psprocess],
@@ -34,14 +36,18 @@ AC_COMPILE_IFELSE(
                      #include <charconv>]],
                    [[double d; std::from_chars(nullptr, nullptr, d); return std::bit_floor(3U);]])],
   [AC_MSG_RESULT([yes])],
-  [AC_MSG_ERROR([a C++20 compiler is needed: install the package g++, version 11 or later])])
+  [AC_MSG_RESULT([no])
+   PSKIT_MISSING([a C++20 compiler, such as gcc 11 or later], [g++])])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install the package pkg-config, then run autoreconf again])])
-PKG_PROG_PKG_CONFIG
-AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is needed: install the package pkg-config])])
-PKG_CHECK_MODULES([XML], [libxml-2.0], [], [PSKIT_MISSING([libxml2], [libxml2-dev])])
+PKG_PROG_PKG_CONFIG([0.9], [:])
+AS_IF([test -z "$PKG_CONFIG"], [PSKIT_MISSING([pkg-config], [pkg-config])])
+PSKIT_REPORT_MISSING
 
-PSKIT_LIBRARY([FMT], [fmt], [libfmt-dev], [-lfmt], [fmt/format.h], [(void)fmt::format("{}", 1)])
+PSKIT_PAPI_PREFIX
+PKG_CHECK_MODULES([XML], [libxml-2.0], [], [PSKIT_MISSING([libxml2], [libxml2-dev])])
+PSKIT_LIBRARY([FMT], [fmt 8 or later], [libfmt-dev], [-lfmt], [fmt/format.h],
+  [(void)fmt::format(fmt::format_string<int>("{}"), 1)])
 PSKIT_LIBRARY([PAPI], [PAPI], [libpapi-dev], [-lpapi], [papi.h], [PAPI_is_initialized()])
 PSKIT_LIBRARY([PFM], [libpfm4], [libpfm4-dev], [-lpfm], [perfmon/pfmlib.h], [pfm_initialize()])
 PSKIT_LIBRARY([ELF], [libelf], [libelf-dev], [-lelf], [libelf.h], [elf_version(EV_CURRENT)])
@@ -54,21 +60,22 @@ PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
 PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
 AS_IF([test "$enable_psprocess" != no], [
   PSKIT_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [-lz], [zlib.h], [zlibVersion()])
-  PSKIT_HEADER([Boost.Math], [libboost-dev], [boost/math/distributions/students_t.hpp])
+  PSKIT_HEADER([Boost.Math], [libboost-program-options-dev], [boost/math/distributions/students_t.hpp])
   PSKIT_HEADER([nlohmann-json], [nlohmann-json3-dev], [nlohmann/json_fwd.hpp])
-  PSKIT_HEADER([protozero], [libprotozero-dev], [protozero/pbf_writer.hpp])
   # libbfd has no way to ask it, but comes in one release with these tools.
   binutils_version=$(${OBJDUMP-objdump} --version 2>/dev/null | sed -n '1s/.* //p')
   AC_DEFINE_UNQUOTED([PSKIT_BINUTILS_VERSION], ["$binutils_version"], [The release of libbfd.])
-  PSKIT_LIBRARY([BFD], [libbfd], [binutils-dev libiberty-dev libzstd-dev zlib1g-dev],
-    ["-l:libopcodes.a -l:libbfd.a -l:libsframe.a -liberty -lzstd -lz" dnl
-     "-l:libopcodes.a -l:libbfd.a -liberty -lz" "-lopcodes -lbfd"],
-    [dis-asm.h], [bfd_openr("", nullptr); disassembler(bfd_arch_unknown, false, 0, nullptr)])
+  PSKIT_LIBRARY([BFD], [libbfd 2.34 or later], [binutils-dev libiberty-dev libzstd-dev zlib1g-dev],
+    ["-l:libopcodes.a -l:libbfd.a -l:libsframe.a -liberty -lzstd -lz -ldl" dnl
+     "-l:libopcodes.a -l:libbfd.a -liberty -lz -ldl" "-lopcodes -lbfd"],
+    [dis-asm.h], [bfd_openr("", nullptr); disassemble_free_target(nullptr)])
 ])
 PSKIT_REPORT_MISSING
 PSKIT_SONAME([PAPI], [libpapi])
 PSKIT_SONAME([PFM], [libpfm])
 PSKIT_SONAME([DW], [libdw])
+PSKIT_RUN_PATH([$PAPI_LIBS $PFM_LIBS $XML_LIBS $DW_LIBS $ELF_LIBS $BOOST_LIBS $MD_LIBS $ZLIB_LIBS \
+  $BFD_LIBS $FMT_LIBS -lstdc++])
 
 AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
 AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN" && test "$cross_compiling" = no])

@@ -73,7 +73,7 @@ static void on_thread_end(void* unused) {
   finish_thread();
   release_signal_stack();
   /* The first thread's end is the process's to tell, since the others may go on. */
-  if (gettid() != getpid()) send_once(kSlotThreadEnd, NULL, 0);
+  if (current_tid() != getpid()) send_once(kSlotThreadEnd, NULL, 0);
 }
 
 __attribute__((destructor)) static void on_process_end(void) {

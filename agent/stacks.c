@@ -39,7 +39,7 @@ static uint32_t copy_memory(uint64_t address, char* to, size_t size) {
   }
   const struct iovec whole = {to, size};
   const long count = size < kStackCopyBytes ? (long)(size / kSmallestPage) + 1 : kParts;
-  const long bytes = syscall(SYS_process_vm_readv, gettid(), &whole, 1L, parts, count, 0L);
+  const long bytes = syscall(SYS_process_vm_readv, current_tid(), &whole, 1L, parts, count, 0L);
   return bytes > 0 ? (uint32_t)bytes : 0;
 }
 

@@ -12,7 +12,7 @@ libpshwpc_libpshwpc_la_LIBADD = libpsmeasure/libpsmeasure.la libpsreport/libpsre
 # that the loader does no work inside a region.
 libpshwpc_libpshwpc_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \
   -Wl,--version-script=$(srcdir)/libpshwpc/exports.map \
-  -Wl,-z,nodelete -Wl,-z,now -Wl,--gc-sections
+  -Wl,-z,nodelete -Wl,-z,now -Wl,--gc-sections $(BUNDLE_RUN_PATH)
 EXTRA_libpshwpc_libpshwpc_la_DEPENDENCIES = libpshwpc/exports.map
 
 # Its two symbols have no version, so that they also stand in for glibc's empty hooks. It finds

@@ -6,6 +6,7 @@
 #include "common/environment.hpp"
 #include "libpshwpc/codes.hpp"
 #include "libpshwpc/loaded_code.hpp"
+#include "libpsmeasure/system/thread_id.h"
 
 namespace pskit::api {
 namespace {
@@ -94,7 +95,7 @@ ClientThread& ClientProcess::calling_thread() {
 }
 
 unsigned ClientProcess::number_of(ClientThread& thread) {
-  if (!thread.number) thread.number = ::gettid() == ::getpid() ? 0 : ++numbered_threads_;
+  if (!thread.number) thread.number = current_tid() == ::getpid() ? 0 : ++numbered_threads_;
   return *thread.number;
 }
 

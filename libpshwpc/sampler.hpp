@@ -7,6 +7,7 @@
 
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/records/records.hpp"
+#include "libpsmeasure/system/thread_id.h"
 
 namespace pskit::api {
 
@@ -23,7 +24,7 @@ class Sampler {
   virtual Caveats caveats() const = 0;
 
  private:
-  pid_t tid_ = ::gettid();
+  pid_t tid_ = current_tid();
 };
 
 // These throw, with the cause and the fix.

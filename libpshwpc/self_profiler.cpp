@@ -11,6 +11,7 @@
 #include "libpshwpc/lock.hpp"
 #include "libpsmeasure/record/sources/regions/clients.hpp"
 #include "libpsmeasure/system/process_info.hpp"
+#include "libpsmeasure/system/thread_id.h"
 
 namespace pskit::api {
 namespace {
@@ -147,7 +148,7 @@ void SelfProfiler::read_mappings() {
   mappings_expire_ = monotonic_time() + kMappingLifeNs;
   const pid_t pid = ::getpid();
   // Once the first thread has ended, /proc shows its process with no mappings.
-  for (Mapping& mapping : code_mappings_of(::gettid())) {
+  for (Mapping& mapping : code_mappings_of(current_tid())) {
     pipeline_->add({0, pid, pid, std::move(mapping)});
   }
 }

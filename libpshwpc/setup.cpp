@@ -7,6 +7,8 @@
 #include "common/environment.hpp"
 #include "libpshwpc/codes.hpp"
 #include "libpsmeasure/plan/config/config_reader.hpp"
+#include "libpsmeasure/plan/events/papi_library.hpp"
+#include "libpsmeasure/plan/events/pfm_library.hpp"
 #include "libpsmeasure/plan/planner.hpp"
 #include "libpsmeasure/record/output/execution.hpp"
 #include "libpsmeasure/record/output/reports.hpp"
@@ -23,9 +25,9 @@ class HostMachine : public ThisMachine {
  public:
   // PAPI is left as it was found. Its shutdown ends libpfm4 too, which the program may be using.
   ~HostMachine() override {
-    if (was_papi_started_ || !is_papi_started()) return;
+    if (was_papi_started_ || !papi::is_started()) return;
     LAZY(PAPI, PAPI_shutdown)();
-    LAZY(PFM, pfm_initialize)();
+    if (!pfm::absence()) LAZY(PFM, pfm_initialize)();
   }
 
   // A thread can run only one event set, and that is the program's.
@@ -42,12 +44,8 @@ class HostMachine : public ThisMachine {
   }
 
  private:
-  static bool is_papi_started() {
-    return is_loaded(PSKIT_PAPI_SONAME) && LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED;
-  }
-
   Simulator simulator_;
-  bool was_papi_started_ = is_papi_started();
+  bool was_papi_started_ = papi::is_started();
 };
 
 Config config_of_environment() {

@@ -16,4 +16,4 @@ nodist_libpsmeasure_libpsmeasure_la_SOURCES = \
   unity/libpsmeasure-record-sources-timer.cpp \
   unity/libpsmeasure-record-unwind.cpp \
   unity/libpsmeasure-system.cpp
-libpsmeasure_libpsmeasure_la_LIBADD = $(ELF_LIBS) -ldl
+libpsmeasure_libpsmeasure_la_LIBADD = $(ELF_LIBS) -ldl -lrt

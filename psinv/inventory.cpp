@@ -38,9 +38,10 @@ Facts system_facts() {
   return {
       {"Kernel", fmt::format("Linux {} on {}", system.release, system.machine)},
       {"PMUs", pmus.empty() ? "none" : join(pmus, ", ")},
-      {"PAPI", papi::version()},
-      {"libpfm", fmt::format("{}, which {}", pfm::version(),
-                             model.empty() ? "does not know this CPU" : "calls this CPU " + model)},
+      {"PAPI", papi::absence().value_or(papi::version())},
+      {"libpfm", pfm::absence().value_or(fmt::format(
+                     "{}, which {}", pfm::version(),
+                     model.empty() ? "does not know this CPU" : "calls this CPU " + model))},
       {"Paranoid level", permissions.paranoid ? std::to_string(*permissions.paranoid) : "unknown"},
       {"Seccomp filter", permissions.has_seccomp_filter ? "yes" : "no"},
       {"Locked memory", limit_text(RLIMIT_MEMLOCK, 1024, " KB")},
@@ -50,7 +51,9 @@ Facts system_facts() {
 std::optional<Obstacle> papi_cpu_obstacle() {
   const auto reason = papi::cpu_obstacle();
   if (!reason) return std::nullopt;
-  return Obstacle{*reason, "none is needed where the kernel engine works; else use a newer PAPI"};
+  return Obstacle{*reason, fmt::format("none is needed where the kernel engine works; else {}",
+                                       papi::absence() ? "add its folder to LD_LIBRARY_PATH"
+                                                       : "use a newer PAPI")};
 }
 
 std::optional<Obstacle> kernel_names_obstacle() {

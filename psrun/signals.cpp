@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -12,21 +12,28 @@
 #include "common/text.hpp"
 
 namespace pskit::psrun {
+namespace {
+
+// From signal 1, on both x86-64 and AArch64. glibc has sigabbrev_np only from 2.32.
+constexpr std::string_view kSignalNames =
+    "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP "
+    "TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS";
+
+}  // namespace
 
 int parse_signal(std::string_view name) {
   std::string bare = to_upper(trim(name));
   if (bare.starts_with("SIG")) bare.erase(0, 3);
-  std::vector<std::string> known;
+  const std::vector<std::string> known = words(kSignalNames);
   int found = parse_integer<int>(bare).value_or(0);
-  for (int number = 1; number < SIGRTMIN; ++number) {
-    const char* own = ::sigabbrev_np(number);
-    if (own != nullptr && known.emplace_back(own) == bare) found = number;
-  }
-  if (found < 1 || found > SIGRTMAX || (found < SIGRTMIN && ::sigabbrev_np(found) == nullptr)) {
+  if (const auto named = std::ranges::find(known, bare); named != known.end())
+    found = static_cast<int>(named - known.begin()) + 1;
+  if (found < 1 || found > SIGRTMAX || (found > SIGSYS && found < SIGRTMIN)) {
     fail("-S: unknown signal '{}'{}", name, suggestion(bare, known, "use one such as USR1"));
   }
   if (found == SIGKILL || found == SIGSTOP || found == SIGCHLD) {
-    fail("-S: psrun cannot take SIG{} for this; use one such as USR1", ::sigabbrev_np(found));
+    fail("-S: psrun cannot take SIG{} for this; use one such as USR1",
+         known[static_cast<size_t>(found) - 1]);
   }
   return found;
 }

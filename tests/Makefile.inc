@@ -1,12 +1,16 @@
 # Each test speaks TAP, so the harness counts cases, not files.
 SH_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .sh
-AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)';
+# Some of their programs use PAPI, wherever it is.
+AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_top_builddir)' CXX='$(CXX)' \
+  CC='$(strip $(CC) $(filter -I%,$(CPPFLAGS)) $(filter -L% -Wl$(comma)-rpath%,$(LDFLAGS)))';
+comma = ,
 
 END_TO_END_TESTS = \
   tests/e2e/agent.sh \
   tests/e2e/attribution.sh \
   tests/e2e/books.sh \
+  tests/e2e/bootstrap.sh \
   tests/e2e/callgraph.sh \
   tests/e2e/comparison.sh \
   tests/e2e/crossing.sh \

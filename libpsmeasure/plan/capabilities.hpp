@@ -27,6 +27,7 @@ class Capabilities {
   virtual std::optional<Obstacle> counters_obstacle() = 0;  // any hardware counter at all
   virtual std::optional<Obstacle> kernel_domain_obstacle() = 0;
   virtual std::optional<Obstacle> kernel_obstacle(const Encoding& encoding, Mode mode) = 0;
+  virtual std::optional<std::string> papi_absence() = 0;  // its library
   // Counting these events, all at once, in another process.
   virtual std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& names,
                                                 Domain domain) = 0;

@@ -68,6 +68,7 @@ class MeasurementPlanner {
   void choose_engine() {
     if (!only_engine_) choose_counting_engine();
     if (!options_.engine && plan_.program.links_library) share_counters_with_regions();
+    note_absent_papi();
   }
 
  private:
@@ -197,7 +198,9 @@ class MeasurementPlanner {
         continue;
       hardware.push_back(&event);
       names.push_back(event.route.papi_name);
-      if (names.back().empty()) why_not_papi = "the installed PAPI lacks " + event.route.event.name;
+      if (!names.back().empty()) continue;
+      why_not_papi = capabilities_.papi_absence().value_or("the installed PAPI lacks " +
+                                                           event.route.event.name);
     }
     if (!hardware.empty() && why_not_papi.empty()) {
       const auto obstacle = capabilities_.papi_obstacle(names, plan_.domain);
@@ -225,6 +228,20 @@ class MeasurementPlanner {
       event.engine = EngineKind::kKernel;
       settle(EngineKind::kKernel,
              "the program links libpshwpc, whose regions need turns on the counters too");
+    }
+  }
+
+  // PAPI would have defined the presets, and counted the hardware events.
+  void note_absent_papi() {
+    const auto wants_papi = [&](const PlannedEvent& event) {
+      return event.engine == EngineKind::kKernel &&
+             (event.route.event.type == "preset" ||
+              (!only_engine_ && !event.route.terms[0].encoding.is_software()));
+    };
+    if (std::ranges::none_of(plan_.events, wants_papi)) return;
+    if (const auto absence = capabilities_.papi_absence()) {
+      plan_.caveats.add(note(fmt::format(
+          "The kernel engine and pskit's own table of presets stand in, since {}.", *absence)));
     }
   }
 

@@ -6,6 +6,7 @@
 #include "libpsmeasure/record/sources/papi/papi_source.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "libpsmeasure/record/sources/timer/timer_source.hpp"
+#include "libpsmeasure/record/unwind/frame_rules.hpp"
 
 namespace pskit {
 namespace {
@@ -52,6 +53,9 @@ Session::Session(const Config& config, const Plan& plan)
     std::erase_if(events, [&](const PlannedEvent& event) { return event.engine != kind; });
     if (!events.empty() || kind == plan.engine)
       sources_.push_back(make_source(kind, plan, events, clients_));
+  }
+  for (const PlannedEvent& event : plan.events) {
+    if (event.callgraph != Callgraph::kNone) load_unwind_library();
   }
   sources_.front()->use_regions(clients_);
 }

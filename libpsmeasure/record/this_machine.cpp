@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "libpsmeasure/plan/events/papi_library.hpp"
 #include "libpsmeasure/record/sources/papi/event_set.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
@@ -91,6 +92,8 @@ std::optional<Obstacle> ThisMachine::kernel_obstacle(const Encoding& encoding, M
   }
   return obstacle;
 }
+
+std::optional<std::string> ThisMachine::papi_absence() { return papi::absence(); }
 
 std::optional<Obstacle> ThisMachine::papi_obstacle(const std::vector<std::string>& names,
                                                    Domain domain) {

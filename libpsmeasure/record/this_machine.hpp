@@ -22,6 +22,7 @@ class ThisMachine : public Capabilities {
   std::optional<Obstacle> counters_obstacle() override;
   std::optional<Obstacle> kernel_domain_obstacle() override;
   std::optional<Obstacle> kernel_obstacle(const Encoding& encoding, Mode mode) override;
+  std::optional<std::string> papi_absence() override;
   std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& names,
                                         Domain domain) override;
   const Simulator& simulator() override;

@@ -6,16 +6,22 @@
 
 namespace pskit {
 
-bool is_loaded(const char* library) {
-  return ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD) != nullptr;
+bool is_loaded(const char* library, const char* function) {
+  return ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD) != nullptr ||
+         ::dlsym(RTLD_DEFAULT, function) != nullptr;
+}
+
+std::optional<std::string> load_failure(const char* library) {
+  if (::dlopen(library, RTLD_LAZY | RTLD_GLOBAL) != nullptr) return std::nullopt;
+  return ::dlerror();
 }
 
 void* lazy_function(const char* library, const char* name) {
-  void* handle = ::dlopen(library, RTLD_LAZY | RTLD_GLOBAL);
+  if (const auto reason = load_failure(library))
+    fail("cannot load {}; install it, or add its folder to LD_LIBRARY_PATH", *reason);
   // As if it were linked, a preloaded function comes first.
-  void* function = handle != nullptr ? ::dlsym(RTLD_DEFAULT, name) : nullptr;
-  if (function == nullptr)
-    fail("cannot load {} from {}: {}; install that library", name, library, ::dlerror());
+  void* function = ::dlsym(RTLD_DEFAULT, name);
+  if (function == nullptr) fail("{} lacks {}; rebuild pskit against it", library, name);
   return function;
 }
 

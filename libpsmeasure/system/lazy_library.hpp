@@ -1,10 +1,18 @@
 // PAPI, libpfm4 and libdw are loaded when they are first called. Linking them would cost every run,
-// and every program that uses libpshwpc, a third of its start, though most never need them.
+// and every program that uses libpshwpc, a third of its start, though most never need them. The
+// loader finds them as if they were linked: configure puts their folders in the run path.
 #pragma once
+
+#include <optional>
+#include <string>
 
 namespace pskit {
 
-bool is_loaded(const char* library);
+// Whether the process has the library already, or another release of it, which has `function` too.
+bool is_loaded(const char* library, const char* function);
+
+// Loads it. On failure, returns the loader's reason.
+std::optional<std::string> load_failure(const char* library);
 
 // Throws, naming the library, where it cannot be loaded.
 void* lazy_function(const char* library, const char* name);

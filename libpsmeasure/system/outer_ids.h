@@ -12,6 +12,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "libpsmeasure/system/thread_id.h"
+
 struct TaskIds {
   pid_t pid; /* 0 where they cannot be known */
   pid_t tid;
@@ -64,7 +66,7 @@ static inline void follow_fork(struct PsrunsNamespace* psruns) {
 
 /* A signal handler may call this one. */
 __attribute__((no_sanitize("thread"))) static inline struct TaskIds own_ids(void) {
-  const struct TaskIds ids = {getpid(), gettid()};
+  const struct TaskIds ids = {getpid(), current_tid()};
   return ids;
 }
 

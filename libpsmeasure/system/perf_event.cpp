@@ -7,6 +7,7 @@
 #include <array>
 
 #include "common/error.hpp"
+#include "libpsmeasure/system/newer_linux.hpp"
 #include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit {
@@ -33,8 +34,8 @@ UniqueFd open_perf_event(perf_event_attr& attr, pid_t tid, int cpu, int group) {
     if (fd >= 0 || errno != EINVAL) return UniqueFd(static_cast<int>(fd));
     if ((attr.read_format & kReadLostRecords) != 0) {
       attr.read_format &= ~kReadLostRecords;
-    } else if (attr.build_id != 0) {
-      attr.build_id = false;  // Linux 5.12
+    } else if (kBuildIdFlag.is_set(attr)) {
+      kBuildIdFlag.set(attr, false);
     } else {
       return {};
     }

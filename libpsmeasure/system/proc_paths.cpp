@@ -7,6 +7,8 @@
 
 #include "common/files.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/system/newer_linux.hpp"
+#include "libpsmeasure/system/thread_id.h"
 
 namespace pskit {
 namespace {
@@ -43,9 +45,9 @@ std::string link_target(const std::string& path) {
 
 std::string proc_directory(pid_t pid) {
   if (has_own_proc()) return fmt::format("/proc/{}", pid);
-  if (pid == ::gettid()) return "/proc/" + base_name(link_target("/proc/thread-self"));
+  if (pid == current_tid()) return "/proc/" + base_name(link_target("/proc/thread-self"));
   if (pid == ::getpid()) return "/proc/" + link_target("/proc/self");
-  const UniqueFd process(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  const UniqueFd process(static_cast<int>(::syscall(kPidfdOpenCall, pid, 0)));
   const std::string number =
       field_in_file(fmt::format("/proc/thread-self/fdinfo/{}", process.get()), "Pid");
   return number.empty() ? kNoTask : "/proc/" + number;

@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/system/newer_linux.hpp"
 #include "libpsmeasure/system/node.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 
@@ -70,7 +71,8 @@ void fail_to_open(int error, const perf_event_attr& attr, pid_t tid) {
         "root",
         tid);
   }
-  if (error == EINVAL && attr.inherit_thread != 0) fail("--no-inherit needs Linux 5.13 or later");
+  if (error == EINVAL && kInheritThreadFlag.is_set(attr))
+    fail("--no-inherit needs Linux 5.13 or later");
   const Obstacle obstacle = explain_refusal(error, attr, current_permissions());
   const std::string message = fmt::format("cannot start measuring: {}{}{}", obstacle.reason,
                                           obstacle.fix.empty() ? "" : "; ", obstacle.fix);

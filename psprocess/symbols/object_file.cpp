@@ -2,10 +2,6 @@
 
 #include <bfd.h>
 
-// libiberty would declare basename() again, and differently from glibc.
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-
 #include <algorithm>
 #include <cstdarg>
 
@@ -15,6 +11,13 @@
 
 namespace pskit::psprocess {
 namespace {
+
+// bfd_demangle's options. Their header, demangle.h, lies in another folder on Red Hat than on
+// Debian, and conda-forge leaves it out.
+constexpr int kDemangleParameters = 1 << 0;
+constexpr int kDemangleQualifiers = 1 << 1;
+constexpr int kDemangleAnyLanguage = 1 << 8;
+constexpr int kDemangleD = 1 << 16;
 
 std::string take_string(char* allocated) {
   const std::unique_ptr<char, decltype(&std::free)> owner(allocated, std::free);
@@ -129,9 +132,9 @@ std::unique_ptr<ObjectFile> ObjectFile::separate_debug_file(
 
 std::string demangle(const std::string& name) {
   if (!name.starts_with('_')) return name;
-  const int style = name.starts_with("_D") ? DMGL_DLANG : DMGL_AUTO;
-  const std::string readable =
-      take_string(bfd_demangle(nullptr, name.c_str(), DMGL_PARAMS | DMGL_ANSI | style));
+  const int style = name.starts_with("_D") ? kDemangleD : kDemangleAnyLanguage;
+  const std::string readable = take_string(
+      bfd_demangle(nullptr, name.c_str(), kDemangleParameters | kDemangleQualifiers | style));
   return readable.empty() ? name : readable;
 }
 

@@ -1,17 +1,15 @@
 #include <zlib.h>
 
 #include <map>
-#include <protozero/pbf_writer.hpp>
 
 #include "common/escape.hpp"
 #include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
+#include "psprocess/views/protobuf_writer.hpp"
 #include "psprocess/views/stack_exports.hpp"
 
 namespace pskit::psprocess {
 namespace {
-
-using protozero::pbf_writer;
 
 // The field numbers of pprof's profile.proto.
 enum ProfileField {
@@ -81,8 +79,9 @@ class PprofWriter {
     add_type(event, unit == Unit::kNanoseconds    ? "nanoseconds"
                     : unit == Unit::kMicroseconds ? "microseconds"
                                                   : "count");
-    if (column_ == 0) add_number(kDefaultSampleType, string_id(samples));
-    for (const std::string& note : notes_on(part.report())) add_number(kComment, string_id(note));
+    if (column_ == 0) output_.add_number(kDefaultSampleType, string_id(samples));
+    for (const std::string& note : notes_on(part.report()))
+      output_.add_number(kComment, string_id(note));
 
     if (column_ == 0) add_main_mapping(part);
     std::vector<uint64_t> location_ids(profile.locations.size());
@@ -97,43 +96,39 @@ class PprofWriter {
       std::vector<uint64_t> values(columns_);
       values[column_] = profile.value(id, 0);
       values[column_ + 1] = profile.value(id, 0) * column.period;
-      add_message(kSample, [&](pbf_writer& sample) {
-        sample.add_packed_uint64(kLocationIds, locations.begin(), locations.end());
-        sample.add_packed_uint64(kValues, values.begin(), values.end());
+      add_message(kSample, [&](ProtobufWriter& sample) {
+        sample.add_packed(kLocationIds, locations);
+        sample.add_packed(kValues, values);
         if (region.empty()) return;
-        pbf_writer label(sample, kLabel);
-        label.add_uint64(kKey, string_id("region"));
-        label.add_uint64(kText, string_id(region));
+        ProtobufWriter label;
+        label.add_number(kKey, string_id("region"));
+        label.add_number(kText, string_id(region));
+        sample.add_bytes(kLabel, label.bytes());
       });
     }
     column_ += 2;
   }
 
-  std::string finish() { return gzipped(std::move(bytes_)); }
+  std::string finish() { return gzipped(output_.bytes()); }
 
  private:
   template <typename Fill>
   void add_message(ProfileField field, const Fill& fill) {
-    std::string message;
-    pbf_writer writer(message);
-    fill(writer);
-    pbf_writer(bytes_).add_message(field, message);
-  }
-
-  void add_number(ProfileField field, uint64_t number) {
-    pbf_writer(bytes_).add_uint64(field, number);
+    ProtobufWriter message;
+    fill(message);
+    output_.add_bytes(field, message.bytes());
   }
 
   void add_type(const std::string& type, const std::string& unit) {
-    add_message(kSampleType, [&](pbf_writer& message) {
-      message.add_uint64(kType, string_id(type));
-      message.add_uint64(kUnit, string_id(unit));
+    add_message(kSampleType, [&](ProtobufWriter& message) {
+      message.add_number(kType, string_id(type));
+      message.add_number(kUnit, string_id(unit));
     });
   }
 
   uint64_t string_id(const std::string& text) {
     const auto [entry, is_new] = strings_.try_emplace(text, strings_.size());
-    if (is_new) pbf_writer(bytes_).add_string(kStrings, printable(text));
+    if (is_new) output_.add_bytes(kStrings, printable(text));
     return entry->second;
   }
 
@@ -142,8 +137,8 @@ class PprofWriter {
                     const Fill& fill) {
     if (const auto known = ids.find(key); known != ids.end()) return known->second;
     const uint64_t id = ids.emplace(key, ids.size() + 1).first->second;
-    add_message(field, [&](pbf_writer& message) {
-      message.add_uint64(kId, id);
+    add_message(field, [&](ProtobufWriter& message) {
+      message.add_number(kId, id);
       fill(message);
     });
     return id;
@@ -176,38 +171,38 @@ class PprofWriter {
 
   uint64_t mapping_id(const Module& module, bool has_addresses, const ObjectFile* file) {
     const auto key = std::pair(module.identity(), has_addresses);
-    return entry_id(kMapping, mappings_, key, [&](pbf_writer& mapping) {
+    return entry_id(kMapping, mappings_, key, [&](ProtobufWriter& mapping) {
       const uint64_t base = base_of(mappings_.size(), file);
       if (file != nullptr) {
         constexpr uint64_t kPage = 4096;
         const auto [first, last] =
             std::ranges::minmax(file->code_sections(), {}, &ObjectFile::Section::start);
-        mapping.add_uint64(kStart, base + first.start / kPage * kPage);
+        mapping.add_number(kStart, base + first.start / kPage * kPage);
         // -disasm gives up on a mapping if the first address that it tries, which is any, lies
         // outside. With no limit it holds them all, and pprof goes by its start and offset alone.
         const bool is_endless =
             mappings_.size() == 1 && (base == 0 || first.start == first.file_offset);
         const uint64_t end = base + (last.start + last.size + kPage - 1) / kPage * kPage;
-        mapping.add_uint64(kLimit, is_endless ? kAddressMask + 1 : end);
-        mapping.add_uint64(kFileOffset, first.file_offset / kPage * kPage);
+        mapping.add_number(kLimit, is_endless ? kAddressMask + 1 : end);
+        mapping.add_number(kFileOffset, first.file_offset / kPage * kPage);
       } else if (has_addresses) {
-        mapping.add_uint64(kStart, base);
-        mapping.add_uint64(kLimit, base + kMappingRoom);
+        mapping.add_number(kStart, base);
+        mapping.add_number(kLimit, base + kMappingRoom);
       }
-      mapping.add_uint64(kModuleName, string_id(file != nullptr ? file->path() : module.path));
+      mapping.add_number(kModuleName, string_id(file != nullptr ? file->path() : module.path));
       if (module.is_file() && !module.build_id.empty()) {
-        mapping.add_uint64(kBuildId, string_id(module.build_id));
+        mapping.add_number(kBuildId, string_id(module.build_id));
       }
       // So pprof keeps our names.
       for (const MappingField flag : {kHasFunctions, kHasFiles, kHasLines, kHasInlines})
-        mapping.add_bool(flag, true);
+        mapping.add_number(flag, 1);
     });
   }
 
   uint64_t function_id(const std::string& name, const std::string& file) {
-    return entry_id(kFunction, functions_, std::pair(name, file), [&](pbf_writer& function) {
-      function.add_uint64(kName, string_id(name));
-      function.add_uint64(kFileName, string_id(file));
+    return entry_id(kFunction, functions_, std::pair(name, file), [&](ProtobufWriter& function) {
+      function.add_number(kName, string_id(name));
+      function.add_number(kFileName, string_id(file));
     });
   }
 
@@ -221,17 +216,18 @@ class PprofWriter {
       address = file != nullptr ? symbolizer_.namer_of(module).link_address(own.address)
                                 : own.address % kMappingRoom;
     }
-    add_message(kLocation, [&](pbf_writer& location) {
+    add_message(kLocation, [&](ProtobufWriter& location) {
       const uint64_t mapping = mapping_id(module, own.has_address(), file);
-      location.add_uint64(kId, ++locations_);
-      location.add_uint64(kMappingId, mapping);
-      if (address) location.add_uint64(kAddress, base_of(mapping, file) + *address);
+      location.add_number(kId, ++locations_);
+      location.add_number(kMappingId, mapping);
+      if (address) location.add_number(kAddress, base_of(mapping, file) + *address);
       for (LineId at = own.line; at != 0; at = profile.lines[at].inlined_into) {
         const Line& source = profile.lines[at];
-        pbf_writer line(location, kLine);
-        line.add_uint64(kFunctionId,
+        ProtobufWriter line;
+        line.add_number(kFunctionId,
                         function_id(profile.texts[source.function], profile.texts[source.file]));
-        line.add_uint64(kLineNumber, source.number);
+        line.add_number(kLineNumber, source.number);
+        location.add_bytes(kLine, line.bytes());
       }
     });
     return locations_;
@@ -242,7 +238,7 @@ class PprofWriter {
   size_t columns_;
   Symbolizer& symbolizer_;
   size_t column_ = 0;
-  std::string bytes_;
+  ProtobufWriter output_;
   std::map<std::string, uint64_t> strings_;
   std::map<std::pair<Module::Identity, bool>, uint64_t> mappings_;
   std::map<std::pair<std::string, std::string>, uint64_t> functions_;

@@ -4,15 +4,21 @@
 . "$(dirname "$0")/lib.sh"
 
 export WEB_DIR=$build_dir/web
-needed_from_build+=(web/node_modules/playwright-core)
+needed_from_build+=(web/node_modules/playwright-core web/npm.log)
+
+# A user may have no way to get a browser, but CI must not pass without one.
+[ -z "${CI:-}" ] || skip() { fail "in CI, this may not be skipped: $*"; }
 
 need_browser() {
+  [ ! -f /etc/redhat-release ] || : "${CHROMIUM:=chromium-browser}"
+  : "${CHROMIUM:=chromium}"
+  need_command "$CHROMIUM"
   need_command node
-  need_command "${CHROMIUM:-chromium}"
-  CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
+  CHROMIUM=$(command -v "$CHROMIUM")
   export CHROMIUM
-  [ -d "$WEB_DIR/node_modules/playwright-core" ] ||
-    skip "playwright-core is not installed; run: tests/html/install BUILD-DIR"
+  [ ! -d "$WEB_DIR/node_modules/playwright-core" ] || return 0
+  [ ! -s "$WEB_DIR/npm.log" ] || skip "npm could not install playwright-core: $(head -n 3 "$WEB_DIR/npm.log" | tr '\n' ' ')"
+  skip "playwright-core is not installed; run: tests/html/install BUILD-DIR"
 }
 
 in_browser() { node "$tests_dir/html/checks.mjs" "$@"; }

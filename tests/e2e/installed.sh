@@ -31,6 +31,50 @@ END
   expect_match text '21,891  fib$'
 }
 
+# expect_usable SHELL COMMAND: after it, a program builds and is measured with no path or flag.
+expect_usable() {
+  rm -f solver*
+  env -u LD_LIBRARY_PATH PATH="${PATH#"$build_dir/bin:"}" MANPATH=/man "$1" -c "$2
+    ${CC:-cc} -o solver $source_dir/examples/solver.c -lpshwpc -lm && psrun -q -o out.xml ./solver && env" >variables
+  expect_equal "$(count_files 'solver*.xml')" 1
+  expect_match variables "^PATH=$prefix/bin:/"
+  expect_match variables "^LD_LIBRARY_PATH=$prefix/lib[^:]*$"
+  expect_match variables "^MANPATH=$prefix/share/man:/man$"
+  expect_match variables "^PKG_CONFIG_PATH=$prefix/lib[^:]*/pkgconfig"
+}
+
+test_psenv_sets_up_the_shell() {
+  expect_usable bash "set -eu; . $prefix/bin/psenv.sh; . $prefix/bin/psenv.sh"
+  PSKIT_ROOT=$prefix expect_usable sh "set -eu; . $prefix/bin/psenv.sh"
+}
+
+test_psenv_sets_up_tcsh() {
+  need_command tcsh
+  PSKIT_ROOT=$prefix expect_usable tcsh "source $prefix/bin/psenv.csh"
+}
+
+test_the_module_loads_through_a_link() {
+  [ -f /usr/share/modules/init/bash ] || skip "Environment Modules is not installed"
+  mkdir -p site/pskit
+  ln -s "$prefix"/share/modulefiles/pskit/* site/pskit
+  expect_usable bash ". /usr/share/modules/init/bash; MANPATH=/man; module use $PWD/site; module load pskit"
+}
+
+# A function of a later glibc has no version as old as that. Some came only as a new name for what
+# the headers declare: the stat calls, and those with two underscores.
+test_nothing_needs_a_function_that_glibc_2_28_lacks() {
+  local libc
+  libc=$(ldd "$prefix/bin/psrun" | awk '$1 == "libc.so.6" { print $3 }')
+  objdump -T "$libc" | awk '!/UND/ && match($0, /GLIBC_2\.[0-9]+/) {
+    if (substr($0, RSTART + 8, RLENGTH - 8) + 0 <= 28) old[$NF]; else later[$NF] }
+    END { for (name in later) if (!(name in old)) print name }' | grep -vE '^(__|[fl]?stat(at)?(64)?$)' | sort >later
+  grep -qx gettid later || skip "this glibc is 2.28 itself"
+  objdump -T "$prefix"/bin/ps{run,inv,process} "$prefix"/lib/pskit/*.so "$(find "$prefix" -name libpshwpc.so)" |
+    awk '/UND/ { print $NF }' | sort -u >needed
+  expect_in needed mmap
+  expect_equal "$(comm -12 later needed)" ''
+}
+
 test_man_pages_have_every_option() {
   need_command help2man
   for tool in psrun psprocess psinv; do

@@ -105,7 +105,6 @@ gcc -gsplit-dwarf
 gcc -gsplit-dwarf -gdwarf-4
 gcc -gz
 gcc -flto
-gcc -fuse-ld=gold
 gcc -ffunction-sections -Wl,--gc-sections
 g++ -gdwarf-5
 g++ -gdwarf-4 -O0 -no-pie
@@ -121,8 +120,15 @@ clang -gdwarf-4 -no-pie
 clang -fuse-ld=lld -ffunction-sections -Wl,--gc-sections
 clang -fuse-ld=lld -flto
 clang -fuse-ld=lld -gz -static
-clang++ -fuse-ld=gold
 gcc -fuse-ld=lld
+END
+}
+
+test_gold() {
+  need_command ld.gold
+  agree_on_rows <<'END'
+gcc -fuse-ld=gold
+clang++ -fuse-ld=gold
 END
 }
 

@@ -96,4 +96,45 @@ test_a_list_of_64_presets_accounts_for_each() {
   expect_equal "$(xpath out.xml "count(//hwpcevent | //*[name()='k:unavailable'])")" 64
 }
 
+# without LIBRARY...: puts first in PATH copies of the tools that look for them under other names.
+without() {
+  mkdir -p copy/bin
+  cp "$build_dir"/bin/ps{run,inv} copy/bin
+  ln -s "$build_dir"/{share,lib} copy
+  for name; do sed -i "s/lib$name\.so/off$name.so/g" copy/bin/*; done
+  PATH=$PWD/copy/bin:$PATH
+}
+
+test_with_no_papi_the_kernel_engine_stands_in_and_says_so() {
+  need_perf
+  without papi pfm
+  compile pages
+  # The mock's branches are page faults.
+  for event in PAPI_BR_INS branches; do
+    with_pmu fake psrun --fallback=none -e $event -o out.xml ./pages 5000 2>err
+    expect_equal "$(attribute out.xml engine)" kernel
+    expect_between "$(xpath out.xml //hwpcevent)" 5000 5150
+    psprocess out.xml >text
+    for file in err text; do expect_match <(tr -s '\n ' ' ' <$file) 'stand in, since PAPI cannot be loaded \(offpapi\.so'; done
+  done
+  psrun -e page-faults -o out.xml true 2>err
+  expect_not_in err PAPI
+  expect_refusal 125 'PAPI cannot be loaded' with_pmu fake psrun --engine papi -e branches touch ran
+  expect_refusal 125 'libpfm4 cannot be loaded' psrun -e L2_RQSTS:MISS touch ran
+}
+
+test_with_no_papi_the_tools_still_describe_the_machine() {
+  without papi pfm
+  psinv -p >out
+  expect_in out 'PAPI cannot be loaded'
+  expect_in out 'libpfm4 cannot be loaded'
+  expect_in <(psrun --version) 'PAPI missing, libpfm missing'
+}
+
+test_with_no_libdw_stacks_are_refused_before_the_program_starts() {
+  without dw
+  expect_refusal 125 'cannot load offdw.so' psrun -g touch ran
+  psrun -c profile -o out.xml true
+}
+
 run_tests "$@"

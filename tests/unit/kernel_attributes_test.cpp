@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
+#include "libpsmeasure/system/newer_linux.hpp"
 
 namespace pskit {
 namespace {
@@ -81,7 +82,7 @@ TEST(KernelAttributes, ThreadsAreAlwaysFollowedAndChildrenIfAsked) {
     scope.includes_children = includes_children;
     const perf_event_attr attr = sampling_attr(kUsersClock, 1, Start::kAtExec, scope);
     EXPECT_TRUE(attr.inherit);
-    EXPECT_EQ(attr.inherit_thread == 0, includes_children);
+    EXPECT_EQ(!kInheritThreadFlag.is_set(attr), includes_children);
   }
 }
 

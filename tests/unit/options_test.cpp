@@ -66,6 +66,8 @@ TEST(Options, ListsAddUp) {
   const Options options = parse("-e a,b -e c -S USR1,sigusr2 -S 1 ./app");
   EXPECT_EQ(options.events, words("a b c"));
   EXPECT_EQ(options.snapshot_signals, (std::vector{SIGUSR1, SIGUSR2, SIGHUP}));
+  EXPECT_EQ(parse("-S TERM,URG,WINCH,SYS ./app").snapshot_signals,
+            (std::vector{SIGTERM, SIGURG, SIGWINCH, SIGSYS}));
 }
 
 TEST(Options, AProgramIsNeededOnlyToRunOne) {

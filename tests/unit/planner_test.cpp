@@ -53,6 +53,7 @@ class MadeUpMachine : public Capabilities {
     if (allows_perf && encoding.in_kernel) return kernel_domain_obstacle();
     return encoding.is_software() ? perf_obstacle() : counters_obstacle();
   }
+  std::optional<std::string> papi_absence() override { return std::nullopt; }
   std::optional<Obstacle> papi_obstacle(const Strings& names, Domain /*domain*/) override {
     return unless(names.size() <= 4, "they do not fit");
   }

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
+#include "libpsmeasure/system/newer_linux.hpp"
 #include "libpsmeasure/system/ring.hpp"
 
 namespace pskit {
@@ -87,8 +88,7 @@ TEST(RecordDecoder, ReadsAMappingWithItsBuildId) {
   const std::string body =
       bytes_of({two_ints(10, 11), 0x400000, 0x2000, 0x1000, two_ints(2, 0xcdab), 0, 0, 0}) +
       std::string("/bin/app\0\0\0\0\0\0\0\0", 16);
-  const auto mapping =
-      std::get<Mapping>(decoded(PERF_RECORD_MMAP2, PERF_RECORD_MISC_MMAP_BUILD_ID, body).what);
+  const auto mapping = std::get<Mapping>(decoded(PERF_RECORD_MMAP2, kMappingHasBuildId, body).what);
   EXPECT_EQ((Words{mapping.start, mapping.length, mapping.file_offset}),
             (Words{0x400000, 0x2000, 0x1000}));
   EXPECT_EQ(mapping.path + " " + mapping.build_id, "/bin/app abcd");

@@ -7,18 +7,44 @@
 #include "libpsmeasure/system/lazy_library.hpp"
 
 namespace pskit::papi {
+namespace {
+
+std::string other_version() {
+  return fmt::format("the PAPI in use is not version {}, which pskit was built for; rebuild pskit",
+                     version());
+}
+
+}  // namespace
+
+std::optional<std::string> absence() {
+  static const auto reason = []() -> std::optional<std::string> {
+    // pskit's run path does not reach PAPI's own need for libpfm4.
+    load_failure(PSKIT_PFM_SONAME);
+    const auto failure = load_failure(PSKIT_PAPI_SONAME);
+    if (!failure) return std::nullopt;
+    return fmt::format("PAPI cannot be loaded ({})", *failure);
+  }();
+  return reason;
+}
+
+bool is_started() {
+  return is_loaded(PSKIT_PAPI_SONAME, "PAPI_is_initialized") && !absence() &&
+         LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED;
+}
 
 std::optional<std::string> start() {
-  if (LAZY(PAPI, PAPI_is_initialized)() != PAPI_NOT_INITED) return std::nullopt;
+  if (auto reason = absence()) return reason;
+  if (is_started()) {
+    // A program may have started a PAPI of its own, whose structures differ.
+    const int own = LAZY(PAPI, PAPI_get_opt)(PAPI_LIB_VERSION, nullptr);
+    if (own >> 16 == PAPI_VERSION >> 16) return std::nullopt;
+    return other_version();
+  }
   // A failure is final; a success is not, since PAPI can be shut down.
   static int result = PAPI_VER_CURRENT;
   if (result == PAPI_VER_CURRENT) result = LAZY(PAPI, PAPI_library_init)(PAPI_VER_CURRENT);
   if (result == PAPI_VER_CURRENT) return std::nullopt;
-  if (result > 0 || result == PAPI_EINVAL) {
-    return fmt::format(
-        "the installed PAPI is not version {}, which pskit was built for; rebuild pskit",
-        version());
-  }
+  if (result > 0 || result == PAPI_EINVAL) return other_version();
   const char* reason = LAZY(PAPI, PAPI_strerror)(result);
   return fmt::format("PAPI did not start: {}", reason != nullptr ? reason : "unknown error");
 }

@@ -7,6 +7,12 @@
 
 namespace pskit::papi {
 
+// Why its library cannot be loaded.
+std::optional<std::string> absence();
+
+// By pskit, or by the program that it is part of. Asking loads nothing into one that has no PAPI.
+bool is_started();
+
 // Why PAPI cannot be used at all.
 std::optional<std::string> start();
 

@@ -21,7 +21,7 @@ struct PerfEncodingArgument {
   int padding;
 };
 
-bool is_started() { return LAZY(PFM, pfm_initialize)() == PFM_SUCCESS; }
+bool is_started() { return !absence() && LAZY(PFM, pfm_initialize)() == PFM_SUCCESS; }
 
 std::vector<pfm_pmu_info_t> all_pmus() {
   std::vector<pfm_pmu_info_t> pmus;
@@ -69,6 +69,12 @@ std::string without_unit_masks(const std::string& name) {
 }
 
 }  // namespace
+
+std::optional<std::string> absence() {
+  static const auto failure = load_failure(PSKIT_PFM_SONAME);
+  if (!failure) return std::nullopt;
+  return fmt::format("libpfm4 cannot be loaded ({})", *failure);
+}
 
 std::optional<NativeEvent> find_event(const std::string& name, Domain domain) {
   if (!is_started()) return std::nullopt;
@@ -136,6 +142,7 @@ std::string core_pmu_name() {
 }
 
 std::string version() {
+  if (absence()) return "missing";
   const int number = LAZY(PFM, pfm_get_version)();
   return fmt::format("{}.{}", PFM_MAJ_VERSION(number), PFM_MIN_VERSION(number));
 }

@@ -10,6 +10,9 @@
 
 namespace pskit::pfm {
 
+// Why its library cannot be loaded. It then knows no events.
+std::optional<std::string> absence();
+
 struct NativeEvent {
   std::optional<Encoding> encoding;
   std::string description;

@@ -216,7 +216,7 @@ Resolution Resolver::resolve_unknown(const EventRequest& request) {
                     name.substr(0, name.find(":::"))));
     return resolution;
   }
-  resolution.why_undefined = "libpfm4 knows no such event on this CPU";
+  resolution.why_undefined = pfm::absence().value_or("libpfm4 knows no such event on this CPU");
   if (pfm::is_known_elsewhere(name)) return resolution;
   std::vector<std::string> known = perf_event_names();
   for (const std::string& generic : perf_event_names())
@@ -229,7 +229,8 @@ Resolution Resolver::resolve_unknown(const EventRequest& request) {
   if (request.is_declared_native && !closest_match(typed, known)) return resolution;
   fail("{}: unknown event '{}'{}", request.origin, name,
        suggestion(typed, known,
-                  "use one of PAPI's presets, a native event, or a name from `perf list`"));
+                  pfm::absence().value_or(
+                      "use one of PAPI's presets, a native event, or a name from `perf list`")));
 }
 
 std::string cpu_family(const std::string& pfm_pmu_name, const Machine& machine) {

@@ -10,7 +10,8 @@ namespace pskit {
 
 std::string version_text(std::string_view tool) {
   return fmt::format("{} ({})\nPAPI {}, libpfm {}, libxml2 {}\n", tool, PACKAGE_STRING,
-                     papi::version(), pfm::version(), libxml2_version());
+                     papi::absence() ? "missing" : papi::version(), pfm::version(),
+                     libxml2_version());
 }
 
 }  // namespace pskit

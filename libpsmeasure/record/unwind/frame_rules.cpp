@@ -51,6 +51,8 @@ std::optional<FrameRules> rules_in(Dwarf_CFI* tables, uint64_t address) {
 
 }  // namespace
 
+void load_unwind_library() { LAZY(DW, dwarf_getcfi_elf); }
+
 std::optional<Registers> FrameRules::caller_of(const Registers& callee,
                                                const Snapshot& snapshot) const {
   const auto frame = evaluate(frame_address, callee, snapshot, std::nullopt);

@@ -60,4 +60,7 @@ class UnwindTable {
   std::optional<CallSites> call_sites_;  // once needed
 };
 
+// Throws where libdw cannot be loaded, which is better learnt before the program starts.
+void load_unwind_library();
+
 }  // namespace pskit

@@ -3,11 +3,13 @@
 #include <array>
 #include <ctime>
 
+#include "libpsmeasure/system/newer_linux.hpp"
+
 namespace pskit {
 
 void inherit(perf_event_attr& attr, Scope scope) {
   attr.inherit = true;
-  attr.inherit_thread = !scope.includes_children;
+  kInheritThreadFlag.set(attr, !scope.includes_children);
 }
 
 void stamp_records(perf_event_attr& attr) {
@@ -64,7 +66,7 @@ perf_event_attr tracking_attr(Start start, Scope scope) {
   attr.comm_exec = true;
   attr.mmap = true;
   attr.mmap2 = true;
-  attr.build_id = true;
+  kBuildIdFlag.set(attr, true);
   return attr;
 }
 

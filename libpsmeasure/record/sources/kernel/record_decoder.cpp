@@ -7,6 +7,7 @@
 
 #include "common/text.hpp"
 #include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
+#include "libpsmeasure/system/newer_linux.hpp"
 
 namespace pskit {
 namespace {
@@ -106,7 +107,7 @@ std::optional<Record> decode_mapping(const perf_event_header& header, std::strin
       body.substr(std::min(body.size(), offsetof(MapBody, build_id_size)));
   const auto map = take<MapBody>(body);
   if (!map) return std::nullopt;
-  const bool has_build_id = (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0;
+  const bool has_build_id = (header.misc & kMappingHasBuildId) != 0;
   const std::string_view build_id(map->build_id.data(), map->build_id.size());
   Mapping mapping{map->start, map->length, map->file_offset, padded_text(body),
                   has_build_id ? to_hex(build_id.substr(0, map->build_id_size)) : ""};

@@ -26,6 +26,7 @@
 
 #include "libpsmeasure/system/handshake.h"
 #include "libpsmeasure/system/outer_ids.h"
+#include "libpsmeasure/system/thread_id.h"
 
 /* Its value is an address for open_shared_memory(). */
 #define PSKIT_CHANNEL_VARIABLE "PS_HWPC_AGENT"
@@ -220,7 +221,7 @@ static inline bool create_thread_timer(const struct Channel* channel, int signal
   delivery.sigev_notify = SIGEV_THREAD_ID;
   delivery.sigev_signo = signal_number;
   delivery.sigev_value.sival_int = value;
-  delivery._sigev_un._tid = gettid();
+  delivery._sigev_un._tid = current_tid();
   return syscall(SYS_timer_create, channel->clock, &delivery, timer) == 0;
 }
 

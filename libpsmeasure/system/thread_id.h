@@ -1,0 +1,10 @@
+/* gettid(), which glibc has only from 2.30. It is C, for the agent, and async-signal-safe. */
+#ifndef PSKIT_THREAD_ID_H
+#define PSKIT_THREAD_ID_H
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static inline pid_t current_tid(void) { return (pid_t)syscall(SYS_gettid); }
+
+#endif
