@@ -23,6 +23,7 @@ END_TO_END_TESTS = \
   tests/e2e/inputs.sh \
   tests/e2e/installed.sh \
   tests/e2e/known_answers.sh \
+  tests/e2e/large_nodes.sh \
   tests/e2e/launchers.sh \
   tests/e2e/layers.sh \
   tests/e2e/large_frames.sh \
@@ -32,6 +33,7 @@ END_TO_END_TESTS = \
   tests/e2e/locked_down.sh \
   tests/e2e/mapping.sh \
   tests/e2e/papi.sh \
+  tests/e2e/psinv_check.sh \
   tests/e2e/psprocess.sh \
   tests/e2e/psrun_options.sh \
   tests/e2e/released.sh \

@@ -114,7 +114,7 @@ void fuzz_records(std::string_view input) {
   Caveats caveats;
   for (auto& [key, task] : pipeline.tasks().open()) {
     Results results = pipeline.results_of(task, true);
-    link_profile(std::move(results.samples), *results.modules, caveats);
+    link_profile(results.samples, *results.modules, caveats);
   }
 }
 

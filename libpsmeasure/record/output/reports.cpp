@@ -34,7 +34,7 @@ void place_unavailable_events(const Plan& plan, Caveats& caveats) {
 }
 
 Profile profile_of(Results& results, Report& report) {
-  Profile profile = link_profile(std::move(results.samples), *results.modules, report.caveats);
+  Profile profile = link_profile(results.samples, *results.modules, report.caveats);
   for (size_t i = 0; i < profile.columns.size(); ++i) {
     Column& column = profile.columns[i];
     const SampledEvent& sampled = results.sampled[i];

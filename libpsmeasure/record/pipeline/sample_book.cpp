@@ -12,7 +12,7 @@ TaskKey key_from(uint64_t serial) { return serial + 1; }
 
 }  // namespace
 
-Profile link_profile(BookedSamples samples, const ModuleTable& modules, Caveats& caveats) {
+Profile link_profile(const BookedSamples& samples, const ModuleTable& modules, Caveats& caveats) {
   const Profile& profile = samples.profile;
   std::vector<Module> new_modules(profile.modules.begin(), profile.modules.end());
   std::vector<uint64_t> addresses;

@@ -31,7 +31,7 @@ struct BookedSamples {
 
 // Gives the samples link-time addresses, and their modules what only this machine knows. What the
 // reader should know goes into `caveats`.
-Profile link_profile(BookedSamples samples, const ModuleTable& modules, Caveats& caveats);
+Profile link_profile(const BookedSamples& samples, const ModuleTable& modules, Caveats& caveats);
 
 // Adds up the samples of one report, in bounded memory.
 class SampleBook {
