@@ -94,7 +94,8 @@ test_four_ranks_under_open_mpi() {
   CC=mpicc compile ranks
   mkdir results
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  mpirun --oversubscribe --mca btl self,vader --mca pml ob1 --mca oob_tcp_if_include lo -np 4 \
+  # Open MPI 5 refuses the loopback interface as an option, and needs none on one node.
+  OMPI_MCA_oob_tcp_if_include=lo mpirun --oversubscribe --mca btl self,vader --mca pml ob1 -np 4 \
     psrun -c profile -o results/ ./ranks 2>err
   expect_equal "$(grep -c 'next: psprocess' err)" 1
   psprocess results >text
