@@ -64,9 +64,7 @@ std::optional<Obstacle> kernel_names_obstacle() {
   for (const std::string& line : split(start, '\n')) {
     if (parse_integer<uint64_t>(line.substr(0, line.find(' ')), 16) > 0U) return std::nullopt;
   }
-  return Obstacle{fmt::format("/proc/kallsyms hides its addresses (kernel.kptr_restrict is {})",
-                              read_system_file("/proc/sys/kernel/kptr_restrict")),
-                  "run as root, or ask for kernel.kptr_restrict=0 and perf_event_paranoid=1"};
+  return explain_hidden_kernel();
 }
 
 std::optional<Obstacle> agent_obstacle() {

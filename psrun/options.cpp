@@ -7,6 +7,7 @@
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/plan/events/pmu_events.hpp"
 #include "libpsmeasure/system/launcher.hpp"
 #include "psrun/signals.hpp"
 
@@ -114,7 +115,7 @@ void read_what_to_measure(const CommandLine& line, Options& options) {
   options.config = setting(line, "config", "PS_HWPC_CONFIG", as_is)
                        .value_or(line.has("callgraph") ? "profile" : "default");
   options.installed_presets_only = line.has("C");
-  options.events = listed(line, "e");
+  options.events = split_event_list(join(line.values("e"), ","));
   (line.has("threshold") ? options.threshold : options.ambient_threshold) =
       setting(line, "threshold", "PS_HWPC_THRESHOLD", parse_threshold);
   if (line.has("callgraph"))

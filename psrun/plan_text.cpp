@@ -25,6 +25,17 @@ std::string describe_route(const Route& route, bool is_simulated) {
   return text + ")";
 }
 
+// Of an event whose terms cannot all run at once.
+void add_group_lines(const Route& route, std::vector<std::string>& lines) {
+  if (route.terms.empty() || route.terms.back().group == 0) return;
+  std::vector<std::vector<std::string>> groups(route.terms.back().group + 1);
+  for (const Term& term : route.terms) groups[term.group].push_back(term.name);
+  for (size_t i = 0; i < groups.size(); ++i) {
+    lines.push_back(fmt::format("group: {}, {} of {}: {}", route.event.name, i + 1, groups.size(),
+                                join(groups[i], ", ")));
+  }
+}
+
 void add_event_lines(const Plan& plan, std::vector<std::string>& lines) {
   for (const PlannedEvent& event : plan.events) {
     lines.push_back(fmt::format(
@@ -34,6 +45,9 @@ void add_event_lines(const Plan& plan, std::vector<std::string>& lines) {
                                     : "",
         event.engine == plan.engine ? ""
                                     : fmt::format(", by the {} engine", name_of(event.engine))));
+    if (const auto level = event.route.event.precision)
+      lines.back() += fmt::format(", at precise level {}", *level);
+    add_group_lines(event.route, lines);
   }
 }
 

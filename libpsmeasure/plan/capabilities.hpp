@@ -28,6 +28,8 @@ class Capabilities {
   virtual std::optional<Obstacle> kernel_domain_obstacle() = 0;
   virtual std::optional<Obstacle> kernel_obstacle(const Encoding& encoding, Mode mode) = 0;
   virtual std::optional<std::string> papi_absence() = 0;  // its library
+  // Whether the counters that are free can run these all at once. Each can run alone.
+  virtual bool can_run_together(const std::vector<Encoding>& group) = 0;
   // Counting these events, all at once, in another process.
   virtual std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& names,
                                                 Domain domain) = 0;

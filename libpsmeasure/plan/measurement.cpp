@@ -5,6 +5,8 @@
 
 #include "common/error.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/plan/counter_groups.hpp"
+#include "libpsmeasure/plan/precision.hpp"
 #include "libpsmeasure/plan/requested_event.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
 
@@ -137,21 +139,25 @@ class MeasurementPlanner {
     const auto same = [&](const std::string& name) { return name == route.event.name; };
     const bool is_listed = std::ranges::any_of(requested_, same, &RequestedEvent::name) ||
                            std::ranges::any_of(plan_.substitutions(), same, &Caveat::replacement);
-    return !is_listed && !try_route(event, route, threshold);
+    // An event that has a name of its own keeps it at a lower precision.
+    return (!is_listed || same(event.name())) && !try_route(event, route, threshold);
   }
 
-  std::optional<Obstacle> try_route(const RequestedEvent& event, const Route& route,
-                                    uint64_t threshold) {
+  std::optional<Obstacle> try_route(const RequestedEvent& event, Route route, uint64_t threshold) {
     const EngineKind engine = only_engine_.value_or(route.usage           ? EngineKind::kTimer
                                                     : route.terms.empty() ? EngineKind::kPapi
                                                                           : EngineKind::kKernel);
     auto obstacle =
         plan_.mode == Mode::kProfile ? sampling_obstacle(route, threshold) : std::nullopt;
     if (!obstacle) obstacle = engine_obstacle(route, engine);
+    if (!obstacle && plan_.mode == Mode::kProfile && route.uses_counters())
+      obstacle = choose_precision(route, threshold, requested_.size() == 1, capabilities_);
     if (obstacle) {
       plan_.rejections.push_back({event.name(), route, obstacle->reason});
     } else {
       plan_.events.push_back({event.name(), route, engine, threshold});
+      if (!route.caveat.empty())
+        plan_.caveats.add(note(fmt::format("{}: {}", route.event.name, route.caveat)));
     }
     return obstacle;
   }
@@ -277,6 +283,7 @@ void plan_measurement(std::vector<RequestedEvent>& requested, const PlanOptions&
   MeasurementPlanner planner(requested, options, capabilities, plan);
   for (RequestedEvent& event : requested) event.obstacle = planner.add(event);
   planner.choose_engine();
+  split_counter_groups(capabilities, plan);
   if (plan.engine == EngineKind::kTimer && !options.engine && !plan.events.empty() &&
       kernel_engine_obstacle(options, capabilities)) {
     plan.caveats.add(note(fmt::format("The timer engine is used, since {}.", plan.why_engine)));

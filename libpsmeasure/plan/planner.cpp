@@ -6,6 +6,7 @@
 #include "common/files.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/plan/precision.hpp"
 #include "libpsmeasure/plan/requested_event.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
 #include "libpsreport/metrics/formula.hpp"
@@ -37,14 +38,12 @@ void check_threshold(const EventRequest& request, const Event& event) {
   }
 }
 
-void check_metrics(const Config& config, Capabilities& capabilities) {
+void check_metrics(const Config& config, const std::vector<std::string>& names,
+                   Capabilities& capabilities) {
   if (config.metrics.empty()) return;
-  std::vector<std::string> names;
   std::vector<std::string> keys;
-  for (const EventRequest& event : config.events) {
-    names.push_back(event.name);
-    keys.push_back(capabilities.key_of(event.name));
-  }
+  keys.reserve(names.size());
+  for (const std::string& name : names) keys.push_back(capabilities.key_of(name));
   for (const auto& [metric, origin] : config.metrics) {
     const Formula formula(metric.formula);
     for (const std::string& name : formula.names()) {
@@ -127,7 +126,7 @@ class Planner {
   Plan run() {
     narrow_domain_if_refused();
     resolve_events();
-    check_metrics(config_, capabilities_);
+    check_metrics(config_, plan_.requested, capabilities_);
     if (options_.engine == EngineKind::kSimulated) return forced_simulation();
     plan_measurement(requested_, options_, capabilities_, plan_);
     const bool is_exact = std::ranges::none_of(
@@ -159,6 +158,8 @@ class Planner {
       RequestedEvent event{capabilities_.resolve(request, plan_.domain),
                            request.threshold.value_or(0)};
       if (config_.mode == Mode::kProfile) check_threshold(request, event.resolution.event);
+      if (std::ranges::count(plan_.requested, event.name()) > 0)
+        fail("{}: two events are called {}; remove or rename one", request.origin, event.name());
       plan_.requested.push_back(event.name());
       requested_.push_back(std::move(event));
     }
@@ -298,6 +299,7 @@ Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFa
   Plan plan = Planner(config, options, program, capabilities).run();
   if (plan.refusal) return plan;
   plan_call_stacks(config.callgraph, plan);
+  note_skid(capabilities.machine(), plan);
   if (plan.engine == EngineKind::kSimulated) note_limits_of_simulation(options, plan);
   note_blindness(options, plan);
   plan.caveats.add(config.caveats);

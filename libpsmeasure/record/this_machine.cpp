@@ -6,6 +6,7 @@
 
 #include "common/error.hpp"
 #include "libpsmeasure/plan/events/papi_library.hpp"
+#include "libpsmeasure/record/sources/kernel/trials.hpp"
 #include "libpsmeasure/record/sources/papi/event_set.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
@@ -18,18 +19,7 @@
 namespace pskit {
 namespace {
 
-constexpr uint64_t kProbePeriod = 1000000000;
 constexpr Encoding kCpuTime{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK};
-
-std::optional<Obstacle> try_to_open(const Encoding& encoding, Mode mode) {
-  perf_event_attr attr = counting_attr(encoding, Start::kWhenEnabled);
-  if (mode == Mode::kProfile) attr.sample_period = kProbePeriod;
-  if (open_perf_event(attr, 0, -1)) return std::nullopt;
-  const int error = errno;
-  // That is this process's trouble, and no reason to measure in another way.
-  if (error == EMFILE) fail_to_open(error, attr, 0);
-  return explain_refusal(error, attr, current_permissions());
-}
 
 // Some hypervisors offer counters that never move. Empty where it does not open.
 std::optional<bool> counts_something(const Encoding& encoding) {
@@ -59,7 +49,9 @@ std::optional<Obstacle> ThisMachine::counters_obstacle() {
   return counters_obstacle_;
 }
 
-std::optional<Obstacle> ThisMachine::perf_obstacle() { return try_to_open(kCpuTime, Mode::kCount); }
+std::optional<Obstacle> ThisMachine::perf_obstacle() {
+  return opening_obstacle(kCpuTime, Mode::kCount, pmus_);
+}
 
 std::optional<Obstacle> ThisMachine::probe_counters() {
   if (auto obstacle = perf_obstacle()) return obstacle;
@@ -85,12 +77,18 @@ std::optional<Obstacle> ThisMachine::kernel_domain_obstacle() {
 std::optional<Obstacle> ThisMachine::kernel_obstacle(const Encoding& encoding, Mode mode) {
   if (!encoding.is_software() && counters_obstacle()) return counters_obstacle();
   if (is_unimplemented(encoding, pmus_)) return Obstacle{"this CPU does not implement the event"};
-  std::optional<Obstacle> obstacle = Obstacle{"no kind of core on this CPU counts it"};
-  for (const Encoding& own : encodings_by_core(encoding, pmus_)) {
-    obstacle = try_to_open(own, mode);
-    if (!obstacle) break;
-  }
-  return obstacle;
+  if (auto obstacle = opening_obstacle(encoding, mode, pmus_)) return obstacle;
+  if (encoding.is_software() || can_run_together({encoding})) return std::nullopt;
+  return Obstacle{"others hold all the counters that could count it",
+                  "ask for the site's monitor to be paused, or for `sysctl kernel.nmi_watchdog=0`"};
+}
+
+bool ThisMachine::can_run_together(const std::vector<Encoding>& group) {
+  std::vector<Encoding> counted = group;
+  for (Encoding& encoding : counted) encoding.precise_ip = 0;
+  const auto known = std::ranges::find(tried_groups_, counted, &TriedGroup::first);
+  if (known != tried_groups_.end()) return known->second;
+  return tried_groups_.emplace_back(counted, group_runs(counted, pmus_)).second;
 }
 
 std::optional<std::string> ThisMachine::papi_absence() { return papi::absence(); }

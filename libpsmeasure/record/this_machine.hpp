@@ -23,12 +23,15 @@ class ThisMachine : public Capabilities {
   std::optional<Obstacle> kernel_domain_obstacle() override;
   std::optional<Obstacle> kernel_obstacle(const Encoding& encoding, Mode mode) override;
   std::optional<std::string> papi_absence() override;
+  bool can_run_together(const std::vector<Encoding>& group) override;
   std::optional<Obstacle> papi_obstacle(const std::vector<std::string>& names,
                                         Domain domain) override;
   const Simulator& simulator() override;
   std::optional<std::string> unsimulated_instructions(const std::string& executable) override;
 
  private:
+  using TriedGroup = std::pair<std::vector<Encoding>, bool>;
+
   std::optional<Obstacle> probe_counters();
 
   Machine machine_;
@@ -37,6 +40,7 @@ class ThisMachine : public Capabilities {
   std::optional<Simulator> simulator_;
   bool has_probed_counters_ = false;
   std::optional<Obstacle> counters_obstacle_;
+  std::vector<TriedGroup> tried_groups_;  // with whether each ran
 };
 
 // `executable` may be empty, for no program.

@@ -31,6 +31,10 @@ perf_event_attr counting_attr(const Encoding& encoding, Start start) {
 UniqueFd open_perf_event(perf_event_attr& attr, pid_t tid, int cpu, int group) {
   for (;;) {
     const long fd = ::syscall(SYS_perf_event_open, &attr, tid, cpu, group, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0 && errno == EOPNOTSUPP && attr.exclude_guest == 0) {
+      attr.exclude_guest = true;  // Apple's PMUs count only so; AMD's precise sampling refuses it
+      continue;
+    }
     if (fd >= 0 || errno != EINVAL) return UniqueFd(static_cast<int>(fd));
     if ((attr.read_format & kReadLostRecords) != 0) {
       attr.read_format &= ~kReadLostRecords;

@@ -54,7 +54,7 @@ inline constexpr uint64_t kReadLostRecords = 1U << 4U;
 enum class Start { kNow, kAtExec, kWhenEnabled };
 
 perf_event_attr counting_attr(const Encoding& encoding, Start start);
-// Drops from `attr` the optional features that this kernel lacks. Sets errno on failure.
+// Fits the optional features of `attr` to this kernel and PMU. Sets errno on failure.
 UniqueFd open_perf_event(perf_event_attr& attr, pid_t tid, int cpu, int group = -1);
 // Throws on failure, with the cause and the fix.
 UniqueFd require_perf_event(perf_event_attr& attr, pid_t tid, int cpu);

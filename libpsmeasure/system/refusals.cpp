@@ -63,6 +63,34 @@ Obstacle explain_refusal(int error, const perf_event_attr& attr, const Permissio
   return {"perf_event_open failed: " + errno_text(error)};
 }
 
+// All may see addresses where kptr_restrict is 0 and perf_event_paranoid at most 1. Otherwise root
+// may, unless kptr_restrict is 2.
+Obstacle explain_hidden_kernel(std::optional<int> kptr_restrict, std::optional<int> paranoid) {
+  std::vector<std::string> causes;
+  std::string settings;
+  if (kptr_restrict > 0) {
+    causes.push_back(fmt::format("kernel.kptr_restrict is {}", *kptr_restrict));
+    settings += " kernel.kptr_restrict=0";
+  }
+  if (paranoid > 1) {
+    causes.push_back(fmt::format("kernel.perf_event_paranoid is {}", *paranoid));
+    settings += " kernel.perf_event_paranoid=1";
+  }
+  if (causes.empty()) {
+    return {"/proc/kallsyms is missing or masked, as in a container",
+            "measure outside of the container"};
+  }
+  return {
+      fmt::format("/proc/kallsyms hides its addresses ({})", join(causes, ", and ")),
+      fmt::format("{}ask for `sysctl{}`", kptr_restrict > 1 ? "" : "run as root, or ", settings)};
+}
+
+Obstacle explain_hidden_kernel() {
+  return explain_hidden_kernel(
+      parse_integer<int>(read_system_file("/proc/sys/kernel/kptr_restrict")),
+      current_permissions().paranoid);
+}
+
 void fail_to_open(int error, const perf_event_attr& attr, pid_t tid) {
   if (error == ESRCH) fail("cannot measure process {}: it has ended", tid);
   if (error == EACCES || error == EPERM) {

@@ -24,6 +24,10 @@ Permissions current_permissions();
 
 Obstacle explain_refusal(int error, const perf_event_attr& attr, const Permissions& permissions);
 
+// Where /proc/kallsyms shows only zeros. Each setting is empty where it cannot be read.
+Obstacle explain_hidden_kernel(std::optional<int> kptr_restrict, std::optional<int> paranoid);
+Obstacle explain_hidden_kernel();
+
 // For a failure on the measured thread, after the same event opened on psrun itself.
 [[noreturn]] void fail_to_open(int error, const perf_event_attr& attr, pid_t tid);
 

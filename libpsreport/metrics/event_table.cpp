@@ -1,6 +1,7 @@
 #include "libpsreport/metrics/event_table.hpp"
 
 #include "common/environment.hpp"
+#include "libpsreport/metrics/event_name.hpp"
 #include "libpsreport/xml/xml_parser.hpp"
 
 namespace pskit {
@@ -20,8 +21,9 @@ PresetInfo read_preset(const XmlNode& node) {
   preset.nearest = node.attribute("nearest").value_or("");
   for (const XmlNode* alternative : node.children_named("try")) {
     preset.alternatives.push_back(
-        {alternative->text, alternative->attribute("cpu").value_or(""),
-         alternative->integer_attribute<unsigned>("needs-cache-level").value_or(0)});
+        {alternative->text, words(alternative->attribute("cpu").value_or("")),
+         alternative->integer_attribute<unsigned>("needs-cache-level").value_or(0),
+         alternative->attribute("caveat").value_or("")});
   }
   if (const XmlNode* simulated = node.child("simulate")) {
     preset.simulated = {simulated->text,
@@ -52,8 +54,9 @@ const PresetInfo* EventTable::find(std::string_view name) const {
 }
 
 std::string EventTable::key_of(std::string_view name) const {
-  const PresetInfo* preset = find(name);
-  return preset != nullptr ? preset->name : plain_key(name);
+  const std::string event = split_precision(name).event;
+  const PresetInfo* preset = find(event);
+  return preset != nullptr ? preset->name : plain_key(event);
 }
 
 }  // namespace pskit

@@ -9,9 +9,10 @@ namespace pskit {
 
 // One way to count a preset that the installed PAPI does not define.
 struct Alternative {
-  std::string sum;  // of native events, perf's names or raw codes: "A + 2 * B"
-  std::string cpu;  // the family of CPUs that it is true for; empty for any that has the events
+  std::string sum;                // of native events, perf's names or raw codes: "A + 2 * B"
+  std::vector<std::string> cpus;  // the kinds that it is true for; none for any that has the events
   unsigned needs_cache_level = 0;
+  std::string caveat;  // how it departs from the event's description
 };
 
 // A preset as Valgrind's callgrind can give it.
@@ -30,7 +31,8 @@ struct PresetInfo {
   SimulatedForm simulated;
 };
 
-// What the project knows about PAPI's presets without PAPI: share/xml/data/events.xml.
+// What the project knows about PAPI's presets, and its own, without PAPI:
+// share/xml/data/events.xml.
 class EventTable {
  public:
   explicit EventTable(const std::string& path);

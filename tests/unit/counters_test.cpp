@@ -52,6 +52,18 @@ TEST(CounterLayout, GroupsTheTermsOfAnEventAndSharesThem) {
   EXPECT_EQ(std::get<Count>(layout.count(1, readings)).value, 70U);
 }
 
+TEST(CounterLayout, ThePartsOfASplitEventAreScaledApartAndShared) {
+  const Term first{"a", 1, kInstructions};
+  const Term second{"b", 2, kRaw};
+  const Term apart{"c", 4, {PERF_TYPE_RAW, 0x151}, 1};
+  const CounterLayout layout({event_of({first, second, apart}), event_of({apart})}, {});
+  ASSERT_EQ(layout.counters().size(), 3U);
+  EXPECT_EQ(layout.counters()[1].leader, 0U);
+  EXPECT_EQ(layout.counters()[2].leader, 2U);
+  EXPECT_EQ(std::get<Count>(layout.count(0, {{30, 8, 6}, {3, 8, 6}, {100, 8, 2}})),
+            (Count{40 + 2 * 4 + 4 * 400, 0.25}));
+}
+
 TEST(HybridCpu, CountsOnBothKindsOfCoreWithoutScaling) {
   const CounterLayout layout({event_of({{"a", 1, kInstructions}})}, hybrid_pmus());
   ASSERT_EQ(layout.counters().size(), 2U);
@@ -96,6 +108,16 @@ TEST(Refusals, NameTheRealCause) {
   EXPECT_TRUE(holds(reason(EPERM, {3, true}), "seccomp"));
   EXPECT_TRUE(holds(reason(ENOSYS, {std::nullopt, false}), "no perf_event_open"));
   EXPECT_TRUE(holds(reason(EMFILE, {3, true}), "open files"));
+}
+
+TEST(Refusals, OfKernelNamesAdviseWhatWouldHelp) {
+  EXPECT_EQ(explain_hidden_kernel(0, 2).fix,
+            "run as root, or ask for `sysctl kernel.perf_event_paranoid=1`");
+  EXPECT_EQ(explain_hidden_kernel(1, 1).fix,
+            "run as root, or ask for `sysctl kernel.kptr_restrict=0`");
+  EXPECT_EQ(explain_hidden_kernel(2, 2).fix,
+            "ask for `sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1`");
+  EXPECT_TRUE(holds(explain_hidden_kernel(0, 1).reason, "masked"));
 }
 
 }  // namespace

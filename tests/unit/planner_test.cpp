@@ -54,6 +54,7 @@ class MadeUpMachine : public Capabilities {
     return encoding.is_software() ? perf_obstacle() : counters_obstacle();
   }
   std::optional<std::string> papi_absence() override { return std::nullopt; }
+  bool can_run_together(const std::vector<Encoding>& group) override { return group.size() <= 4; }
   std::optional<Obstacle> papi_obstacle(const Strings& names, Domain /*domain*/) override {
     return unless(names.size() <= 4, "they do not fit");
   }

@@ -170,7 +170,7 @@ TEST(KernelSymbols, ThatAreHiddenGetAMessage) {
   Caveats caveats;
   symbols.name_and_rebase(addresses, caveats);
   EXPECT_EQ(addresses, (Addresses{0, 0}));
-  EXPECT_TRUE(holds(caveats.of_kind(CaveatKind::kNote).at(0).reason, "kptr_restrict"));
+  EXPECT_TRUE(holds(caveats.of_kind(CaveatKind::kNote).at(0).reason, "/proc/kallsyms"));
 }
 
 TEST(Callgrind, TheCostOfACallIsNotCountedAgain) {

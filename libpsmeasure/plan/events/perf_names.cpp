@@ -119,17 +119,22 @@ bool happens_only_in_kernel(const Encoding& encoding) {
 
 }  // namespace
 
+std::optional<Domain> domain_of_modifier(std::string_view modifier) {
+  const std::string letters = to_lower(modifier);
+  if (letters == ":u") return Domain::kUser;
+  if (letters == ":k") return Domain::kKernel;
+  if (letters == ":uk" || letters == ":ku") return Domain::kAll;
+  return std::nullopt;
+}
+
+std::string domain_modifier_of(std::string_view name) {
+  const std::string_view last = name.substr(std::min(name.rfind(':'), name.size()));
+  return domain_of_modifier(last) ? to_lower(last) : "";
+}
+
 std::optional<PerfEvent> find_perf_event(std::string_view name, Domain domain) {
-  std::string modifier = to_lower(name.substr(std::min(name.rfind(':'), name.size())));
-  if (modifier == ":u") {
-    domain = Domain::kUser;
-  } else if (modifier == ":k") {
-    domain = Domain::kKernel;
-  } else if (modifier == ":uk" || modifier == ":ku") {
-    domain = Domain::kAll;
-  } else {
-    modifier.clear();
-  }
+  const std::string modifier = domain_modifier_of(name);
+  domain = domain_of_modifier(modifier).value_or(domain);
   auto event = find_plain(name.substr(0, name.size() - modifier.size()));
   if (!event) return std::nullopt;
   event->modifier = modifier;

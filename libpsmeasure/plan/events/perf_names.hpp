@@ -19,6 +19,10 @@ struct PerfEvent {
   std::string modifier{};  // ":u", where the name has one
 };
 
+// ":u", ":k" or ":uk", where the name ends in one of those; else empty.
+std::string domain_modifier_of(std::string_view name);
+std::optional<Domain> domain_of_modifier(std::string_view modifier);
+
 // task-clock, perf::PAGE-FAULTS, cycles:u, L1-dcache-load-misses, r01c2; in any case.
 std::optional<PerfEvent> find_perf_event(std::string_view name, Domain domain);
 

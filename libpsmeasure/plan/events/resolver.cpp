@@ -5,10 +5,13 @@
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/plan/events/cpu_kinds.hpp"
 #include "libpsmeasure/plan/events/papi_library.hpp"
 #include "libpsmeasure/plan/events/perf_names.hpp"
 #include "libpsmeasure/plan/events/pfm_library.hpp"
+#include "libpsmeasure/plan/events/pmu_events.hpp"
 #include "libpsmeasure/plan/events/weights.hpp"
+#include "libpsreport/metrics/event_name.hpp"
 
 namespace pskit {
 namespace {
@@ -16,6 +19,8 @@ namespace {
 Event native_event(const std::string& name, const std::string& description) {
   return {name, "native", false, description};
 }
+
+bool is_papis(const PresetInfo& preset) { return preset.name.starts_with("PAPI_"); }
 
 // False, where this CPU lacks one of the terms.
 bool encode_terms(std::vector<Term>& terms, Domain domain) {
@@ -145,9 +150,50 @@ std::optional<Resolution> resolve_by_papi(const std::string& name, Domain domain
   return resolution;
 }
 
+// Under its own name, an event has the level that it asks for. With a lower one it is a substitute.
+void demand_precision(unsigned level, const std::string& name, Resolution& resolution) {
+  std::vector<Route> exact;
+  for (Route& route : resolution.routes) {
+    route.most_precision = level;
+    if (std::exchange(route.is_substitute, true)) continue;
+    Route& own = exact.emplace_back(route);
+    own.event.name = name;
+    own.least_precision = level;
+    own.is_substitute = false;
+  }
+  resolution.routes.insert(resolution.routes.begin(), exact.begin(), exact.end());
+  resolution.event.name = name;
+}
+
+// PAPI would count it in the domain of its event set.
+void limit_to_domain(const std::string& modifier, Resolution& resolution) {
+  if (modifier.empty()) return;
+  resolution.event.name += modifier;
+  for (Route& route : resolution.routes) {
+    route.event.name += modifier;
+    route.papi_name.clear();
+  }
+  if (modifier != ":u") resolution.simulated = {};
+}
+
 }  // namespace
 
 Resolution Resolver::resolve(const EventRequest& request, Domain domain) {
+  const auto [name, precision] = split_precision(request.name);
+  if (precision > kHighestPrecision)
+    fail("{}: {}: the most precise level is :ppp", request.origin, request.name);
+  EventRequest plain = request;
+  plain.name = name;
+  Resolution resolution = resolve_event(plain, domain);
+  // Software events are as precise as they can be.
+  if (!precision || !resolution.needs_counter) return resolution;
+  const bool is_renamed = is_pmu_event(name) && resolution.event.name != name;
+  demand_precision(*precision, is_renamed ? resolution.event.name : request.name, resolution);
+  return resolution;
+}
+
+Resolution Resolver::resolve_event(const EventRequest& request, Domain domain) {
+  if (is_pmu_event(request.name)) return resolve_pmu_event(request, domain, find_core_pmus());
   if (const auto found = find_perf_event(request.name, domain)) {
     Resolution resolution = resolve_perf_event(*found);
     const PresetInfo* same = resolution.needs_counter ? table().find(found->name) : nullptr;
@@ -157,7 +203,13 @@ Resolution Resolver::resolve(const EventRequest& request, Domain domain) {
     return resolution;
   }
   if (auto timer = resolve_timer(request.name, domain)) return *timer;
-  if (const PresetInfo* preset = table().find(request.name)) return resolve_preset(*preset, domain);
+  const std::string modifier = domain_modifier_of(request.name);
+  if (const PresetInfo* preset =
+          table().find(request.name.substr(0, request.name.size() - modifier.size()))) {
+    Resolution resolution = resolve_preset(*preset, domain_of_modifier(modifier).value_or(domain));
+    limit_to_domain(modifier, resolution);
+    return resolution;
+  }
   if (auto native = resolve_native(request, domain)) return *native;
   if (auto other = resolve_by_papi(request.name, domain)) return *other;
   return resolve_unknown(request);
@@ -169,13 +221,15 @@ const EventTable& Resolver::table() {
 }
 
 Resolution Resolver::resolve_preset(const PresetInfo& preset, Domain domain) {
-  Resolution resolution{
-      .event = {preset.name, "preset", false, preset.description},
-      .needs_counter = true,
-      .is_cycles = preset.name == "PAPI_TOT_CYC",
-      .routes = preset_routes(preset, domain),
-      .why_undefined = papi::cpu_obstacle().value_or("PAPI defines no such preset for this CPU"),
-      .simulated = preset.simulated};
+  Resolution resolution{.event = {preset.name, "preset", false, preset.description},
+                        .needs_counter = true,
+                        .is_cycles = preset.name == "PAPI_TOT_CYC",
+                        .routes = preset_routes(preset, domain),
+                        .why_undefined = is_papis(preset)
+                                             ? papi::cpu_obstacle().value_or(
+                                                   "PAPI defines no such preset for this CPU")
+                                             : "pskit knows no event of this CPU that counts it",
+                        .simulated = preset.simulated};
   if (const PresetInfo* nearest = table().find(preset.nearest)) {
     for (Route& route : preset_routes(*nearest, domain)) {
       route.is_substitute = true;
@@ -188,22 +242,27 @@ Resolution Resolver::resolve_preset(const PresetInfo& preset, Domain domain) {
 std::vector<Route> Resolver::preset_routes(const PresetInfo& preset, Domain domain) const {
   const Event event{preset.name, "preset", false, preset.description};
   std::vector<Route> routes;
-  if (auto route = route_by_papi(event, domain)) routes.push_back(std::move(*route));
+  if (auto route = is_papis(preset) ? route_by_papi(event, domain) : std::nullopt)
+    routes.push_back(std::move(*route));
   for (const Alternative& alternative : preset.alternatives) {
     std::vector<Term> terms = parse_sum(alternative.sum);
     if (!applies_here(alternative) || !encode_terms(terms, domain)) continue;
     const bool is_repeat = std::ranges::any_of(routes, [&](const Route& earlier) {
       return std::ranges::equal(earlier.terms, terms, {}, &Term::encoding, &Term::encoding);
     });
-    if (!is_repeat) routes.push_back(sum_route(event, terms, "pskit's table"));
+    if (is_repeat) continue;
+    routes.push_back(sum_route(event, terms, "pskit's table"));
+    routes.back().caveat = alternative.caveat;
   }
   return routes;
 }
 
 bool Resolver::applies_here(const Alternative& alternative) const {
   const unsigned level = alternative.needs_cache_level;
-  return (level == 0 || machine_.data_cache(level) != nullptr) &&
-         (alternative.cpu.empty() || alternative.cpu == cpu_family(pfm::core_pmu_name(), machine_));
+  if (level != 0 && machine_.data_cache(level) == nullptr) return false;
+  if (alternative.cpus.empty()) return true;
+  const std::vector<std::string> kinds = cpu_kinds(pfm::core_pmu_name(), machine_);
+  return std::ranges::find_first_of(kinds, alternative.cpus) != kinds.end();
 }
 
 // A shared config may name events of other machines. Those are unavailable; slips are errors.
@@ -231,19 +290,6 @@ Resolution Resolver::resolve_unknown(const EventRequest& request) {
        suggestion(typed, known,
                   pfm::absence().value_or(
                       "use one of PAPI's presets, a native event, or a name from `perf list`")));
-}
-
-std::string cpu_family(const std::string& pfm_pmu_name, const Machine& machine) {
-  if (machine.architecture == "aarch64") return "arm";
-  if (pfm_pmu_name.empty()) {
-    // Zen 1 to Zen 5. Raw codes are not assumed to hold for a later family.
-    for (const char* family : {"family: 23,", "family: 25,", "family: 26,"}) {
-      if (machine.vendor == "AMD" && machine.cpuid.starts_with(family)) return "amd-zen";
-    }
-    return machine.vendor == "Intel" ? "intel" : "";
-  }
-  if (pfm_pmu_name.starts_with("amd64")) return contains(pfm_pmu_name, "zen") ? "amd-zen" : "";
-  return machine.architecture == "x86_64" ? "intel" : "";
 }
 
 }  // namespace pskit

@@ -20,6 +20,7 @@ class Resolver {
   const EventTable& table();
 
  private:
+  Resolution resolve_event(const EventRequest& request, Domain domain);
   Resolution resolve_preset(const PresetInfo& preset, Domain domain);
   std::vector<Route> preset_routes(const PresetInfo& preset, Domain domain) const;
   bool applies_here(const Alternative& alternative) const;
@@ -28,9 +29,5 @@ class Resolver {
   const Machine& machine_;
   std::optional<EventTable> table_;
 };
-
-// As share/xml/data/events.xml names them: amd-zen, intel, arm; or empty. libpfm4's name for the
-// CPU decides where it has one.
-std::string cpu_family(const std::string& pfm_pmu_name, const Machine& machine);
 
 }  // namespace pskit

@@ -1,6 +1,7 @@
 // The ways in which one requested event could be measured.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,7 @@ struct Term {
   std::string name;
   double weight = 1;
   Encoding encoding;
+  size_t group = 0;  // among its event's, where the counters cannot run all the terms at once
 };
 
 // The period at which one sample of a term stands for `threshold` of the event; empty where that
@@ -50,6 +52,15 @@ struct Route {
   std::optional<Usage> usage{};
   std::string source{};        // who defines it so
   bool is_substitute = false;  // it is another event than the one requested
+  std::string caveat{};        // how it departs from the event's description
+  // The levels of precise_ip at which it may be sampled. With no most, the planner chooses.
+  unsigned least_precision = 0;
+  std::optional<unsigned> most_precision{};
+
+  bool uses_counters() const {
+    return std::ranges::any_of(terms,
+                               [](const Term& term) { return !term.encoding.is_software(); });
+  }
 };
 
 struct Resolution {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "common/text.hpp"
+#include "libpsmeasure/system/refusals.hpp"
 
 namespace pskit {
 namespace {
@@ -20,11 +21,8 @@ std::vector<Symbol> KernelSymbols::name_and_rebase(std::vector<uint64_t>& addres
   if (!symbols_) load();
   if (symbols_->empty()) {
     std::ranges::fill(addresses, 0);
-    caveats.add(note(fmt::format(
-        "Kernel samples have no names: {} hides its addresses (kernel.kptr_restrict is {}). Run as "
-        "root, or "
-        "ask for `sysctl kernel.kptr_restrict=0`.",
-        path_, read_system_file("/proc/sys/kernel/kptr_restrict"))));
+    const auto [reason, fix] = explain_hidden_kernel();
+    caveats.add(note(fmt::format("Kernel samples have no names: {}; {}.", reason, fix)));
     return {};
   }
   std::set<const Symbol*> used;

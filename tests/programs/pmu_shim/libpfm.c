@@ -4,27 +4,21 @@
 
 #include "shim.h"
 
-static bool is_started;
-
-/* libpfm4 activates only the PMU that is forced, but a model's stays active through a restart. */
+/* libpfm4 activates only the PMU that is forced, but a model's stays active through restarts. */
 pfm_err_t pfm_initialize(void) {
+  static char model[64];
   const char* forced = getenv("LIBPFM_FORCE_PMU");
-  if (!is_started && forced != NULL && strncmp(forced, "amd", 3) != 0) {
-    char model[64];
+  if (forced == NULL || strncmp(forced, "amd", 3) == 0 || strcmp(forced, "unknown") == 0)
+    return NEXT(pfm_initialize)();
+  if (model[0] == '\0') {
     snprintf(model, sizeof model, "%s", forced);
     NEXT(pfm_initialize)();
     NEXT(pfm_terminate)();
-    setenv("LIBPFM_FORCE_PMU", "ix86arch", 1);
-    NEXT(pfm_initialize)();
-    setenv("LIBPFM_FORCE_PMU", model, 1);
   }
-  is_started = true;
-  return NEXT(pfm_initialize)();
-}
-
-void pfm_terminate(void) {
-  is_started = false;
-  NEXT(pfm_terminate)();
+  setenv("LIBPFM_FORCE_PMU", "ix86arch", 1);
+  const pfm_err_t result = NEXT(pfm_initialize)();
+  setenv("LIBPFM_FORCE_PMU", model, 1);
+  return result;
 }
 
 /* With no model forced, libpfm4's software events pass for the CPU's own, so PAPI counts them. */

@@ -26,7 +26,8 @@
  *
  * Descriptions (files.c, libpfm.c):
  * PMU_SHIM_ROOT        A folder whose proc/ and sys/ hide the real files of the same names.
- * LIBPFM_FORCE_PMU     libpfm4's own; an Intel model also gets ix86arch, as the real CPU has. */
+ * LIBPFM_FORCE_PMU     libpfm4's own; an Intel model also gets ix86arch, as the real CPU has.
+ *                      With "unknown", it knows no PMU. */
 #ifndef PMU_SHIM_H
 #define PMU_SHIM_H
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace pskit {
 namespace {
@@ -51,14 +50,26 @@ CountOrReason count_of(const std::vector<Term>& terms, const std::vector<Reading
 }
 
 CounterLayout::CounterLayout(const std::vector<PlannedEvent>& events,
-                             const std::vector<CorePmu>& pmus)
-    : placements_(events.size()) {
-  std::vector<size_t> largest_first(events.size());
-  std::iota(largest_first.begin(), largest_first.end(), 0);
-  std::ranges::stable_sort(largest_first, std::greater(),
-                           [&](size_t i) { return events[i].route.terms.size(); });
-  for (const size_t i : largest_first) {
-    placements_[i] = {events[i].route.terms, group_for(events[i].route.terms, pmus)};
+                             const std::vector<CorePmu>& pmus) {
+  struct Wanted {
+    size_t event;
+    size_t first_term;
+    std::vector<Term> terms;
+  };
+  std::vector<Wanted> wanted;
+  for (size_t event = 0; event < events.size(); ++event) {
+    const std::vector<Term>& terms = events[event].route.terms;
+    placements_.push_back({terms, std::vector<size_t>(terms.size())});
+    for (size_t i = 0; i < terms.size(); ++i) {
+      if (i == 0 || terms[i].group != terms[i - 1].group) wanted.push_back({event, i, {}});
+      wanted.back().terms.push_back(terms[i]);
+    }
+  }
+  std::ranges::stable_sort(wanted, std::greater(),
+                           [](const Wanted& group) { return group.terms.size(); });
+  for (const auto& [event, first_term, terms] : wanted) {
+    const size_t group = group_for(terms, pmus);
+    for (size_t i = 0; i < terms.size(); ++i) placements_[event].groups[first_term + i] = group;
   }
 }
 
@@ -84,14 +95,19 @@ size_t CounterLayout::group_for(const std::vector<Term>& terms, const std::vecto
   return groups_.size() - 1;
 }
 
+const std::vector<size_t>& CounterLayout::counters_of(const Placement& placement,
+                                                      size_t term) const {
+  const CounterGroup& group = groups_[placement.groups[term]];
+  const auto place = std::ranges::find(group.terms, placement.terms[term].encoding);
+  return group.counters[static_cast<size_t>(place - group.terms.begin())];
+}
+
 uint64_t CounterLayout::last_period(size_t event, uint64_t threshold, size_t counter,
                                     uint64_t value) const {
   const Placement& placement = placements_[event];
-  const CounterGroup& group = groups_[placement.group];
-  for (const Term& term : placement.terms) {
-    const auto place = std::ranges::find(group.terms, term.encoding) - group.terms.begin();
-    if (std::ranges::count(group.counters[static_cast<size_t>(place)], counter) == 0) continue;
-    const uint64_t period = period_of(term, threshold).value();
+  for (size_t term = 0; term < placement.terms.size(); ++term) {
+    if (std::ranges::count(counters_of(placement, term), counter) == 0) continue;
+    const uint64_t period = period_of(placement.terms[term], threshold).value();
     return value % period * (threshold / period);
   }
   return 0;
@@ -99,13 +115,10 @@ uint64_t CounterLayout::last_period(size_t event, uint64_t threshold, size_t cou
 
 CountOrReason CounterLayout::count(size_t event, const std::vector<Reading>& readings) const {
   const Placement& placement = placements_[event];
-  const CounterGroup& group = groups_[placement.group];
   std::vector<Reading> by_term;
-  for (const Term& term : placement.terms) {
-    const auto place = std::ranges::find(group.terms, term.encoding) - group.terms.begin();
+  for (size_t term = 0; term < placement.terms.size(); ++term) {
     std::vector<Reading> by_core;
-    for (const size_t counter : group.counters[static_cast<size_t>(place)])
-      by_core.push_back(readings[counter]);
+    for (const size_t counter : counters_of(placement, term)) by_core.push_back(readings[counter]);
     by_term.push_back(combine_cores(by_core));
   }
   return count_of(placement.terms, by_term);

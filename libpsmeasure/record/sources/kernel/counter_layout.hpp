@@ -20,8 +20,8 @@ CountOrReason count_of(const std::vector<Term>& terms, const std::vector<Reading
 // Which counters a list of events needs. It makes no system call.
 //
 // The terms of one event form a group, which the kernel runs all at once or not at all, so a
-// difference is taken over the same stretch of the run. An event whose terms an earlier group
-// holds shares that group, which leaves each counter more of the time.
+// difference is taken over the same stretch of the run; or several, if the planner has split them.
+// A group whose terms a larger one holds shares that, which leaves each counter more of the time.
 class CounterLayout {
  public:
   struct Counter {
@@ -44,10 +44,12 @@ class CounterLayout {
   };
   struct Placement {
     std::vector<Term> terms;
-    size_t group = 0;
+    std::vector<size_t> groups;  // by term
   };
 
   size_t group_for(const std::vector<Term>& terms, const std::vector<CorePmu>& pmus);
+  // One for each kind of core.
+  const std::vector<size_t>& counters_of(const Placement& placement, size_t term) const;
 
   std::vector<Counter> counters_;
   std::vector<CounterGroup> groups_;

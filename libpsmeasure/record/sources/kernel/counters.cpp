@@ -10,8 +10,15 @@ namespace {
 // Empty for a kind of core that lacks the event.
 UniqueFd open_counter(perf_event_attr& attr, pid_t tid, int cpu, int leader) {
   UniqueFd fd;
-  if (leader >= 0) fd = open_perf_event(attr, tid, cpu, leader);
-  // A group with more terms than the CPU has counters is refused; its terms then take turns.
+  if (leader >= 0) {
+    // A member waits for its leader in any case. Were it disabled, x86 would leave it out when it
+    // checks that the group fits, and accept one that never runs.
+    perf_event_attr member = attr;
+    member.disabled = false;
+    member.enable_on_exec = false;
+    fd = open_perf_event(member, tid, cpu, leader);
+  }
+  // A term that its group has no room for takes turns by itself.
   if (!fd) fd = open_perf_event(attr, tid, cpu);
   if (!fd && errno != ENOENT) fail_to_open(errno, attr, tid);
   return fd;

@@ -24,6 +24,7 @@ perf_event_attr sampling_attr(const Encoding& encoding, uint64_t period, Start s
   inherit(attr, scope);
   stamp_records(attr);
   attr.sample_period = period;
+  attr.precise_ip = encoding.precise_ip & 3U;
   attr.read_format |= kReadLostRecords;
   return attr;
 }

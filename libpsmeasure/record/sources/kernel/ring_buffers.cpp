@@ -9,6 +9,15 @@
 #include "libpsmeasure/record/sources/kernel/event_attributes.hpp"
 
 namespace pskit {
+namespace {
+
+[[noreturn]] void fail_to_map() {
+  throw OutOfRoom(OutOfRoom::Of::kLockedMemory,
+                  fmt::format("cannot map a sample buffer: {}; raise `ulimit {}`", errno_text(),
+                              errno == EPERM ? "-l" : "-v"));
+}
+
+}  // namespace
 
 RingBuffers RingBuffers::of_own_thread() {
   constexpr uint64_t kOwnRingBytes = uint64_t{64} * 1024;  // 1,600 samples
@@ -35,6 +44,10 @@ void RingBuffers::open() {
   // A mapping keeps its event alive, so only the owner of the ring in hand takes a descriptor.
   UniqueFd owner;
   for (size_t i = 0; i < writers_.size(); ++i) {
+    if (writers_[i].cpu == kAnyCpu) {
+      map_own_ring(writers_[i]);
+      continue;
+    }
     if (i == 0 || writers_[i].ring_key() != writers_[i - 1].ring_key()) {
       owner.reset();
       owner = map_ring(writers_[i]);
@@ -47,23 +60,29 @@ void RingBuffers::open() {
 // An event that is not inherited owns the ring. It also keeps the kernel from swapping the first
 // thread's counters with a child's, which would lose that child's final reading.
 UniqueFd RingBuffers::map_ring(const Writer& first) {
-  uint64_t bytes = first.has_own_ring ? sizes_.reading_bytes : sizes_.ring_bytes(first.cpu);
-  for (;; bytes /= 2) {
-    perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);
-    stamp_records(attr);
-    attr.watermark = true;
-    attr.wakeup_watermark = wake_ == Wake::kAtEachRecord ? 1 : static_cast<uint32_t>(bytes / 4);
-    UniqueFd owner = require_perf_event(attr, first.tid, first.cpu);
-    if (PerfMemory memory = map_perf_memory(owner.get(), bytes)) {
+  const uint64_t bytes = first.has_own_ring ? sizes_.reading_bytes : sizes_.ring_bytes(first.cpu);
+  perf_event_attr attr = counting_attr(kNoEvent, Start::kWhenEnabled);
+  stamp_records(attr);
+  attr.watermark = true;
+  attr.wakeup_watermark = wake_ == Wake::kAtEachRecord ? 1 : static_cast<uint32_t>(bytes / 4);
+  UniqueFd owner = require_perf_event(attr, first.tid, first.cpu);
+  PerfMemory memory = map_perf_memory(owner.get(), bytes);
+  if (!memory) fail_to_map();
+  rings_.emplace_back(std::move(memory));
+  return owner;
+}
+
+// Before Linux 6.2, a hardware event that follows its thread to any CPU cannot write to the ring of
+// a software event.
+void RingBuffers::map_own_ring(const Writer& writer) {
+  // A thread of the program has no planner to go back to, and takes what is left.
+  for (uint64_t bytes = sizes_.ring_bytes(kAnyCpu); bytes >= page_size(); bytes /= 2) {
+    if (PerfMemory memory = map_perf_memory(writer.fd, bytes)) {
       rings_.emplace_back(std::move(memory));
-      return owner;
+      return;
     }
-    // A thread of the program has no planner to go back to, and takes what is left.
-    if (first.cpu == kAnyCpu && bytes > page_size()) continue;
-    throw OutOfRoom(OutOfRoom::Of::kLockedMemory,
-                    fmt::format("cannot map a sample buffer: {}; raise `ulimit {}`", errno_text(),
-                                errno == EPERM ? "-l" : "-v"));
   }
+  fail_to_map();
 }
 
 std::vector<int> RingBuffers::descriptors() const {

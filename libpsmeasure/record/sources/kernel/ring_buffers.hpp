@@ -18,7 +18,7 @@ class RingBuffers {
  public:
   enum class Wake { kWhenFilling, kAtEachRecord };
 
-  // One ring, for the events of the calling thread on any CPU.
+  // A ring for each of the events of the calling thread on any CPU.
   static RingBuffers of_own_thread();
   explicit RingBuffers(BufferSizes sizes = {}, Wake wake = Wake::kWhenFilling)
       : sizes_(std::move(sizes)), wake_(wake) {}
@@ -44,10 +44,11 @@ class RingBuffers {
     pid_t tid;
     int cpu;
     bool has_own_ring = false;
-    int ring_key() const { return has_own_ring ? -fd : cpu; }
+    int ring_key() const { return has_own_ring || cpu == kAnyCpu ? -fd : cpu; }
   };
 
   UniqueFd map_ring(const Writer& first);
+  void map_own_ring(const Writer& writer);
 
   BufferSizes sizes_;
   Wake wake_;
