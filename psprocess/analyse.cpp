@@ -101,7 +101,9 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
     if (is_split_one_by_one(part.report(), by)) {
       TaskSplit& split = splits.at(likeness(part.report()));
       part.split = std::move(split.rows).finish(event_columns(part.report()));
-      if (split.spread) part.spread = split.spread->finish(analysis.metrics);
+      if (!split.spread) continue;
+      part.spread = split.spread->finish(analysis.metrics);
+      part.merged.report.caveats.add(part.spread->caveats);
     } else if (!by.empty() && part.profile() != nullptr) {
       part.split = aggregate(*part.profile(), by);
     }

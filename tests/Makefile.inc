@@ -18,6 +18,7 @@ END_TO_END_TESTS = \
   tests/e2e/fallback.sh \
   tests/e2e/gates.sh \
   tests/e2e/golden.sh \
+  tests/e2e/hardware.sh \
   tests/e2e/html.sh \
   tests/e2e/identity.sh \
   tests/e2e/inputs.sh \

@@ -9,6 +9,7 @@
 
 #include "libpsreport/metrics/event_table.hpp"
 #include "libpsreport/metrics/formula.hpp"
+#include "libpsreport/metrics/standard_metrics.hpp"
 #include "libpsreport/model/report.hpp"
 #include "libpsreport/xml/xml_node.hpp"
 
@@ -22,8 +23,9 @@ struct MetricInputs {
   std::vector<std::string> names;
   std::vector<double> values;
   std::vector<bool> are_estimates;
+  std::vector<std::string> definitions;  // of the events, where they are known
 
-  void add(std::string name, double value, bool is_estimate = false);
+  void add(std::string name, double value, bool is_estimate = false, std::string definition = "");
   // The sizes of cache lines, and the clock's speed unless the numbers are simulated.
   void add_machine(const Report& report);
   // A simulation has none.
@@ -39,6 +41,7 @@ struct BoundMetric {
   Formula formula;
   std::vector<size_t> inputs{};  // the place of each of the formula's names
   std::string missing{};         // the first name that has none
+  std::string mismatch{};        // why those inputs do not belong together
 };
 
 struct MetricValue {
@@ -46,6 +49,7 @@ struct MetricValue {
   std::optional<double> value{};
   std::string obstacle{};    // why there is no value
   bool is_estimate = false;  // it rests on a multiplexed count
+  bool is_withheld = false;  // its inputs were measured, but the value would be wrong
 };
 
 // `values` are those of the inputs that it was bound to.
@@ -62,9 +66,9 @@ class MetricLibrary {
   // Where the event, in any spelling, is a clock of CPU time: the seconds in one of its units.
   std::optional<double> cpu_seconds_per_unit(const std::string& event) const;
 
-  // The chosen metrics and the config's `own`, then every standard one whose inputs are all among
-  // `names`. It is remembered, as thousands of regions or ranks ask for the same.
-  const std::vector<BoundMetric>& bind(const std::vector<std::string>& names,
+  // The chosen metrics and the config's `own`, then every standard one whose names are all among
+  // the inputs. It is remembered, as thousands of regions or ranks ask for the same.
+  const std::vector<BoundMetric>& bind(const MetricInputs& inputs,
                                        const std::vector<Metric>& own) const;
   // Each of those, with a value or the reason for none.
   std::vector<MetricValue> evaluate(const MetricInputs& inputs,
@@ -74,11 +78,14 @@ class MetricLibrary {
   }
 
  private:
-  using Request = std::tuple<std::vector<std::string>, std::vector<Metric>>;
+  using Request =
+      std::tuple<std::vector<std::string>, std::vector<std::string>, std::vector<Metric>>;
+
+  std::string mismatch_in(const BoundMetric& bound, const MetricInputs& inputs) const;
 
   EventTable events_;
   std::vector<Metric> chosen_;
-  std::vector<Metric> standard_;
+  StandardMetrics standard_;
   mutable std::map<Request, std::vector<BoundMetric>, std::less<>> bindings_;
 };
 

@@ -30,7 +30,8 @@ TableColumn event_column(const Event& event, size_t index, Origin origin, uint64
     if (!scale && !__builtin_mul_overflow(samples[index], period, &exact)) return exact;
     return static_cast<double>(samples[index]) * scale.value_or(static_cast<double>(period));
   };
-  return {event.name, event.description, false, event.unit_name(), origin, period, 0, value_of};
+  return {event.name, event.description, false,           event.unit_name(), origin, period,
+          0,          value_of,          event.definition};
 }
 
 std::vector<TableColumn> columns_of(const Profile& profile) {

@@ -170,6 +170,7 @@ void check_limit(const Limit& limit, const std::map<std::string, Runs>& programs
   for (const auto& [program, runs] : programs) {
     if (!applies_to(program)) continue;
     append(all, runs);
+    refuse_withheld(limit, runs);
     is_measured = checker.check_absolute({program, {}, runs}) || is_measured;
   }
   if (all.empty())
@@ -186,6 +187,7 @@ void check_limit(const Limit& limit, const std::map<std::string, Runs>& programs
   bool is_compared = false;
   for (const Pairing& pairing : pairings) {
     if (!applies_to(pairing.program)) continue;
+    refuse_withheld(limit, pairing.before);
     const bool has_it = checker.check_relative(pairing, false_alarm_rate_of_each(pairings));
     is_compared = is_compared || has_it;
     if (!has_it && limit.quantity.scope == Quantity::Scope::kRun)

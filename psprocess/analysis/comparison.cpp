@@ -282,6 +282,16 @@ ProgramComparison compare_program(const Pairing& pairing, double false_alarm_rat
   quantities.insert(after.quantities.begin(), after.quantities.end());
   ProgramComparison result{pairing.program, pairing.before.size(), pairing.after.size()};
   std::vector<std::string> one_sided;
+  // A mean of only the runs in which a metric came out possible would be biased.
+  for (const Runs* runs : {&pairing.before, &pairing.after}) {
+    for (const Run* run : *runs) {
+      for (const auto& [metric, reason] : run->withheld) {
+        quantities.erase(metric);
+        add_once(notes, fmt::format("{} is not compared{}, since {}.", metric.name,
+                                    metric.place.empty() ? "" : " in some regions", reason));
+      }
+    }
+  }
   for (const Quantity& quantity : quantities) {
     if (auto change = change_of(quantity, before, after)) {
       result.changes.push_back(std::move(*change));

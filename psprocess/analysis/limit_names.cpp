@@ -48,6 +48,20 @@ bool is_of_whole_function(const Quantity& quantity) {
          whole_function_of(quantity.place) == quantity.place;
 }
 
+void refuse_withheld(const Limit& limit, const Runs& runs) {
+  const Quantity& typed = limit.quantity;
+  for (const Run* run : runs) {
+    for (const auto& [metric, reason] : run->withheld) {
+      if (typed.is_metric && metric.scope == typed.scope &&
+          equals_ignoring_case(metric.name, typed.name) &&
+          (metric.place == typed.place || is_short_for(typed, metric.place))) {
+        fail("{}: the limit cannot be judged: {} of {} is withheld, since {}", limit.origin,
+             describe(metric), run->program, reason);
+      }
+    }
+  }
+}
+
 void fail_as_unmeasured(const Limit& limit, const Runs& runs) {
   const Quantity& typed = limit.quantity;
   std::set<std::string> names;

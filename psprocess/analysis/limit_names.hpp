@@ -17,4 +17,7 @@ bool is_of_whole_function(const Quantity& quantity);
 // Says what the runs have instead.
 [[noreturn]] void fail_as_unmeasured(const Limit& limit, const Runs& runs);
 
+// Throws where the limit is on a metric that one of the runs has no right value for.
+void refuse_withheld(const Limit& limit, const Runs& runs);
+
 }  // namespace pskit::psprocess

@@ -176,6 +176,7 @@ class Merger::Sum {
   void add_totals(const Profile& more) {
     for (size_t i = 0; i < more.columns.size(); ++i) {
       Column& column = merged_.report.profile()->columns[i];
+      column.event.precision = std::min(column.event.precision, more.columns[i].event.precision);
       if (!more.columns[i].total) column.total.reset();
       if (column.total) *column.total += *more.columns[i].total;
       column.origin = merged_.report.method.origin_of(column.total);

@@ -15,28 +15,59 @@ struct RowInput {
   double factor = 1;
 };
 
-// `row_inputs` are the first of the inputs, and `values` hold the rest.
-TableColumn metric_column(const BoundMetric& bound, const std::vector<TableColumn>& events,
-                          const std::vector<RowInput>& row_inputs, std::vector<double> values) {
-  TableColumn column{bound.metric.name, bound.metric.description, true};
-  std::vector<size_t> used = bound.inputs;
-  std::erase_if(used, [&](size_t input) { return input >= row_inputs.size(); });
-  for (const size_t input : used) {
-    column.origin = std::max(column.origin, events[row_inputs[input].column].origin);
+// A metric's value for any row of a table.
+class RowMetric {
+ public:
+  // `row_inputs` are the first of the inputs, and `values` hold the rest.
+  RowMetric(const BoundMetric& bound, const std::vector<TableColumn>& events,
+            const std::vector<RowInput>& row_inputs, std::vector<double> values)
+      : bound_(&bound),
+        events_(events),
+        row_inputs_(row_inputs),
+        used_(bound.inputs),
+        values_(std::move(values)) {
+    std::erase_if(used_, [&](size_t input) { return input >= row_inputs.size(); });
   }
-  column.value_of = [=, &bound](Samples samples) mutable -> Value {
-    for (const size_t input : used) {
-      const auto [index, factor] = row_inputs[input];
-      const auto value = as_real(events[index].value_of(samples));
+
+  MetricValue of(Samples samples) {
+    for (const size_t input : used_) {
+      const auto [index, factor] = row_inputs_[input];
+      const auto value = as_real(events_[index].value_of(samples));
       // With a period of 1, every event is counted, and chance has no part.
-      const bool is_thin = events[index].period > 1 && samples[index] < kFewestSamplesForMetric;
+      const bool is_thin = events_[index].period > 1 && samples[index] < kFewestSamplesForMetric;
       if (!value || is_thin) return {};
-      values[input] = *value * factor;
+      values_[input] = *value * factor;
     }
-    const std::optional<double> result = evaluate(bound, values).value;
-    return result ? Value(*result) : Value();
-  };
-  return column;
+    return evaluate(*bound_, values_);
+  }
+
+  TableColumn column() const {
+    TableColumn column{bound_->metric.name, bound_->metric.description, true};
+    for (const size_t input : used_)
+      column.origin = std::max(column.origin, events_[row_inputs_[input].column].origin);
+    column.value_of = [metric = *this](Samples samples) mutable -> Value {
+      const std::optional<double> result = metric.of(samples).value;
+      return result ? Value(*result) : Value();
+    };
+    return column;
+  }
+
+ private:
+  const BoundMetric* bound_;
+  std::vector<TableColumn> events_;
+  std::vector<RowInput> row_inputs_;
+  std::vector<size_t> used_;
+  std::vector<double> values_;
+};
+
+void add_column(RowMetric metric, Table& table) {
+  table.columns.push_back(metric.column());
+  MetricValue value = metric.of(table.totals);
+  for (auto row = table.rows.begin(); row != table.rows.end() && !value.is_withheld; ++row)
+    value = metric.of(row->samples);
+  if (!value.is_withheld) return;
+  table.notes.push_back(fmt::format("The metric {} is left blank in some rows: {}.",
+                                    value.metric->name, value.obstacle));
 }
 
 }  // namespace
@@ -47,7 +78,7 @@ void add_metric_columns(Table& table, const std::vector<size_t>& workloads, cons
   MetricInputs inputs;
   std::vector<RowInput> row_inputs;
   for (size_t i = 0; i < events.size(); ++i) {
-    inputs.add(events[i].name, 0);
+    inputs.add(events[i].name, 0, false, events[i].definition);
     row_inputs.push_back({i});
   }
   for (size_t i = 0; i < events.size(); ++i) {
@@ -58,7 +89,7 @@ void add_metric_columns(Table& table, const std::vector<size_t>& workloads, cons
   }
   inputs.add_machine(report);
 
-  for (const BoundMetric& bound : library.bind(inputs.names, own)) {
+  for (const BoundMetric& bound : library.bind(inputs, own)) {
     if (!bound.missing.empty()) {
       table.notes.push_back(fmt::format("The metric {} has no column, since the rows have no {}.",
                                         bound.metric.name, bound.missing));
@@ -70,8 +101,12 @@ void add_metric_columns(Table& table, const std::vector<size_t>& workloads, cons
     }
     const bool names_an_event =
         std::ranges::any_of(bound.inputs, [&](size_t input) { return input < events.size(); });
-    if (names_an_event && own_workloads.size() == 1) {
-      table.columns.push_back(metric_column(bound, events, row_inputs, inputs.values));
+    if (!names_an_event || own_workloads.size() != 1) continue;
+    if (bound.mismatch.empty()) {
+      add_column({bound, events, row_inputs, inputs.values}, table);
+    } else {
+      table.notes.push_back(
+          fmt::format("The metric {} has no column, since {}.", bound.metric.name, bound.mismatch));
     }
   }
   const auto is_sampled = [](const TableColumn& column) { return column.period > 1; };

@@ -106,7 +106,8 @@ std::vector<Metric> read_metric_file(const std::string& path) {
   std::vector<Metric> metrics;
   for (const XmlNode& node : root.children) {
     if (node.name != "metric")
-      check_vocabulary(node, {"name", "formula", "description"}, {"description"});
+      check_vocabulary(node, {"name", "formula", "description", "meaning", "min", "max"},
+                       {"description"});
     Metric metric = node.name == "metric" ? read_expression_metric(node) : read_metric(node);
     for (const Metric& other : metrics) {
       if (equals_ignoring_case(other.name, metric.name))

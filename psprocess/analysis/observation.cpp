@@ -15,9 +15,11 @@ namespace {
 using Scope = Quantity::Scope;
 
 void add_metrics(const std::vector<MetricValue>& metrics, Scope scope, const std::string& place,
-                 Values& values) {
+                 Values& values, Withheld* withheld) {
   for (const MetricValue& entry : metrics) {
-    if (entry.value) values.emplace(Quantity{scope, place, true, entry.metric->name}, *entry.value);
+    const Quantity quantity{scope, place, true, entry.metric->name};
+    if (entry.value) values.emplace(quantity, *entry.value);
+    if (entry.is_withheld && withheld != nullptr) withheld->emplace(quantity, entry.obstacle);
   }
 }
 
@@ -106,7 +108,7 @@ const std::vector<Merged>& Observation::sums() {
   return sums_;
 }
 
-Values Observation::values(const MetricLibrary& metrics) {
+Values Observation::values(const MetricLibrary& metrics, Withheld* withheld) {
   Values values;
   for (const auto& [id, cost] : costs_) values.emplace(quantities_.at(id), cost);
   for (const Merged& sum : sums()) {
@@ -117,14 +119,14 @@ Values Observation::values(const MetricLibrary& metrics) {
       }
     }
     // A profile has times, from which some metrics follow.
-    add_metrics(metrics.evaluate(report), Scope::kRun, "", values);
+    add_metrics(metrics.evaluate(report), Scope::kRun, "", values, withheld);
     for (const RegionSum& own : sum_regions(report, metrics)) {
       const std::string path = region_path(own.region.path);
       values.emplace(Quantity{Scope::kRegion, path, false, kCallsEvent}, own.region.calls);
       for (const RegionCount& count : own.region.counts) {
         values.emplace(Quantity{Scope::kRegion, path, false, count.event}, count.inclusive.value);
       }
-      add_metrics(own.metrics, Scope::kRegion, path, values);
+      add_metrics(own.metrics, Scope::kRegion, path, values, withheld);
     }
   }
   return values;

@@ -31,6 +31,8 @@ std::string_view name_of(Quantity::Scope scope);
 
 // Costs are absolute: a function's is its samples times the threshold.
 using Values = std::map<Quantity, double>;
+// The metrics whose values would be wrong, each with the reason.
+using Withheld = std::map<Quantity, std::string>;
 
 inline double cost_of(uint64_t samples, const Column& column) {
   return static_cast<double>(samples) * static_cast<double>(column.period);
@@ -61,7 +63,7 @@ class Observation {
 
   // After the last of those. The samples of each are all in one place.
   const std::vector<Merged>& sums();
-  Values values(const MetricLibrary& metrics);
+  Values values(const MetricLibrary& metrics, Withheld* withheld = nullptr);
 
  private:
   void book(Quantity::Scope scope, std::string place, const std::string& event, double cost);

@@ -36,13 +36,26 @@ std::vector<std::string> with_ancestors(const std::string& path) {
   return paths;
 }
 
+std::string definition_of(const std::string& event, const Report& report) {
+  if (const Profile* profile = report.profile()) {
+    for (const Column& column : profile->columns) {
+      if (column.event.name == event) return column.event.definition;
+    }
+    return "";
+  }
+  for (const EventCount& entry : report.counts()->events) {
+    if (entry.event.name == event) return entry.event.definition;
+  }
+  return "";
+}
+
 std::vector<MetricValue> metrics_of(const Region& region, bool is_exclusive, const Report& report,
                                     const MetricLibrary& metrics) {
   MetricInputs inputs;
   std::optional<double> cpu_seconds;
   for (const auto& [event, inclusive, exclusive] : region.counts) {
     const auto value = static_cast<double>(is_exclusive ? exclusive : inclusive.value);
-    inputs.add(event, value, inclusive.is_estimate());
+    inputs.add(event, value, inclusive.is_estimate(), definition_of(event, report));
     if (const auto seconds = metrics.cpu_seconds_per_unit(event)) cpu_seconds = value * *seconds;
   }
   inputs.add_machine(report);

@@ -61,7 +61,9 @@ std::vector<Run> RunCollector::finish(const MetricLibrary& metrics) {
   for (auto& [key, entry] : runs_) {
     Run& run = runs.emplace_back(std::move(entry.run));
     run.arguments = arguments_in(entry.command_line);
-    run.values = entry.observation.values(metrics);
+    run.values = entry.observation.values(metrics, &run.withheld);
+    // Another of its reports may have a better pair of events.
+    std::erase_if(run.withheld, [&](const auto& own) { return run.values.contains(own.first); });
     for (const Merged& sum : entry.observation.sums()) {
       const std::string way = way_of(sum.report);
       for (const std::string& event : sum.report.events()) {

@@ -29,6 +29,7 @@ struct Run {
   std::map<Quantity, Gap> gaps{};  // of single figures; gaps.hpp adds those that many share
   std::set<std::string> builds{};
   std::set<Inlines> inlines{};
+  Withheld withheld{};
 };
 
 using Runs = std::vector<const Run*>;

@@ -1,5 +1,7 @@
 #include "psprocess/analysis/spread.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -78,8 +80,13 @@ Spread SpreadBuilder::finish(const MetricLibrary& metrics) {
   Spread spread{unit_, {}, {}};
   std::map<Quantity, SpreadRow> rows;
   for (auto& [member, observation] : members_) {
-    for (const auto& [quantity, value] : observation.values(metrics)) {
+    Withheld withheld;
+    for (const auto& [quantity, value] : observation.values(metrics, &withheld)) {
       note_value(rows[quantity], spread.members.size(), value);
+    }
+    for (const auto& [metric, reason] : withheld) {
+      spread.caveats.add(note(fmt::format("{} is left out for at least one {}, since {}.",
+                                          metric.name, name_of(unit_), reason)));
     }
     spread.members.push_back(member.number(unit_));
   }

@@ -30,6 +30,7 @@ struct Spread {
   Key unit = Key::kRank;
   std::vector<std::string> members;
   std::vector<SpreadRow> rows;  // the run's, then the regions', then functions by falling mean
+  Caveats caveats{};
 };
 
 // Collects alike reports by member.

@@ -88,6 +88,7 @@ struct TableColumn {
   uint64_t period = 0;      // of an event
   size_t mean_of_runs = 0;  // 0 where it is their sum
   std::function<Value(Samples)> value_of{};
+  std::string definition{};  // of an event
 };
 
 // Its copies share their rows.

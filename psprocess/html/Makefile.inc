@@ -20,7 +20,6 @@ HTML_SCRIPT_FILES = \
   psprocess/html/scripts/flame_views.js \
   psprocess/html/scripts/listing.js \
   psprocess/html/scripts/function_view.js \
-  psprocess/html/scripts/metric_meanings.js \
   psprocess/html/scripts/counts.js \
   psprocess/html/scripts/regions.js \
   psprocess/html/scripts/spread.js \

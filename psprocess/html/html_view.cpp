@@ -81,6 +81,8 @@ void complete_counts(Json& json, const Report& report, const MetricLibrary& metr
     for (size_t i = 0; i < sum.exclusive_metrics.size(); ++i) {
       const std::optional<double>& value = sum.exclusive_metrics[i].value;
       region["metrics"][i]["exclusive"] = value ? Json(*value) : Json();
+      if (!value && sum.metrics[i].value)
+        region["metrics"][i]["why_unavailable"] = sum.exclusive_metrics[i].obstacle;
     }
   }
 }

@@ -65,6 +65,7 @@ Facts method_facts(const Report& report) {
           {"Defined as", event.definition},
           {"Call stacks", std::string(name_of(profile->callgraph))},
           {"Period", amount_of(event, column.period)},
+          {"Precise level", event.precision ? std::to_string(*event.precision) : ""},
           {"Samples", with_commas(profile->total_samples(0)) +
                           (method.is_simulated() ? " (simulated, one for each event)" : "")},
           {"Mapper", reader.starts_with("lib") ? "libbfd, with lines from " + reader : reader}});

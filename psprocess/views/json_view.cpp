@@ -92,7 +92,8 @@ Json metrics_json(const std::vector<MetricValue>& values) {
   return array_of(values, [](const MetricValue& own) -> Json {
     return {{"name", own.metric->name},       {"description", own.metric->description},
             {"formula", own.metric->formula}, {"value", or_null(own.value)},
-            {"estimate", own.is_estimate},    {"why_unavailable", own.obstacle}};
+            {"estimate", own.is_estimate},    {"why_unavailable", own.obstacle},
+            {"meaning", own.metric->meaning}};
   });
 }
 
@@ -159,6 +160,7 @@ Json profile_json(const Part& part, const EventTable& table) {
   const auto rows_by = [&](Key key) { return rows_json(part.table(key).rows, key); };
   return {{"event", event_json(column.event, table)},
           {"threshold", column.period},
+          {"precise", or_null(column.event.precision)},
           {"samples", part.samples()},
           {"lost", caveats.amount_of(CaveatKind::kLost)},
           {"throttled", caveats.amount_of(CaveatKind::kThrottled)},

@@ -57,9 +57,13 @@ std::string detail_text(const Report& report, const RegionSum& sum) {
   }
   for (size_t i = 0; i < sum.metrics.size(); ++i) {
     const MetricValue& entry = sum.metrics[i];
-    text +=
-        fmt::format(kDetailRow, printable(label_of(*entry.metric)), metric_text(entry),
-                    metric_text(sum.exclusive_metrics[i]), entry.is_estimate ? "  (estimate)" : "");
+    const MetricValue& exclusive = sum.exclusive_metrics[i];
+    const std::string remark = entry.is_withheld       ? entry.obstacle
+                               : exclusive.is_withheld ? exclusive.obstacle
+                               : entry.is_estimate     ? "estimate"
+                                                       : "";
+    text += fmt::format(kDetailRow, printable(label_of(*entry.metric)), metric_text(entry),
+                        metric_text(exclusive), remark.empty() ? "" : "  (" + remark + ")");
   }
   return text;
 }

@@ -96,7 +96,8 @@ class ConfigReader {
   }
 
   void add_metric(const XmlNode& node) {
-    check_vocabulary(node, {"name", "formula", "description"}, {"description"});
+    check_vocabulary(node, {"name", "formula", "description", "meaning", "min", "max"},
+                     {"description"});
     refuse_text(node);
     Metric metric = read_metric(node);
     for (const MetricRequest& other : config_.metrics) {

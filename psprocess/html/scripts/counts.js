@@ -1,6 +1,5 @@
 // A counting report's events and metrics.
 import { card, el, flag } from "./dom.js";
-import { meaningOf } from "./metric_meanings.js";
 import { fixed, withCommas } from "./numbers.js";
 import { sortableTable } from "./table.js";
 
@@ -61,7 +60,7 @@ export function metricsCard(part, counts) {
       {
         title: "Meaning and formula", kind: "prose",
         cell: (row) => [row.description, " ", metricFlag(part, row),
-          el("div", "faint", row.value === null ? row.why_unavailable : meaningOf(row)),
+          el("div", "faint", row.value === null ? row.why_unavailable : row.meaning),
           el("div", "formula", row.formula)],
       },
     ],

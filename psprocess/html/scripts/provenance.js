@@ -65,6 +65,7 @@ export function provenanceCards(part) {
       ["Event", event ? event.name + (event.description && ` (${event.description})`) : null],
       ["Defined as", event?.definition ?? null],
       ["Period", profile && profile.period],
+      ["Precise level", profile && profile.precise !== null && String(profile.precise)],
       ["Call stacks", profile && (profile.unwinder || "none; psrun -g records them")],
     ])),
     part.machine.length > 0 && card("Machine", factList(part.machine)));

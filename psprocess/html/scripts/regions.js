@@ -51,7 +51,8 @@ function regionCounts(part, counts, region) {
       : [name, flag("unavailable"), flag("unavailable"), description, null];
   });
   const metrics = region.metrics.map((metric) => [metric.name, metricValue(metric.value),
-    metricValue(metric.exclusive ?? null), metric.description, metricFlag(part, metric)]);
+    metricValue(metric.exclusive ?? null), metric.description,
+    metric.why_unavailable ? el("div", "faint", metric.why_unavailable) : metricFlag(part, metric)]);
   return card(["Region ", el("code", "", pathOf(region))], plainTable([
     { title: "Event or metric", kind: "label", cell: (row) => row[0] },
     { title: "Inclusive", kind: "number strong", cell: (row) => row[1] },

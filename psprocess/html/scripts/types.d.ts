@@ -63,6 +63,7 @@ interface Metric {
   exclusive?: number | null; // in a region
   estimate: boolean;
   why_unavailable: string;
+  meaning: string; // empty where a config gives none
 }
 
 interface Region {
@@ -88,6 +89,7 @@ type Level = "modules" | "files" | "functions" | "lines";
 interface Profile extends Record<Level, number[]> {
   event: EventInfo;
   period: string;
+  precise: number | null;
   unwinder: string;
   samples: number;
   lost: number;

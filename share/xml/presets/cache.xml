@@ -6,4 +6,6 @@
   <ps_hwpc_event type="preset" name="PAPI_L1_DCM"/>
   <ps_hwpc_event type="preset" name="PAPI_L2_DCA"/>
   <ps_hwpc_event type="preset" name="PAPI_L2_DCM"/>
+  <ps_hwpc_event type="preset" name="l2-accesses"/>
+  <ps_hwpc_event type="preset" name="l2-misses"/>
 </ps_hwpc_eventlist>
