@@ -78,9 +78,9 @@ test_unbounded_skid_is_said_before_the_run_and_in_every_view() {
   expect_equal "$(opened precise) $(attribute out.xml precise)" '0 0'
   explain -c l2demand
   psprocess --html -o page.html out.xml
-  psprocess -x out.xml | psprocess --format json - >json
-  for file in out err text json page.html; do expect_in $file 'SKID: a sample of l2-demand-misses'; done
-  expect_match json '"kind": ?"skid"'
+  psprocess -x out.xml | psprocess --format json - >figures
+  for file in out err text figures page.html; do expect_in $file 'SKID: a sample of l2-demand-misses'; done
+  expect_match figures '"kind": ?"skid"'
   # In a sum, the worst level holds.
   mv out.xml skidding.xml
   PMU_SHIM_PRECISE=3 measure -c l2demand -t 200 ./pages 2000

@@ -114,6 +114,7 @@ Resolution resolve_spelling(const EventRequest& request, const PmuSpelling& spel
   });
   if (pmu == pmus.end()) {
     std::vector<std::string> names;
+    names.reserve(pmus.size());
     for (const CorePmu& own : pmus) names.push_back(own.name);
     resolution.why_undefined =
         fmt::format("'{}' is not the PMU of this CPU's cores{}", spelling.pmu,
