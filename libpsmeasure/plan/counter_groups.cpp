@@ -2,27 +2,29 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace pskit {
 namespace {
 
-// Returns the number of groups. Terms keep their order, so that the parts of a sum of sums, as
-// PAPI_FP_OPS is, can share the counters of those.
-size_t divide_terms(std::vector<Term>& terms, Capabilities& capabilities) {
+bool can_run_in_groups_of(size_t size, const std::vector<Term>& terms, Capabilities& capabilities) {
   std::vector<Encoding> group;
-  group.reserve(terms.size());
-  for (const Term& term : terms) group.push_back(term.encoding);
-  if (terms.size() == 1 || capabilities.can_run_together(group)) return 1;
-  group.clear();
-  size_t index = 0;
-  for (Term& term : terms) {
+  for (const Term& term : terms) {
     group.push_back(term.encoding);
-    if (group.size() > 1 && !capabilities.can_run_together(group)) {
-      group = {term.encoding};
-      ++index;
-    }
-    term.group = index;
+    if (group.size() < size && &term != &terms.back()) continue;
+    if (!capabilities.can_run_together(std::exchange(group, {}))) return false;
   }
-  return index + 1;
+  return true;
+}
+
+// Returns the number of groups. They are even, and the terms keep their order, so that the halves
+// of PAPI_FP_OPS can share the counters of PAPI_DP_OPS and PAPI_SP_OPS.
+size_t divide_terms(std::vector<Term>& terms, Capabilities& capabilities) {
+  size_t size = terms.size();
+  for (size_t groups = 2; size > 1 && !can_run_in_groups_of(size, terms, capabilities); ++groups)
+    size = (terms.size() + groups - 1) / groups;
+  for (size_t i = 0; i < terms.size(); ++i) terms[i].group = i / size;
+  return terms.back().group + 1;
 }
 
 }  // namespace

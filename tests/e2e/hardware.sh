@@ -168,13 +168,16 @@ test_a_group_that_cannot_run_is_split_before_the_program_starts() {
     (
       export "${setting?}"
       explain -e PAPI_FP_OPS
-      expect_match out '^group: PAPI_FP_OPS, 2 of 2: .*r80c7$'
+      expect_match out '^group: PAPI_FP_OPS, 2 of 2: r02c7, r08c7, r20c7, r80c7$'
       measure --fallback=none -e PAPI_FP_OPS ./pages 5000
       expect_between "$(count_of out.xml PAPI_FP_OPS)" 219000 227000
       expect_equal "$(xpath out.xml //@multiplexed)" yes
       expect_in err 'too few counters are free for its 8 terms, so they take turns in 2 groups'
     )
   done
+  # The sum's halves are the other two events.
+  PMU_SHIM_PINNED=3 measure --fallback=none -e PAPI_FP_OPS,PAPI_DP_OPS,PAPI_SP_OPS ./pages 5000
+  expect_equal "$(grep -c task=other log)" 8
 }
 
 test_an_event_that_can_get_no_counter_is_known_before_the_program_starts() {

@@ -7,6 +7,7 @@
  * PMU_SHIM_MAP         What counts an event: TYPE:CONFIG=faults|time|nothing|absent, with commas
  *                      between. Otherwise cycles and instructions are time, and the rest faults.
  * PMU_SHIM_COUNTERS    How many it has. A larger group is refused, and other events take turns.
+ *                      Only what is read is scaled, not samples or threads' final readings.
  * PMU_SHIM_PINNED      How many of those others hold. A group that needs them opens, and never
  * runs. PMU_SHIM_DRIVER      x86, the default, leaves disabled members out when it checks a group's
  * size. arm does not, and ignores precise_ip. apple also demands exclude_guest. PMU_SHIM_PRECISE
