@@ -97,7 +97,7 @@ completions_of() {
 
 test_bash_completion() {
   expect_equal "$(completions_of psrun --ex)" --explain
-  expect_equal "$(completions_of psrun -o out.xml -c l2)" l2miss
+  expect_equal "$(completions_of psrun -o out.xml -c l2m)" l2miss
   expect_equal "$(completions_of psrun --engine = ti)" timer
   expect_equal "$(completions_of psrun -e PAPI_TOT_C)" PAPI_TOT_CYC
   expect_equal "$(completions_of psrun -f ./app --ex)" ''
