@@ -5,8 +5,9 @@
 
 # value FILE COLUMN JQ-CONDITION: the sum over the rows of the first table that meet the condition.
 value() {
+  # From 1.7, jq prints a number as it was written, unless it has computed with it.
   jq --arg name "$2" ".tables[0] | (.columns | map(.name) | index(\$name)) as \$column
-    | [.rows[] | select($3) | .values[\$column]] | add" "$1"
+    | [.rows[] | select($3) | .values[\$column]] | add | if . then . + 0 else . end" "$1"
 }
 
 two_events() {
