@@ -11,13 +11,14 @@ bin_PROGRAMS =
 CLEANFILES =
 noinst_LTLIBRARIES =
 EXTRA_DIST = README.md agent bench bootstrap common debian docs examples libpshwpc libpsmeasure \
-  libpsreport psinv psprocess psrun tests tools
+  libpsreport psinv psprocess psrun simulator tests tools
 TOOL_LIBS = common/libcommandline.la libpsreport/libpsreport.la common/libcommon.la
 
 include common/Makefile.inc
 include libpsreport/Makefile.inc
 include libpsmeasure/Makefile.inc
 include agent/Makefile.inc
+include simulator/Makefile.inc
 include libpshwpc/Makefile.inc
 include psrun/Makefile.inc
 include psinv/Makefile.inc

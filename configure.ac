@@ -77,6 +77,8 @@ PSKIT_SONAME([DW], [libdw])
 PSKIT_RUN_PATH([$PAPI_LIBS $PFM_LIBS $XML_LIBS $DW_LIBS $ELF_LIBS $BOOST_LIBS $MD_LIBS $ZLIB_LIBS \
   $BFD_LIBS $FMT_LIBS -lstdc++])
 
+PSKIT_SIMULATOR
+
 AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
 AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN" && test "$cross_compiling" = no])
 

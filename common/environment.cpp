@@ -55,12 +55,17 @@ std::string installed_xml(const std::string& relative_path) {
   return (is_directory(beside) ? beside : PSKIT_XML_DIR) + "/" + relative_path;
 }
 
-std::string installed_agent() {
+std::optional<std::string> installed_helper(const std::string& relative_path) {
   for (const std::string& directory :
        {running_prefix() + "/lib/pskit", std::string(PSKIT_AGENT_DIR)}) {
-    std::string path = directory + "/timer-agent.so";
+    std::string path = fmt::format("{}/{}", directory, relative_path);
     if (is_regular_file(path)) return path;
   }
+  return std::nullopt;
+}
+
+std::string installed_agent() {
+  if (const auto path = installed_helper("timer-agent.so")) return *path;
   fail("the timer engine's agent is missing from {}; reinstall pskit", PSKIT_AGENT_DIR);
 }
 

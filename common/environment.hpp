@@ -39,7 +39,9 @@ std::optional<std::string> find_in_path(const std::string& name);
 // work from a build tree and from a moved prefix.
 std::string installed_xml(const std::string& relative_path);
 
-// The timer engine's agent, sought in the same way. Throws where it is missing.
+// A file of lib/pskit, sought in the same way.
+std::optional<std::string> installed_helper(const std::string& relative_path);
+// The timer engine's agent. Throws where it is missing.
 std::string installed_agent();
 
 // Another of the tools, if it lies beside this one.

@@ -94,7 +94,7 @@ Plan trial(const std::string& name, Mode mode, ThisMachine& machine) {
 EventState state_of(const std::string& name, ThisMachine& machine) {
   const Resolution resolution = machine.resolve({name, std::nullopt, "psinv"}, Domain::kUser);
   EventState state{name, resolution.event.description};
-  state.can_be_simulated = !resolution.simulated.sum.empty();
+  state.can_be_simulated = machine.simulator().form_among(resolution.simulated) != nullptr;
   const Plan sampling = trial(name, Mode::kProfile, machine);
   state.can_be_sampled = !sampling.refusal;
   const Plan counting = trial(name, Mode::kCount, machine);
@@ -137,7 +137,10 @@ Inventory take_inventory(bool lists_all) {
       {{"papi", "counts hardware events through PAPI", papi_engine_obstacle(machine)},
        {"kernel", "counts and samples through perf_event_open", machine.perf_obstacle()},
        {"timer", "samples time with no permission at all", agent_obstacle()},
-       {"simulated", "simulates instructions, caches and branches", machine.simulator().obstacle}},
+       {"simulated",
+        machine.simulator().is_live ? "simulates instructions, operations, caches and branches"
+                                    : "simulates instructions, caches and branches, with callgrind",
+        machine.simulator().obstacle}},
       {},
       lists_all ? pfm::event_names() : std::vector<std::string>()};
   for (const std::string& name : event_names(lists_all)) {

@@ -4,6 +4,7 @@
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
+#include "libpsreport/model/companions.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/launches.hpp"
@@ -45,6 +46,19 @@ RunCollector new_run_collector(const Analysis& analysis) {
   return RunCollector(std::ranges::any_of(analysis.budget.limits, &Limit::has_callees));
 }
 
+// A companion is analysed as a report of its own, in the formats that set events side by side.
+void read_each_event(const std::vector<InputFile>& files, const Options& options,
+                     const std::function<void(Report)>& consume, bool is_quiet = false) {
+  const auto take_apart = [&](Report report) {
+    std::vector<Report> companions = take_companions(report);
+    consume(std::move(report));
+    for (Report& companion : companions) {
+      if (options.format->shows_comparisons) consume(std::move(companion));
+    }
+  };
+  read_inputs(files, options.keeps_going, take_apart, is_quiet);
+}
+
 // Which ranks ran together is known only after the last, and keeping each apart until then would
 // take memory for each.
 std::vector<Run> regrouped_runs(const std::vector<InputFile>& files, const Options& options,
@@ -61,7 +75,7 @@ std::vector<Run> regrouped_runs(const std::vector<InputFile>& files, const Optio
     report.execution.run = grouping.run_of(report.execution);
     runs.add(std::move(report));
   };
-  read_inputs(files, options.keeps_going, add, /*is_quiet=*/true);
+  read_each_event(files, options, add, /*is_quiet=*/true);
   return runs.finish(analysis.metrics);
 }
 
@@ -73,7 +87,7 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
   RunCollector runs = new_run_collector(analysis);
   Launches launches;
   std::map<std::string, TaskSplit> splits;
-  read_inputs(files, options.keeps_going, [&](Report report) {
+  read_each_event(files, options, [&](Report report) {
     analysis.symbolizer.name_fileless_code(report);
     const bool is_split = is_split_one_by_one(report, by);
     if (needs_runs || is_split) {
@@ -108,6 +122,7 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
       part.split = aggregate(*part.profile(), by);
     }
   }
+  std::ranges::stable_sort(side.parts, {}, &Part::is_companion);
   return side;
 }
 

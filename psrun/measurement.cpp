@@ -1,5 +1,6 @@
 #include "psrun/measurement.hpp"
 
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <algorithm>
@@ -34,6 +35,7 @@ Progress Measurement::run() {
   started_ = Clock::now();
   subject_.start();
   next_checkpoint_ = started_ + kFirstCheckpoint;
+  if (session_.is_simulated() && !context_.notices.is_silent()) next_progress_ = started_ + 1s;
   if (options.resource_seconds) {
     resources_.emplace(subject_.target().pid, *options.resource_seconds);
     next_resource_sample_ = started_ + std::chrono::seconds(*options.resource_seconds);
@@ -66,7 +68,7 @@ void Measurement::wait() {
   const Clock::time_point now = Clock::now();
   const Clock::time_point next_write =
       writing_.valid() ? now + kLookAtWritingPeriod : next_checkpoint_;
-  Clock::duration timeout = std::min(next_write, next_resource_sample_) - now;
+  Clock::duration timeout = std::min({next_write, next_resource_sample_, next_progress_}) - now;
   for (const auto& interval : {session_.interval(), subject_.interval()}) {
     if (interval) timeout = std::min<Clock::duration>(timeout, *interval);
   }
@@ -100,11 +102,19 @@ void Measurement::do_what_is_due() {
   session_.service();
   if (context_.options.scope.split != Split::kNone) append(ended_, session_.take_ended(run_));
   if (!is_writing()) start_writing();
+  if (Clock::now() >= next_progress_) show_progress();
   if (resources_ && Clock::now() >= next_resource_sample_) {
     resources_->sample();
     next_resource_sample_ =
         Clock::now() + std::chrono::seconds(context_.options.resource_seconds.value_or(1));
   }
+}
+
+void Measurement::show_progress() {
+  next_progress_ = Clock::now() + 1s;
+  const std::string counted = session_.progress();
+  title_.show(fmt::format("psrun: simulating {}, {} s{}", run_.command,
+                          (Clock::now() - started_) / 1s, counted.empty() ? "" : ", " + counted));
 }
 
 bool Measurement::is_writing() {

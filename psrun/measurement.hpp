@@ -5,6 +5,7 @@
 
 #include "libpsmeasure/record/session.hpp"
 #include "psrun/notices.hpp"
+#include "psrun/progress_title.hpp"
 #include "psrun/report_store.hpp"
 #include "psrun/resource_monitor.hpp"
 #include "psrun/signals.hpp"
@@ -39,6 +40,7 @@ class Measurement {
   void wait();
   void take_signals();
   void do_what_is_due();
+  void show_progress();
   bool is_writing();
   void start_writing();
   void store(std::vector<TaskSnapshot> ended);
@@ -55,6 +57,8 @@ class Measurement {
   Clock::time_point next_checkpoint_;
   Clock::time_point earliest_checkpoint_;
   Clock::time_point next_resource_sample_ = Clock::time_point::max();
+  Clock::time_point next_progress_ = Clock::time_point::max();
+  ProgressTitle title_;
   bool was_told_to_end_ = false;
   std::vector<TaskSnapshot> ended_;  // they wait for the writing thread
   struct {

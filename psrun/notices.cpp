@@ -5,6 +5,7 @@
 #include "common/escape.hpp"
 #include "common/text.hpp"
 #include "libpsreport/model/caveat_text.hpp"
+#include "psrun/progress_title.hpp"
 
 namespace pskit::psrun {
 namespace {
@@ -29,7 +30,9 @@ void Notices::before_run(const Report& blank) {
   for (const std::string& line : notes_on(blank)) {
     if (is_new(line)) print_message("psrun", line);
   }
-  const char* warning = "Simulation makes the program up to 100 times slower; use a small input.";
+  const std::string warning =
+      fmt::format("Simulation makes the program many times slower; use a small input.{}",
+                  ProgressTitle::is_possible() ? " The terminal's title shows its progress." : "");
   if (blank.method.is_simulated() && is_new(warning)) print_message("psrun", warning);
 }
 

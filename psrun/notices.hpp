@@ -14,6 +14,7 @@ class Notices {
  public:
   Notices(const Options& options, const Execution& run);
 
+  bool is_silent() const { return is_silent_; }
   void before_run(const Report& blank);
   // Keeps what is new for the end, so that nothing breaks into the program's own output.
   void remember(const std::vector<TaskReport>& ended);

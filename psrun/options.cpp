@@ -25,6 +25,7 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"d", 'd', Spec::kValue, "user|kernel|all", "Where events count (default: user)"},
   {"engine", 0, Spec::kValue, "NAME", "Force papi, kernel, timer or simulated"},
   {"fallback", 0, Spec::kValue, "WHAT", "For an event that this machine lacks: auto (the default), none or simulate"},
+  {"caches", 0, Spec::kValue, "SIZE:WAYS,...", "Simulate these data caches, from level 1 up, in place of this CPU's; for example 32K:8,256K:8,16M:16"},
   {"f", 'f', Spec::kNothing, "", "One report for each process"},
   {"p", 'p', Spec::kNothing, "", "One report for each thread"},
   {"no-inherit", 0, Spec::kNothing, "", "Leave child processes out"},
@@ -125,6 +126,7 @@ void read_what_to_measure(const CommandLine& line, Options& options) {
   options.engine = setting(line, "engine", nullptr, parse_engine);
   options.fallback =
       setting(line, "fallback", "PS_HWPC_FALLBACK", parse_fallback).value_or(options.fallback);
+  options.caches = setting(line, "caches", nullptr, parse_caches);
   if (line.has("f")) options.scope.split = Split::kByProcess;
   if (line.has("p")) options.scope.split = Split::kByThread;
   options.scope.includes_children = !line.has("no-inherit");

@@ -32,6 +32,7 @@ struct Options {
   std::optional<Callgraph> callgraph;
   std::optional<EngineKind> engine;
   Fallback fallback = Fallback::kAuto;
+  std::optional<CacheGeometry> caches;
   Scope scope;
 
   std::optional<pid_t> pid;

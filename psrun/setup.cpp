@@ -73,6 +73,7 @@ Plan plan_run(const Config& config, const Options& options, const std::string& p
                           .reports_on_signal = !options.snapshot_signals.empty(),
                           .reports_resources = options.resource_seconds.has_value(),
                           .launcher = launcher(),
+                          .caches = options.caches,
                           .node = node};
   return make_plan(config, asked, examine_program(program), capabilities);
 }

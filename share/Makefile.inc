@@ -11,6 +11,7 @@ dist_presets_DATA = \
   share/xml/presets/pagefaults.xml \
   share/xml/presets/papi_profile_cycles.xml \
   share/xml/presets/profile.xml \
+  share/xml/presets/roofline.xml \
   share/xml/presets/tlb.xml \
   share/xml/presets/wallclock.xml
 

@@ -41,6 +41,7 @@ END_TO_END_TESTS = \
   tests/e2e/right_names.sh \
   tests/e2e/runner_itself.sh \
   tests/e2e/simulated.sh \
+  tests/e2e/simulator_model.sh \
   tests/e2e/tables.sh \
   tests/e2e/teams.sh \
   tests/e2e/transparency.sh

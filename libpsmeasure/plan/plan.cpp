@@ -35,8 +35,4 @@ bool uses_any_counter(const std::vector<PlannedEvent>& events,
   return false;
 }
 
-std::string describe(const CacheShape& shape) {
-  return fmt::format("{} KB, {}-way", with_commas(shape.bytes / 1024), shape.ways);
-}
-
 }  // namespace pskit

@@ -47,6 +47,7 @@ struct PlannedEvent {
   EngineKind engine = EngineKind::kKernel;
   uint64_t threshold = 0;  // in a profile
   Callgraph callgraph = Callgraph::kNone;
+  bool is_companion = false;  // nobody asked for it: see Report::companions
 };
 
 // Whether the events use a counter whose name starts in one of these ways.
@@ -71,9 +72,9 @@ struct Plan {
   std::vector<PlannedEvent> events;
   Caveats caveats;  // what it replaces or leaves out, and notes on the method
   std::vector<Rejection> rejections;
-  BufferSizes buffers;    // where the kernel engine samples or splits a run
-  std::string simulator;  // its name, where it is the engine
-  CacheGeometry simulated_caches;
+  BufferSizes buffers;                 // where the kernel engine samples or splits a run
+  Simulator simulator{};               // where it is the engine
+  CacheGeometry simulated_caches;      // it has no levels unless an event needs them
   std::optional<std::string> refusal;  // why not to run, and what would work; several lines
 
   std::vector<Caveat> substitutions() const { return caveats.of_kind(CaveatKind::kSubstituted); }

@@ -57,40 +57,20 @@ void check_metrics(const Config& config, const std::vector<std::string>& names,
 
 void plan_call_stacks(Callgraph kind, Plan& plan) {
   if (kind == Callgraph::kNone) return;
-  if (plan.engine == EngineKind::kSimulated) {
-    plan.caveats.add(note("A simulated profile has no call stacks."));
+  if (plan.engine == EngineKind::kSimulated && !plan.simulator.is_live) {
+    plan.caveats.add(note("A profile that callgrind simulates has no call stacks."));
     return;
   }
-  // Its agent copies the stack in any case, so the cheap kind would save nothing.
-  if (plan.engine == EngineKind::kTimer) kind = Callgraph::kDwarf;
+  // The agent copies the stack in any case, and the simulator follows each call, so the cheap kind
+  // would save nothing.
+  if (plan.engine == EngineKind::kTimer || plan.engine == EngineKind::kSimulated)
+    kind = Callgraph::kDwarf;
   if (kind == Callgraph::kFramePointers) {
     plan.caveats.add(
         note("Stacks follow frame pointers, so they skip, or end at, code built without "
              "-fno-omit-frame-pointer."));
   }
   for (PlannedEvent& event : plan.events) event.callgraph = kind;
-}
-
-void note_limits_of_simulation(const PlanOptions& options, Plan& plan) {
-  if (options.reports_resources) {
-    plan.refusal = fmt::format(
-        "a resource report of a simulated run would describe {}; leave one out", plan.simulator);
-  }
-  if (plan.program.gains_privileges) {
-    plan.refusal = plan.simulator + " cannot run a setuid or setgid program";
-  }
-  if (plan.scope.split == Split::kByThread) {
-    plan.caveats.add(note("A simulated run has one report for each process, not each thread."));
-  }
-  if (plan.program.links_openmp) {
-    plan.caveats.add(
-        note("OpenMP's idle threads sleep, unless OMP_WAIT_POLICY is set: simulated threads take "
-             "turns, so spinning would swamp the counts."));
-  }
-  if (options.reports_on_signal) {
-    plan.caveats.add(
-        note(fmt::format("-S writes nothing: {} holds the counts until the end.", plan.simulator)));
-  }
 }
 
 // An engine can work on this machine, and still be blind to this program.
@@ -138,7 +118,9 @@ class Planner {
   }
 
  private:
-  const Simulator& simulator() { return capabilities_.simulator(); }
+  const Simulator& simulator() {
+    return capabilities_.simulator().for_program(plan_.program.is_32_bit);
+  }
 
   void narrow_domain_if_refused() {
     if (plan_.domain != Domain::kAll || options_.fallback == Fallback::kNone) return;
@@ -170,7 +152,7 @@ class Planner {
     plan.caveats = {};
     if (config_.domain != Domain::kUser)
       use_user_domain(simulator().name + " does not simulate the kernel", plan);
-    plan_simulation(requested_, simulator(), plan);
+    plan_simulation(requested_, options_, capabilities_, plan);
     return plan;
   }
 
@@ -185,20 +167,28 @@ class Planner {
   }
 
   bool is_case_for_auto_simulation() {
-    return plan_.events.empty() && simulation_helps() &&
-           simulation().unavailable_events().empty() && capabilities_.counters_obstacle();
+    if (!plan_.events.empty() || !simulation_helps()) return false;
+    const Plan simulated = simulation();
+    for (size_t i = 0; i < requested_.size(); ++i) {
+      if (!config_.events[i].is_optional &&
+          std::ranges::count(simulated.events, requested_[i].name(), &PlannedEvent::requested) == 0)
+        return false;
+    }
+    return capabilities_.counters_obstacle().has_value();
   }
 
   // Why `auto` must not choose to simulate this run.
   std::optional<std::string> veto() {
     if (options_.launcher) return options_.launcher;
-    if (const auto flag = split_flag(options_.scope)) return "with " + *flag;
-    if (options_.reports_on_signal) return "with -S";
-    if (config_.callgraph != Callgraph::kNone) return "with -g";
+    if (!simulator().is_live) {
+      if (const auto flag = split_flag(options_.scope)) return "with " + *flag;
+      if (options_.reports_on_signal) return "with -S";
+      if (config_.callgraph != Callgraph::kNone) return "with -g";
+    }
     if (options_.reports_resources) return "with --resource";
     if (const auto lacking = capabilities_.unsimulated_instructions(plan_.program.path)) {
-      return fmt::format("for a program built for {}, which {} cannot run", *lacking,
-                         simulator().name);
+      return fmt::format("for a program built for {}, which {} cannot run: {}", *lacking,
+                         simulator().name, rebuild_advice(*lacking));
     }
     return std::nullopt;
   }
@@ -237,7 +227,8 @@ class Planner {
       if (config_.domain != Domain::kUser)
         lines.push_back(simulator().name + " simulates only the user domain");
       lines.emplace_back(
-          "fix: ask only for instruction, cache and branch events, or leave out --engine");
+          "fix: ask only for instruction, operation, cache and branch events, or leave out "
+          "--engine");
       plan.refusal = "cannot simulate this config:\n" + join(lines, "\n");
     }
     return plan;
@@ -278,9 +269,11 @@ class Planner {
                          obstacle->fix);
     }
     std::vector<std::string> names;
-    for (const PlannedEvent& event : simulation().events) names.push_back(event.requested);
+    for (const PlannedEvent& event : simulation().events) {
+      if (!event.is_companion) names.push_back(event.requested);
+    }
     const auto why_not_chosen = veto();
-    return fmt::format("--fallback=simulate simulates {} with {}, up to 100 times slower{}",
+    return fmt::format("--fallback=simulate simulates {} with {}, many times slower{}",
                        abridged_list(names), simulator().name,
                        why_not_chosen ? " (never chosen by itself " + *why_not_chosen + ")" : "");
   }
@@ -300,7 +293,12 @@ Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFa
   if (plan.refusal) return plan;
   plan_call_stacks(config.callgraph, plan);
   note_skid(capabilities.machine(), plan);
-  if (plan.engine == EngineKind::kSimulated) note_limits_of_simulation(options, plan);
+  if (plan.engine == EngineKind::kSimulated) {
+    note_limits_of_simulation(options, capabilities, plan);
+  } else if (options.caches) {
+    plan.caveats.add(
+        note("--caches has no effect, since this run is not simulated; add --engine simulated."));
+  }
   note_blindness(options, plan);
   plan.caveats.add(config.caveats);
   return fit_to_node(config, options, std::move(plan), capabilities);

@@ -17,6 +17,7 @@ struct PlanOptions {
   bool reports_on_signal = false;         // -S
   bool reports_resources = false;         // --resource
   std::optional<std::string> launcher{};  // "under an MPI launcher", or "in a batch job"
+  std::optional<CacheGeometry> caches{};  // to simulate, in place of this CPU's
   // Where buffers are to be sized. The library has none for each CPU.
   std::optional<Node> node{};
   // The planner's own, when it plans again without the kernel engine.

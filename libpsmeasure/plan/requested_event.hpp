@@ -32,7 +32,9 @@ Plan fit_to_node(const Config& config, const PlanOptions& options, Plan plan,
                  Capabilities& capabilities);
 
 // Replaces the plan's events with simulated ones; the rest are unavailable.
-void plan_simulation(const std::vector<RequestedEvent>& requested, const Simulator& simulator,
-                     Plan& plan);
+void plan_simulation(const std::vector<RequestedEvent>& requested, const PlanOptions& options,
+                     Capabilities& capabilities, Plan& plan);
+// What a simulation cannot do for this program and these options. It may refuse.
+void note_limits_of_simulation(const PlanOptions& options, Capabilities& capabilities, Plan& plan);
 
 }  // namespace pskit

@@ -7,6 +7,7 @@
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "libpsmeasure/record/sources/timer/timer_source.hpp"
 #include "libpsmeasure/record/unwind/frame_rules.hpp"
+#include "libpsreport/model/companions.hpp"
 
 namespace pskit {
 namespace {
@@ -46,7 +47,7 @@ Session::Session(const Config& config, const Plan& plan)
     : plan_(plan),
       blank_(blank_report(config, plan)),
       clients_(ThreadEvents(plan, find_core_pmus()), Sharing::kShared,
-               plan_.program.links_library && plan.engine == EngineKind::kSimulated) {
+               is_simulated() && (plan.program.links_library || plan.simulator.is_live)) {
   for (const EngineKind kind :
        {EngineKind::kKernel, EngineKind::kTimer, EngineKind::kSimulated, EngineKind::kPapi}) {
     std::vector<PlannedEvent> events = plan.events;
@@ -132,8 +133,11 @@ TaskReport Session::report_of(TaskSnapshot snapshot) const {
   const std::optional<Task> task = snapshot.results.task;
   Report report = blank_;
   report.execution = task ? execution_of(*task, snapshot.run) : snapshot.run;
+  const SimulatedCounts region_counts = std::move(snapshot.results.region_counts);
   report = pskit::report_of(std::move(snapshot.results), std::move(report), plan_);
-  clients_.add_to(report, snapshot.clients, snapshot.has_ended);
+  clients_.add_to(report, snapshot.clients, snapshot.has_ended, region_counts);
+  set_companions_apart(report, static_cast<size_t>(std::ranges::count(
+                                   plan_.events, true, &PlannedEvent::is_companion)));
   return {task, std::move(report)};
 }
 

@@ -36,6 +36,8 @@ class Session {
   std::vector<int> descriptors() const;
   std::optional<std::chrono::microseconds> interval() const;
   void service();
+  bool is_simulated() const { return plan_.engine == EngineKind::kSimulated; }
+  std::string progress() { return sources_.front()->progress(); }
 
   // `run` describes the whole run; each task's report differs from it where the task does.
   std::vector<TaskSnapshot> take_ended(const Execution& run);

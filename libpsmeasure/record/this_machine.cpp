@@ -109,7 +109,7 @@ std::optional<Obstacle> ThisMachine::papi_obstacle(const std::vector<std::string
 }
 
 const Simulator& ThisMachine::simulator() {
-  if (!simulator_) simulator_ = describe_simulator(machine_);
+  if (!simulator_) simulator_ = describe_simulator();
   return *simulator_;
 }
 

@@ -25,11 +25,8 @@ PresetInfo read_preset(const XmlNode& node) {
          alternative->integer_attribute<unsigned>("needs-cache-level").value_or(0),
          alternative->attribute("caveat").value_or("")});
   }
-  if (const XmlNode* simulated = node.child("simulate")) {
-    preset.simulated = {simulated->text,
-                        simulated->integer_attribute<unsigned>("cache-level").value_or(0),
-                        simulated->attribute("caveat").value_or("")};
-  }
+  for (const XmlNode* simulated : node.children_named("simulate"))
+    preset.simulated.push_back({simulated->text, simulated->attribute("caveat").value_or("")});
   return preset;
 }
 

@@ -15,10 +15,9 @@ struct Alternative {
   std::string caveat;  // how it departs from the event's description
 };
 
-// A preset as Valgrind's callgrind can give it.
+// A preset as a simulator can give it.
 struct SimulatedForm {
-  std::string sum;           // empty where it cannot
-  unsigned cache_level = 0;  // the level that the simulated last-level cache must stand for
+  std::string sum;  // of its counters
   std::string caveat;
 };
 
@@ -28,7 +27,7 @@ struct PresetInfo {
   std::vector<std::string> synonyms;  // perf's names for the same event
   std::vector<Alternative> alternatives;
   std::string nearest;  // the preset to use in its place, under that preset's own name
-  SimulatedForm simulated;
+  std::vector<SimulatedForm> simulated;  // best first
 };
 
 // What the project knows about PAPI's presets, and its own, without PAPI:

@@ -46,8 +46,13 @@ void MetricInputs::add(std::string name, double value, bool is_estimate, std::st
 
 void MetricInputs::add_machine(const Report& report) {
   const Machine& machine = report.execution.machine;
+  const uint64_t simulated = report.method.simulation.line_bytes;
+  for (const char* name : {"l1cacheline", "l2cacheline", "l3cacheline"}) {
+    if (simulated != 0) add(name, static_cast<double>(simulated));
+  }
   for (const Cache& cache : machine.caches) {
-    if (cache.line_bytes == 0 || &cache != machine.data_cache(cache.level)) continue;
+    if (simulated != 0 || cache.line_bytes == 0 || &cache != machine.data_cache(cache.level))
+      continue;
     add("l" + std::to_string(cache.level) + "cacheline", static_cast<double>(cache.line_bytes));
   }
   if (machine.mhz && !report.method.is_simulated()) add("mhz", *machine.mhz);

@@ -95,6 +95,17 @@ Profile without_samples(const Profile& profile) {
   return empty;
 }
 
+Profile with_columns(const Profile& profile, size_t first, size_t count) {
+  Profile result = profile;
+  result.columns.clear();
+  result.values.clear();
+  for (size_t i = 0; i < count; ++i) result.columns.push_back(profile.columns[first + i]);
+  for (SampleId id = 0; id < profile.samples.size(); ++id) {
+    for (size_t i = 0; i < count; ++i) result.values.push_back(profile.value(id, first + i));
+  }
+  return result;
+}
+
 void add_samples(const Profile& more, Profile& sum) {
   copy_code(more, sum, false, more.modules, [&](LocationId id) {
     const Location& location = more.locations[id];

@@ -10,6 +10,9 @@ namespace pskit {
 // Just how it was measured.
 Profile without_samples(const Profile& profile);
 
+// With only `count` of its columns, from `first` on.
+Profile with_columns(const Profile& profile, size_t first, size_t count);
+
 // Adds the samples of a profile with the same columns. They keep their regions, but not their
 // threads, so that a sum over thousands of ranks grows only with distinct code. Named code
 // that has no file loses its addresses, which on another kernel are another function's.

@@ -30,6 +30,15 @@ struct Metric {
   auto operator<=>(const Metric&) const = default;
 };
 
+// Counts can be compared only where these are equal. The first release recorded none: its model is
+// callgrind's, with its machine's caches.
+struct Simulation {
+  std::string model{};
+  std::string caches{};  // empty unless an event needs them
+  uint64_t line_bytes = 0;
+  bool operator==(const Simulation&) const = default;
+};
+
 // How the numbers came about. Every view shows it.
 struct Method {
   std::string event_class;
@@ -39,6 +48,7 @@ struct Method {
   std::string config;
   std::string config_hash{};
   std::vector<Metric> metrics{};  // the config's
+  Simulation simulation{};
   bool operator==(const Method&) const = default;
 
   bool is_simulated() const { return engine == EngineKind::kSimulated; }
@@ -97,6 +107,10 @@ struct Report {
   // Exact, from -finstrument-functions. A stack is [caller, callee], or [callee] where the caller
   // is unknown.
   Profile calls = empty_call_counts();
+  // Beside a simulated profile of misses, its demand misses. Nobody asked for them, so they lie
+  // inside its element, and PerfSuite's readers see the one event. Each has one column.
+  std::vector<Profile> companions{};
+  bool is_companion = false;  // it was taken out of another report
 
   // One of the two is null.
   const Counts* counts() const { return std::get_if<Counts>(&data); }

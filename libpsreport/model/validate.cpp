@@ -74,6 +74,9 @@ void validate_regions(const ThreadRegions& thread) {
 
 void validate(const Report& report) {
   if (report.profile() != nullptr) validate_profile(*report.profile());
+  require(report.companions.empty() || report.profile() != nullptr,
+          "only a profile has companions");
+  for (const Profile& companion : report.companions) validate_profile(companion);
   validate_profile(report.calls);
   for (const ThreadRegions& thread : report.regions) validate_regions(thread);
 }

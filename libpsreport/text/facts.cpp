@@ -30,4 +30,15 @@ std::string facts_text(const std::string& title, const Facts& facts) {
   return text.empty() ? text : heading(title) + text;
 }
 
+std::string cache_shape_text(uint64_t bytes, uint64_t ways) {
+  uint64_t size = bytes;
+  std::string unit;
+  for (const char* larger : {"K", "M"}) {
+    if (size % 1024 != 0) break;
+    size /= 1024;
+    unit = larger;
+  }
+  return fmt::format("{}{}:{}", size, unit, ways);
+}
+
 }  // namespace pskit

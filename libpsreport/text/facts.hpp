@@ -18,4 +18,7 @@ Facts machine_facts(const Machine& machine);
 
 std::string facts_text(const std::string& title, const Facts& facts);
 
+// "32K:8"
+std::string cache_shape_text(uint64_t bytes, uint64_t ways);
+
 }  // namespace pskit

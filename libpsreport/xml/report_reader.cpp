@@ -29,7 +29,8 @@ bool is_never_read(const XmlNode& node, const XmlNode& parent) {
       "annotation associativity brand cache cacheinfo clockspeed command cpucount cpuidinfo "
       "cpuinfo "
       "cputime date domainname executioninfo file function hostname hwpcevent hwpceventdata "
-      "hwpcprofile hwpcprofiledata k:amount k:build k:calls k:formula k:frame k:mapping-note "
+      "hwpcprofile hwpcprofiledata k:amount k:build k:calls k:companion k:formula k:frame "
+      "k:mapping-note "
       "k:note "
       "k:process k:region k:regions k:stack k:substitution k:symbol k:task k:unavailable line "
       "linesize machineinfo memoryinfo module period pid profileevent profileinfo revision size "
@@ -65,6 +66,9 @@ Method read_method(const XmlNode& data, const XmlNode& with_class, const XmlNode
   method.engine = read_engine(data);
   method.config = data.attribute("k:config").value_or("");
   method.config_hash = data.attribute("k:config-hash").value_or("");
+  method.simulation = {data.attribute("k:model").value_or(""),
+                       data.attribute("k:caches").value_or(""),
+                       data.integer_attribute<uint64_t>("k:line-bytes").value_or(0)};
   for (const XmlNode* node : data.children_named("k:formula")) {
     method.metrics.push_back({node->required_attribute("name"),
                               node->attribute("description").value_or(""), node->text,
@@ -98,6 +102,7 @@ class ReportCollector {
 
   bool consume(const XmlNode& node, const XmlNode& parent) {
     if (samples_.consume(node, parent)) return true;
+    if (node.name == "k:companion" && is_report(parent)) return read_companion(node, parent);
     if (is_report(parent) || is_wrapper(parent)) require_known_format(parent);
     if (!is_report(node) || !is_wrapper(parent)) return is_never_read(node, parent);
     add_report(node);
@@ -123,6 +128,7 @@ class ReportCollector {
     } else {
       node.reject("<{}> holds neither counts nor a profile", node.name);
     }
+    adopt_companions(report);
     located(node, [&] { validate(report); });
     has_report_ = true;
     consume_(std::move(report));
@@ -131,6 +137,26 @@ class ReportCollector {
   bool has_report() const { return has_report_; }
 
  private:
+  bool read_companion(const XmlNode& node, const XmlNode& report) {
+    Column column{read_event(node), node.integer<uint64_t>(node.required_attribute("period"))};
+    if (const auto total = node.attribute("k:total")) column.total = read_count(node, *total);
+    samples_.take(node, report.name == "hwpcprofilereport",
+                  companions_.emplace_back(std::vector{column}));
+    return true;
+  }
+
+  // They were measured and named as the profile was.
+  void adopt_companions(Report& report) {
+    report.companions = std::exchange(companions_, {});
+    if (report.profile() == nullptr) return;
+    const Profile& profile = *report.profile();
+    for (Profile& companion : report.companions) {
+      companion.columns[0].origin = report.method.origin_of(companion.columns[0].total);
+      companion.callgraph = profile.callgraph;
+      companion.naming = profile.naming;
+    }
+  }
+
   void read_profile(const XmlNode& data, bool is_processed, Report& report) {
     const XmlNode& info = is_processed ? data : data.required_child("profileinfo");
     const XmlNode& event = info.required_child(is_processed ? "hwpcevent" : "profileevent");
@@ -155,6 +181,7 @@ class ReportCollector {
 
   const std::function<void(Report)>& consume_;
   SamplesReader samples_;
+  std::vector<Profile> companions_;
   bool has_report_ = false;
 };
 

@@ -25,6 +25,10 @@ void write_class(XmlWriter& xml, const Method& method) {
 void write_engine(XmlWriter& xml, const Method& method) {
   if (method.engine) xml.attribute("k:engine", name_of(method.engine));
   xml.attribute_if("k:config", method.config).attribute_if("k:config-hash", method.config_hash);
+  xml.attribute_if("k:model", method.simulation.model);
+  if (method.simulation.caches.empty()) return;
+  xml.attribute("k:caches", method.simulation.caches);
+  xml.attribute("k:line-bytes", method.simulation.line_bytes);
 }
 
 void write_formulas(XmlWriter& xml, const Method& method) {
@@ -99,10 +103,24 @@ void write_profile(XmlWriter& xml, const Report& report, size_t index) {
   xml.close();
 }
 
-// Beside a profile, regions have the counts of its event alone.
-ThreadRegions with_one_event(ThreadRegions thread, const std::string& event) {
+// Other readers take no heed of namespaces, so it holds none of PerfSuite's elements.
+void write_companion(XmlWriter& xml, const Profile& profile) {
+  const Column& column = profile.columns.front();
+  write_event(xml.open("k:companion"), column.event);
+  xml.attribute("period", column.period);
+  if (column.total) xml.attribute("k:total", column.total->value);
+  write_stacks(xml, profile);
+  xml.close();
+}
+
+// Beside a profile, regions have the counts of its event alone. The first has its companions' too.
+ThreadRegions with_one_event(ThreadRegions thread, const Report& report, size_t column) {
+  const std::vector<std::string> events = report.events();
   for (Region& region : thread.regions) {
-    std::erase_if(region.counts, [&](const RegionCount& count) { return count.event != event; });
+    std::erase_if(region.counts, [&](const RegionCount& count) {
+      return count.event != events[column] &&
+             (column > 0 || std::ranges::count(events, count.event) > 0);
+    });
   }
   return thread;
 }
@@ -129,15 +147,18 @@ std::string report_to_xml(const Report& report, size_t column, const Provenance&
   if (!report.annotation.empty()) xml.element("annotation", report.annotation);
   for (const ThreadRegions& thread : report.regions) {
     if (profile != nullptr && profile->columns.size() > 1) {
-      write_regions(xml, with_one_event(thread, profile->columns[column].event.name));
+      write_regions(xml, with_one_event(thread, report, column));
     } else {
       write_regions(xml, thread);
     }
   }
+  for (const Profile& companion : report.companions) {
+    if (column == 0) write_companion(xml, companion);
+  }
   if (report.has_calls()) {
     xml.open("k:calls");
     if (report.calls.naming) xml.attribute("k:line-reader", report.calls.naming->line_reader);
-    write_call_counts(xml, report.calls);
+    write_stacks(xml, report.calls);
   }
   return xml.finish();
 }

@@ -242,6 +242,6 @@ void write_samples(XmlWriter& xml, const Profile& profile, size_t column) {
   write_column(xml, profile, column, true);
 }
 
-void write_call_counts(XmlWriter& xml, const Profile& calls) { write_column(xml, calls, 0, false); }
+void write_stacks(XmlWriter& xml, const Profile& profile) { write_column(xml, profile, 0, false); }
 
 }  // namespace pskit

@@ -1,4 +1,4 @@
-// The modules, lines, threads and stacks inside a profile's element, or inside <k:calls>.
+// The modules, lines, threads and stacks inside a profile's element, <k:companion> or <k:calls>.
 #pragma once
 
 #include "libpsreport/model/profile.hpp"
@@ -9,7 +9,7 @@ namespace pskit {
 // PerfSuite's elements sum a column by address or line. Our stacks then tell the callers, the
 // region and the thread of those samples that have any.
 void write_samples(XmlWriter& xml, const Profile& profile, size_t column);
-// Stacks alone.
-void write_call_counts(XmlWriter& xml, const Profile& calls);
+// Ours alone, of its one column.
+void write_stacks(XmlWriter& xml, const Profile& profile);
 
 }  // namespace pskit

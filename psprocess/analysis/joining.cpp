@@ -50,15 +50,15 @@ std::optional<std::string> why_not_joined(const Part& a, const Part& b, const Ke
   return std::nullopt;
 }
 
-// Time first, since the rows are in the order of the first column.
+// Time first, then demand misses, since the rows are in the order of the first column.
 std::vector<const Part*> in_order_of_columns(const std::vector<Part>& parts) {
   std::vector<const Part*> order;
   order.reserve(parts.size());
   for (const Part& part : parts) order.push_back(&part);
   std::ranges::stable_sort(order, {}, [](const Part* part) {
-    if (part->profile() == nullptr) return std::tuple(true, false, Origin::kMeasured);
+    if (part->profile() == nullptr) return std::tuple(true, false, Origin::kMeasured, false);
     return std::tuple(false, part->column().event.nanoseconds_per_unit() == 0,
-                      part->column().origin);
+                      part->column().origin, !part->is_companion());
   });
   return order;
 }
@@ -168,7 +168,7 @@ void make_tables(Join& join, const MetricLibrary& metrics) {
       std::ranges::any_of(join.split->rows, is_undivided)) {
     join.split->notes.emplace_back(
         "A row of [all threads] is of a report that does not tell threads apart: counts without "
-        "`psrun -p`, a simulation, or an early release's profile.");
+        "`psrun -p`, callgrind's simulation, or an early release's profile.");
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "libpsreport/text/facts.hpp"
 #include "psprocess/analysis/launches.hpp"
 #include "psprocess/analysis/profile_sum.hpp"
 
@@ -48,16 +49,26 @@ std::string build_of(const Module& module) {
   return fmt::format("{} {}", module.stamp->size, module.stamp->modified);
 }
 
+std::string simulated_model(const Report& report) {
+  const std::string& model = report.method.simulation.model;
+  return model.empty() && report.method.is_simulated() ? "callgrind" : model;
+}
+
 std::string simulated_caches(const Report& report) {
+  if (!report.method.simulation.model.empty()) return report.method.simulation.caches;
   const auto is_of_a_cache = [](const std::string& event) {
     return event.starts_with("PAPI_L1_") || event.starts_with("PAPI_L2_") ||
            event.starts_with("PAPI_L3_");
   };
   if (!report.method.is_simulated() || std::ranges::none_of(report.events(), is_of_a_cache))
     return "";
+  // The first release simulated level 1, and the one other that its events were of.
+  const bool has_third = std::ranges::any_of(
+      report.events(), [](const std::string& event) { return event.starts_with("PAPI_L3_"); });
   std::vector<std::string> caches;
-  for (const Cache& cache : report.execution.machine.caches) {
-    caches.push_back(fmt::format("{}K:{}", cache.size_kb, cache.ways));
+  for (const unsigned level : {1U, has_third ? 3U : 2U}) {
+    if (const Cache* cache = report.execution.machine.data_cache(level))
+      caches.push_back(cache_shape_text(cache->size_kb * 1024, cache->ways));
   }
   return join(caches, ",");
 }
@@ -72,8 +83,9 @@ std::string likeness(const Report& report) {
   } else {
     std::ranges::sort(events);
   }
-  return fmt::format("{}\n{}\n{}\n{}\n{}", report.data.index(), join(events, "\n"),
-                     name_of(report.method.engine), report.method.domain, simulated_caches(report));
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}", report.data.index(), join(events, "\n"),
+                     name_of(report.method.engine), report.method.domain, simulated_caches(report),
+                     simulated_model(report));
 }
 
 ReportOrder order_of(const Execution& run) {

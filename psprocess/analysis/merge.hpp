@@ -26,6 +26,8 @@ struct Merged {
 // What tells the module's build from others: its build ID, else its size and time. May be empty.
 std::string build_of(const Module& module);
 
+// Empty unless it is simulated.
+std::string simulated_model(const Report& report);
 // The sizes and ways of the caches, where a simulation of them gave the numbers; else empty.
 std::string simulated_caches(const Report& report);
 
@@ -38,8 +40,8 @@ using ReportOrder =
 ReportOrder order_of(const Execution& execution);
 
 // Sums reports as they come, so memory grows with distinct addresses, not with files. Reports of
-// different events, thresholds, domains, engines or simulated caches stay apart. The order of
-// adding has no effect.
+// different events, thresholds, domains, engines models or simulated caches stay apart. The order
+// of adding has no effect.
 class Merger {
  public:
   Merger();

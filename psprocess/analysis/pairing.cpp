@@ -62,6 +62,8 @@ void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes
        }},
       {"engines",
        [](const Run&, const Report& report) { return std::string(name_of(report.method.engine)); }},
+      {"simulated models",
+       [](const Run&, const Report& report) { return simulated_model(report); }},
       {"simulated caches",
        [](const Run&, const Report& report) { return simulated_caches(report); }},
       {"numbers of ranks",
@@ -73,7 +75,7 @@ void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes
     const std::string before = descriptions(pairing.before, describe);
     const std::string after = descriptions(pairing.after, describe);
     if (before != after &&
-        (what != std::string_view("simulated caches") || (!before.empty() && !after.empty())))
+        (!std::string_view(what).starts_with("simulated") || (!before.empty() && !after.empty())))
       add_once(notes, fmt::format("WARNING: the {} differ: {} before, and {} after.", what, before,
                                   after));
   }

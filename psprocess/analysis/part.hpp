@@ -20,6 +20,7 @@ struct Part {
   // The one that PerfSuite's elements hold.
   const Column& column() const { return profile()->columns.front(); }
   const Table& table(Key key) const { return by_code.at(static_cast<size_t>(key)); }
+  bool is_companion() const { return merged.report.is_companion; }
   bool has_stacks() const {
     return profile() != nullptr && profile()->callgraph != Callgraph::kNone;
   }

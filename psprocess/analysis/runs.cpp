@@ -8,9 +8,10 @@ namespace {
 std::string way_of(const Report& report) {
   const Profile* profile = report.profile();
   return fmt::format(
-      "{} in the {} domain by the {} engine{}",
+      "{} in the {} domain by the {} engine{}{}",
       profile != nullptr ? fmt::format("sampled every {}", profile->columns[0].period) : "counted",
       report.method.domain, report.method.engine ? name_of(report.method.engine) : "PerfSuite",
+      simulated_model(report).empty() ? "" : " (" + simulated_model(report) + ")",
       simulated_caches(report).empty() ? "" : " with the caches " + simulated_caches(report));
 }
 

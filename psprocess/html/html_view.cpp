@@ -144,6 +144,7 @@ Json page_data(const Analysis& analysis, const ViewOptions& options) {
   for (size_t i = 0; i < analysis.parts.size(); ++i) {
     const Part& part = analysis.parts[i];
     Json& json = data["parts"][i];
+    if (part.is_companion()) json["is_companion"] = true;
     json["machine"] =
         machine_rows(options.style.shows_machine ? part.report().execution.machine : Machine());
     if (part.profile() != nullptr) {

@@ -63,6 +63,7 @@ void Symbolizer::name_samples(Report& report) {
   if (!report.execution.executable.empty()) programs_.insert(report.execution.executable);
   if (report.has_calls()) name_locations(report.calls);
   if (report.profile() != nullptr) name_locations(*report.profile());
+  for (Profile& companion : report.companions) name_locations(companion);
 }
 
 void Symbolizer::name_fileless_code(Report& report) {

@@ -226,6 +226,7 @@ std::string csv_view(const Analysis& analysis, const ViewOptions& options) {
                   "measured_fraction note"));
   uint64_t number = 0;
   for (const Part& part : analysis.parts) {
+    if (part.is_companion()) continue;  // it is a column of --by
     sheet.share({{"part", ++number}, {"engine", name_of(part.report().method.engine)}});
     if (part.spread) {
       add_spread(*part.spread, sheet);

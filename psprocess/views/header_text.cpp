@@ -54,6 +54,8 @@ Facts method_facts(const Report& report) {
                                 : method.config + ", hash " + method.config_hash},
                  {"Class", std::string(trim(method.event_class + " " + method.class_version))},
                  {"Engine", std::string(name_of(method.engine))},
+                 {"Model", method.simulation.model},
+                 {"Caches", method.simulation.caches},
                  {"Domain", method.domain}};
   const Profile* profile = report.profile();
   if (profile == nullptr) return facts;

@@ -66,6 +66,8 @@ Json method_json(const Report& report) {
   return {
       {"engine", name_of(method.engine)},
       {"simulated", method.is_simulated()},
+      {"model", simulated_model(report)},
+      {"caches", simulated_caches(report)},
       {"domain", method.domain},
       {"config", method.config},
       {"config_hash", method.config_hash},
@@ -299,6 +301,9 @@ std::string json_text(Json json, int indent) {
 
 std::string json_view(const Analysis& analysis, const ViewOptions& /*options*/) {
   Json json = analysis_json(analysis);
+  // Companions come last, and are only columns here.
+  const auto asked = std::ranges::count(analysis.parts, false, &Part::is_companion);
+  json["parts"].erase(json["parts"].begin() + asked, json["parts"].end());
   json["tables"] = Json::array();
   for (const Join& join : analysis.joins) {
     if (join.split || join.functions) json["tables"].push_back(table_json(join.main_table()));

@@ -86,6 +86,30 @@ std::vector<std::string> figures(const Analysis& analysis, const Part& part,
   return texts;
 }
 
+// Most misses of a stream cost little, since the prefetcher hides them. So these point at the code
+// to look at first.
+std::string demand_headline(const Analysis& analysis, const Part& part, const Style& style) {
+  std::vector<std::string> lines;
+  for (const Part& other : analysis.parts) {
+    const auto is_of_its_runs = [&](const Part& any) {
+      return any.merged.runs == other.merged.runs;
+    };
+    if (!other.is_companion() || other.samples() == 0 ||
+        &*std::ranges::find_if(analysis.parts, is_of_its_runs) != &part)
+      continue;
+    const Row& function = other.table(Key::kFunction).rows.front();
+    const Row& line = other.table(Key::kLine).rows.front();
+    lines.push_back(fmt::format(
+        "{} has {:.1f}% of the {} {}: the loads that wait, since no prefetcher foresaw them.",
+        function_or_module(function), percent(function.samples[0], other.samples()),
+        with_commas(other.samples()), other.column().event.name));
+    if (line.line == 0) continue;
+    lines.back() += fmt::format(" The line with the most is {}:{}.",
+                                base_name(std::string(line.file)), line.line);
+  }
+  return paragraphs("Most Demand Misses", lines, style);
+}
+
 // What shows the events of several parts at once, and so follows them all.
 std::vector<std::string> joined_sections(const Analysis& analysis, const Join& join,
                                          const ViewOptions& options) {
@@ -109,19 +133,23 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
   const Style& style = options.style;
   require_data(analysis, options.sections);
   std::vector<std::string> texts;
-  for (size_t i = 0; i < analysis.parts.size(); ++i) {
+  // Companions come last, and are shown as columns beside their events.
+  const auto asked =
+      static_cast<size_t>(std::ranges::count(analysis.parts, false, &Part::is_companion));
+  for (size_t i = 0; i < asked; ++i) {
     const Part& part = analysis.parts[i];
     const Report& report = part.report();
-    if (analysis.parts.size() > 1) {
+    if (asked > 1) {
       texts.push_back(fmt::format(
           "Part {} of {}: reports of different events, thresholds or engines are not added up.\n",
-          i + 1, analysis.parts.size()));
+          i + 1, asked));
     }
     append(texts, header_sections(part.merged, style));
     if (analysis.comparison) {
       texts.push_back(paragraphs("Advice", mapping_notes(report), style));
       continue;
     }
+    texts.push_back(demand_headline(analysis, part, style));
     append(texts,
            part.spread ? spread_text(*part.spread, style) : figures(analysis, part, options));
     texts.push_back(paragraphs("Advice", advice_on(report), style));

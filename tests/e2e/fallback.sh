@@ -51,6 +51,7 @@ test_auto_does_not_simulate_where_that_would_hurt() {
   local refuse=(with_pmu none psrun -c l2miss)
   SLURM_JOB_ID=1 expect_refusal 125 'in a batch job' "${refuse[@]}" touch ran
   OMPI_COMM_WORLD_RANK=0 expect_refusal 125 'under an MPI launcher' "${refuse[@]}" touch ran
+  export PS_HWPC_SIMULATOR=callgrind
   expect_refusal 125 'with -f' "${refuse[@]}" -f touch ran
   expect_refusal 125 'with -p' "${refuse[@]}" -p touch ran
   expect_refusal 125 'with -S' "${refuse[@]}" -S USR1 touch ran
@@ -60,6 +61,7 @@ test_auto_does_not_simulate_where_that_would_hurt() {
 
 test_a_missing_valgrind_is_named() {
   compile_pmu_shim
+  export PS_HWPC_SIMULATOR=callgrind
   expect_refusal 125 'apt install valgrind' with_pmu none env PATH="$build_dir/bin" psrun -c l2miss /bin/touch ran
 }
 

@@ -63,6 +63,10 @@ need_command() {
   skip "$1 is not installed"
 }
 
+need_own_simulator() {
+  [ -x "$build_dir/lib/pskit/simulator/launcher" ] || skip "pskit's own simulator is not built"
+}
+
 works_here() { [ "$(psinv -x | xpath - "//*[@name='$1']/@works")" = yes ]; }
 need_perf() { works_here kernel || skip "perf_event_open is refused here"; }
 need_kernel_domain() {

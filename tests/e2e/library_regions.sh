@@ -155,15 +155,21 @@ test_sampled_faults_fall_in_their_regions() {
 test_simulated_regions_are_exact_for_each_thread() {
   need_command valgrind
   build instructions -gdwarf-4
-  psrun -q --engine simulated -e PAPI_BR_CN -o out.xml ./instructions
-  expect_between "$(region out.xml one '*')" 1000000 1002000
-  expect_between "$(region out.xml three '*' 1)" 3000000 3002000
-  expect_not_in out.xml ' ns='
-  psrun -q --engine simulated -e PAPI_BR_CN -t 1 -o out.xml ./instructions
-  expect_equal "$(xpath out.xml "sum(//*[@region='three']/@n) = $(region out.xml three '*' 1)")" true
+  for simulator in '' callgrind; do
+    export PS_HWPC_SIMULATOR=$simulator
+    psrun -q --engine simulated -e PAPI_BR_CN -o out.xml ./instructions
+    expect_between "$(region out.xml one '*')" 1000000 1002000
+    expect_between "$(region out.xml three '*' 1)" 3000000 3002000
+    expect_not_in out.xml ' ns='
+    psrun -q --engine simulated -e PAPI_BR_CN -t 1 -o out.xml ./instructions
+    expect_equal "$(xpath out.xml "sum(//*[@region='three']/@n) = $(region out.xml three '*' 1)")" true
+  done
   psrun -q --engine simulated -e PAPI_BR_CN -o out.xml env ./instructions
   expect_equal "$(region out.xml one @calls):$(region out.xml one '*')" 1:
   expect_in out.xml 'Regions have only their calls'
+  need_own_simulator
+  PS_HWPC_SIMULATOR=pskit psrun -q --engine simulated -e PAPI_BR_CN -o out.xml env ./instructions
+  expect_between "$(region out.xml one '*')" 1000000 1002000
 }
 
 test_misuse_returns_codes_and_is_noted() {

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "libpsmeasure/plan/events/resolver.hpp"
-#include "libpsmeasure/record/sources/simulated/cache_geometry.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "tests/unit/made_up_node.hpp"
 #include "tests/unit/support.hpp"
@@ -17,7 +16,7 @@ class MadeUpMachine : public Capabilities {
   MadeUpMachine() {
     machine_.mhz = 2500;
     machine_.caches = {{"data", 1, 48, 64, 12}, {"unified", 2, 1280, 64, 10}};
-    simulator_ = describe_simulator(machine_);
+    simulator_ = describe_own_tool();
     simulator_.obstacle.reset();
   }
 
@@ -245,17 +244,6 @@ TEST_F(Planner, SaysWhereTheEngineCannotSeeIntoTheProgram) {
                     "app is statically linked"));
   options_.fallback = Fallback::kNone;
   EXPECT_TRUE(holds(plan("task-clock", 1000000).refusal.value(), "app is statically linked"));
-}
-
-TEST(CacheGeometry, KeepsTheSizeWhereTheSetsAreNoPowerOfTwo) {
-  Machine machine;
-  machine.caches = {
-      {"data", 1, 48, 64, 12}, {"instruction", 1, 32, 64, 8}, {"unified", 3, 36864, 64, 12}};
-  const CacheGeometry geometry = cache_geometry(machine, 3);
-  EXPECT_EQ(geometry.data, (CacheShape{49152, 12, 64}));
-  EXPECT_EQ(geometry.last_level, (CacheShape{37748736, 18, 64}));
-  ASSERT_EQ(geometry.adjustments.size(), 1U);
-  EXPECT_TRUE(holds(geometry.adjustments[0], "power of two"));
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct EventRequest {
   std::optional<uint64_t> threshold;
   std::string origin;  // "FILE:LINE", or the option that named it
   bool is_declared_native = false;
+  bool is_optional = false;  // the config is worth simulating without it
 };
 
 struct MetricRequest {

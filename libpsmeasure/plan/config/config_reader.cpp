@@ -33,7 +33,7 @@ Mode mode_of(const XmlNode& root) {
 }
 
 EventRequest read_event(const XmlNode& node, Mode mode) {
-  check_vocabulary(node, {"name", "type", "threshold"}, {});
+  check_vocabulary(node, {"name", "type", "threshold", "optional"}, {});
   EventRequest event;
   event.origin = node.location();
   event.name = trim(node.attribute("name").value_or(node.text));
@@ -44,6 +44,8 @@ EventRequest read_event(const XmlNode& node, Mode mode) {
   if (const auto type = node.attribute("type")) {
     event.is_declared_native = one_of(node, "event type", *type, {"preset", "native"}) == "native";
   }
+  if (const auto optional = node.attribute("optional"))
+    event.is_optional = one_of(node, "value of optional", *optional, {"yes", "no"}) == "yes";
   if (const auto threshold = node.attribute("threshold")) {
     if (mode == Mode::kCount) {
       node.reject("a threshold means nothing when counting; remove it, or use <ps_hwpc_profile>");

@@ -69,7 +69,7 @@ struct Resolution {
   bool is_cycles = false;
   std::vector<Route> routes{};  // best first
   std::string why_undefined{};  // where no route gives the event itself
-  SimulatedForm simulated{};
+  std::vector<SimulatedForm> simulated{};
 };
 
 }  // namespace pskit

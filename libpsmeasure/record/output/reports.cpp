@@ -58,6 +58,11 @@ Report blank_report(const Config& config, const Plan& plan) {
                    hash_of(config)};
   for (const MetricRequest& request : config.metrics)
     report.method.metrics.push_back(request.metric);
+  report.method.simulation.model = plan.simulator.model;
+  if (const CacheGeometry& caches = plan.simulated_caches; !caches.data.empty()) {
+    report.method.simulation.caches = describe(caches);
+    report.method.simulation.line_bytes = caches.line_bytes;
+  }
   report.caveats = plan.caveats;
   return report;
 }

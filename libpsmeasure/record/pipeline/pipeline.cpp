@@ -25,6 +25,13 @@ CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw
   return sample;
 }
 
+void Pipeline::add_counts(CompletedSample callers, std::span<CodeLocation> places,
+                          std::span<const uint64_t> values) {
+  for (CodeLocation& frame : callers.stack) modules_.date(frame, callers.time);
+  for (CodeLocation& place : places) modules_.date(place, callers.time);
+  tasks_.find(*callers.thread)->book.add_counts(callers, places, values, modules_);
+}
+
 Results Pipeline::results_of(TaskState& state, bool is_last) {
   if (!modules_snapshot_ || modules_snapshot_->version() != modules_.version()) {
     modules_snapshot_ = std::make_shared<const ModuleTable>(modules_);
@@ -35,6 +42,7 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
   results.sampled = tasks_.describe_sampling(state);
   results.samples = state.book.snapshot(is_last);
   results.modules = modules_snapshot_;
+  results.region_counts = state.region_counts;
   return results;
 }
 

@@ -50,6 +50,9 @@ class Pipeline : private ProcessTracker::Listener {
   // the end of the run.
   uint64_t add_first_thread(pid_t pid, pid_t tid);
   void add(const Record& record);
+  // As SampleBook::add_counts().
+  void add_counts(CompletedSample callers, std::span<CodeLocation> places,
+                  std::span<const uint64_t> values);
   CompletedSample complete(const Record& record, const SampleRecord& raw);
 
   ProcessTracker& processes() { return processes_; }

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,6 +40,10 @@ struct SampledEvent {
   LastPeriods last_periods;
 };
 
+// By node of the region memory, then by event: what a simulator counted there, without the regions
+// inside.
+using SimulatedCounts = std::map<uint64_t, std::vector<uint64_t>>;
+
 // What goes into the reports of the whole run, or of one task. Measuring changes none of it.
 struct Results {
   std::optional<Task> task;
@@ -46,6 +51,7 @@ struct Results {
   std::vector<SampledEvent> sampled;  // in a profile: one for each event of the plan
   BookedSamples samples;
   std::shared_ptr<const ModuleTable> modules;  // of those samples
+  SimulatedCounts region_counts;
   Caveats caveats;
   std::optional<std::string> incomplete;
 

@@ -44,14 +44,37 @@ void SampleBook::add(const CompletedSample& sample, const ModuleTable& modules) 
   Profile& profile = booked_.profile;
   // The timer's records come through memory that the program can overwrite.
   if (sample.event >= profile.columns.size()) return;
-  Labels labels{.region = profile.texts.intern(sample.region)};
+  profile.add({stack_of(sample, modules), labels_of(sample)}, sample.event, sample.weight);
+  ++booked_.interrupts;
+  keep_within_limits();
+}
+
+void SampleBook::add_counts(const CompletedSample& callers, std::span<const CodeLocation> places,
+                            std::span<const uint64_t> values, const ModuleTable& modules) {
+  const size_t columns = booked_.profile.columns.size();
+  const StackId caller = stack_of(callers, modules);
+  const LabelsId labels = labels_of(callers);
+  for (size_t place = 0; place < places.size(); ++place) {
+    const Sample sample{push(caller, places[place], modules), labels};
+    for (size_t column = 0; column < columns; ++column) {
+      if (const uint64_t value = values[place * columns + column])
+        booked_.profile.add(sample, column, value);
+    }
+  }
+  keep_within_limits();
+}
+
+LabelsId SampleBook::labels_of(const CompletedSample& sample) {
+  Labels labels{.region = booked_.profile.texts.intern(sample.region)};
   if (sample.thread) {
     labels.thread = key_from(sample.thread->serial);
     if (threads_.try_emplace(labels.thread, sample.thread).second) name(*sample.thread);
   }
-  profile.add({stack_of(sample, modules), profile.labels.intern(labels)}, sample.event,
-              sample.weight);
-  ++booked_.interrupts;
+  return booked_.profile.labels.intern(labels);
+}
+
+void SampleBook::keep_within_limits() {
+  Profile& profile = booked_.profile;
   if (!coarsener_.keep_within_limits(profile)) return;
   std::erase_if(threads_,
                 [&](const auto& thread) { return !profile.threads.contains(thread.first); });
@@ -67,12 +90,16 @@ StackId SampleBook::stack_of(const CompletedSample& sample, const ModuleTable& m
   Profile& profile = booked_.profile;
   if (sample.is_truncated && !truncated_) truncated_ = profile.marker(kTruncatedName);
   StackId stack = sample.is_truncated ? profile.push(0, *truncated_) : 0;
-  for (auto frame = sample.stack.rbegin(); frame != sample.stack.rend(); ++frame) {
-    const auto [module, is_new] = booked_.modules.try_emplace(frame->module);
-    if (is_new) module->second = profile.add_module(modules[frame->module]);
-    stack = profile.push(stack, profile.location_at(module->second, frame->offset));
-  }
+  for (auto frame = sample.stack.rbegin(); frame != sample.stack.rend(); ++frame)
+    stack = push(stack, *frame, modules);
   return stack;
+}
+
+StackId SampleBook::push(StackId caller, const CodeLocation& frame, const ModuleTable& modules) {
+  Profile& profile = booked_.profile;
+  const auto [module, is_new] = booked_.modules.try_emplace(frame.module);
+  if (is_new) module->second = profile.add_module(modules[frame.module]);
+  return profile.push(caller, profile.location_at(module->second, frame.offset));
 }
 
 void SampleBook::name(const TrackedThread& thread) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,12 +41,19 @@ class SampleBook {
   explicit SampleBook(Profile empty) : booked_{std::move(empty), {}} {}
 
   void add(const CompletedSample& sample, const ModuleTable& modules);
+  // Exact counts at `places`, which share the callers and labels of a sample that lacks its own
+  // code. `values` are by place, then by event.
+  void add_counts(const CompletedSample& callers, std::span<const CodeLocation> places,
+                  std::span<const uint64_t> values, const ModuleTable& modules);
   // With the latest names. It shares nothing with the book, so another thread may take it over. The
   // last one empties the book, which spares a copy.
   BookedSamples snapshot(bool is_last);
 
  private:
   StackId stack_of(const CompletedSample& sample, const ModuleTable& modules);
+  StackId push(StackId caller, const CodeLocation& frame, const ModuleTable& modules);
+  LabelsId labels_of(const CompletedSample& sample);
+  void keep_within_limits();
   void name(const TrackedThread& thread);
 
   BookedSamples booked_;

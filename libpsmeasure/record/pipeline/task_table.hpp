@@ -24,6 +24,8 @@ struct TaskState {
   std::vector<SampledEvent> sampled;
   std::vector<Reading> readings;  // by counter
   std::optional<ResourceUsage> usage;
+  bool has_counts = false;  // from a simulator, which keeps their totals in `readings`
+  SimulatedCounts region_counts;
 };
 
 // Divides a run's threads among its reports, as -f and -p ask.

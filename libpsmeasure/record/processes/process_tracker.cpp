@@ -236,7 +236,8 @@ void ProcessTracker::on(const Record& record, const ThreadName& renamed) {
   process.jit_module.reset();
   process.last_number_before_exec = process.next_number - 1;
   *process.identity = {process.identity->serial, record.pid, renamed.name};
-  read_arguments(process, record.time);
+  if (renamed.arguments.empty()) return read_arguments(process, record.time);
+  process.identity->set_arguments(renamed.arguments);
 }
 
 void ProcessTracker::on(const Record& record, const ThreadEnd& /*end*/) {

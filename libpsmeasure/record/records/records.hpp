@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "common/clock.hpp"
 #include "libpsmeasure/record/records/snapshot.hpp"
@@ -37,6 +38,7 @@ struct ThreadStart {
 struct ThreadName {
   std::string name;
   bool by_exec = false;
+  std::vector<std::string> arguments{};  // after an exec, where /proc would show another's
 };
 
 struct ThreadEnd {};

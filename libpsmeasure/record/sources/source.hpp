@@ -49,6 +49,8 @@ class Source {
   virtual std::vector<int> descriptors() const { return {}; }
   virtual std::optional<std::chrono::microseconds> interval() const { return std::nullopt; }
   virtual void service() {}
+  // How much it has counted so far, where that tells a waiting user anything.
+  virtual std::string progress() { return ""; }
 
   // In a split run: the tasks that have ended since the last call.
   virtual std::vector<Results> take_ended() { return {}; }

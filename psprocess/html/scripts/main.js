@@ -82,9 +82,15 @@ function reveal(main) {
   if (target && target.getBoundingClientRect().bottom > innerHeight) target.scrollIntoView({ block: "center" });
 }
 
+/** A simulation's demand misses say more than all its misses do. */
+function firstPart() {
+  const [first] = data.parts;
+  return (first.method.simulated && data.parts.find((part) => part.is_companion && part.profile?.samples)) || first;
+}
+
 /** @param {HTMLSelectElement} menu */
 function show(menu) {
-  const part = data.parts[Number(setting("part")) - 1] ?? data.parts[0];
+  const part = data.parts[Number(setting("part")) - 1] ?? firstPart();
   menu.selectedIndex = data.parts.indexOf(part);
   const views = viewsOf(part);
   const wanted = setting("view") || (data.first_view === "overview" ? "" : data.first_view);

@@ -33,6 +33,7 @@ interface Part {
     incomplete: string | null;
     annotation: string;
   };
+  is_companion?: boolean;
   machine: [string, string][];
   method: {
     engine: string;

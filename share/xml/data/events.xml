@@ -14,7 +14,10 @@
               amd-zen  zen1 zen2 zen3 zen4 zen5 (and 6)
               arm      neoverse-n1 neoverse-v1 neoverse-n2 (and V2, N3, V3)
     caveat  how it departs from the description; the report says so
-  simulate  a sum of callgrind's counters; cache-level is the level that its last cache stands for
+  simulate  a sum of a simulator's counters; the first that it has is used. Ir is instructions, Dr and Dw
+            reads and writes, Fd and Fs double and single operations; Bc, Bu and Bi conditional,
+            unconditional and indirect branches, Bcm and Bim those mispredicted. At level 2, I2mr, D2mr
+            and D2mw are the fetches, reads and writes that miss, and D2md the demand misses.
 -->
 <events>
   <event name="PAPI_TOT_CYC" description="Total cycles" perf="cycles cpu-cycles">
@@ -55,7 +58,8 @@
   <event name="PAPI_BR_INS" description="Branch instructions" perf="branches branch-instructions">
     <try cpu="arm">r21</try>
     <try>branches</try>
-    <simulate caveat="the simulator sees conditional and indirect branches, but no returns, direct calls or direct jumps.">Bc + Bi</simulate>
+    <simulate>Bc + Bu</simulate>
+    <simulate caveat="callgrind sees conditional and indirect branches, but no returns, direct calls or direct jumps.">Bc + Bi</simulate>
   </event>
   <event name="PAPI_BR_CN" description="Conditional branches">
     <try cpu="intel">BR_INST_RETIRED:COND</try>
@@ -64,7 +68,9 @@
     <try cpu="icelake+">r11c4</try>
     <simulate>Bc</simulate>
   </event>
-  <event name="PAPI_BR_UCN" description="Unconditional branches"/>
+  <event name="PAPI_BR_UCN" description="Unconditional branches">
+    <simulate>Bu</simulate>
+  </event>
   <event name="PAPI_BR_TKN" description="Conditional branches taken"/>
   <event name="PAPI_BR_NTK" description="Conditional branches not taken"/>
   <event name="PAPI_BR_MSP" description="Mispredicted branches" perf="branch-misses">
@@ -130,11 +136,11 @@
     <try cpu="amd-zen">r0864</try>
     <try cpu="arm">r17</try>
     <try cpu="haswell+">r3f24 - r2424</try>
-    <simulate cache-level="2">DLmr + DLmw</simulate>
+    <simulate>D2mr + D2mw</simulate>
   </event>
   <event name="PAPI_L2_DCH" description="Level 2 data cache hits">
     <try cpu="amd-zen">rf064</try>
-    <simulate cache-level="2">D1mr + D1mw - DLmr - DLmw</simulate>
+    <simulate>D1mr + D1mw - D2mr - D2mw</simulate>
   </event>
   <event name="PAPI_L2_DCA" description="Level 2 data cache accesses">
     <try cpu="amd-zen">rf864</try>
@@ -152,10 +158,10 @@
     <try cpu="intel">L2_RQSTS:CODE_RD_MISS</try>
     <try cpu="amd-zen">r0164</try>
     <try cpu="haswell+">r2424</try>
-    <simulate cache-level="2">ILmr</simulate>
+    <simulate>I2mr</simulate>
   </event>
   <event name="PAPI_L2_ICH" description="Level 2 instruction cache hits">
-    <simulate cache-level="2">I1mr - ILmr</simulate>
+    <simulate>I1mr - I2mr</simulate>
   </event>
   <event name="PAPI_L2_ICA" description="Level 2 instruction cache accesses">
     <simulate>I1mr</simulate>
@@ -165,7 +171,7 @@
   <event name="PAPI_L2_TCM" description="Level 2 cache misses" nearest="PAPI_L2_DCM">
     <try cpu="intel" needs-cache-level="3">cache-references</try>
     <try cpu="amd-zen">r0964</try>
-    <simulate cache-level="2">ILmr + DLmr + DLmw</simulate>
+    <simulate>I2mr + D2mr + D2mw</simulate>
   </event>
   <event name="PAPI_L2_TCH" description="Level 2 cache hits"/>
   <event name="PAPI_L2_TCA" description="Level 2 cache accesses" nearest="PAPI_L2_DCA">
@@ -177,20 +183,20 @@
   <event name="PAPI_L2_TCR" description="Level 2 cache reads"/>
   <event name="PAPI_L2_TCW" description="Level 2 cache writes"/>
   <event name="PAPI_L2_LDM" description="Loads that miss the level 2 cache">
-    <simulate cache-level="2">DLmr</simulate>
+    <simulate>D2mr</simulate>
   </event>
   <event name="PAPI_L2_STM" description="Stores that miss the level 2 cache">
-    <simulate cache-level="2">DLmw</simulate>
+    <simulate>D2mw</simulate>
   </event>
   <event name="PAPI_L3_DCM" description="Level 3 data cache misses" nearest="PAPI_L3_TCM">
-    <simulate cache-level="3">DLmr + DLmw</simulate>
+    <simulate>D3mr + D3mw</simulate>
   </event>
   <event name="PAPI_L3_DCH" description="Level 3 data cache hits"/>
   <event name="PAPI_L3_DCA" description="Level 3 data cache accesses"/>
   <event name="PAPI_L3_DCR" description="Level 3 data cache reads"/>
   <event name="PAPI_L3_DCW" description="Level 3 data cache writes"/>
   <event name="PAPI_L3_ICM" description="Level 3 instruction cache misses">
-    <simulate cache-level="3">ILmr</simulate>
+    <simulate>I3mr</simulate>
   </event>
   <event name="PAPI_L3_ICH" description="Level 3 instruction cache hits"/>
   <event name="PAPI_L3_ICA" description="Level 3 instruction cache accesses"/>
@@ -199,7 +205,7 @@
   <event name="PAPI_L3_TCM" description="Level 3 cache misses">
     <try cpu="intel" needs-cache-level="3">cache-misses</try>
     <try cpu="arm">r2a</try>
-    <simulate cache-level="3">ILmr + DLmr + DLmw</simulate>
+    <simulate>I3mr + D3mr + D3mw</simulate>
   </event>
   <event name="PAPI_L3_TCH" description="Level 3 cache hits"/>
   <event name="PAPI_L3_TCA" description="Level 3 cache accesses">
@@ -209,10 +215,10 @@
   <event name="PAPI_L3_TCR" description="Level 3 cache reads"/>
   <event name="PAPI_L3_TCW" description="Level 3 cache writes"/>
   <event name="PAPI_L3_LDM" description="Loads that miss the level 3 cache">
-    <simulate cache-level="3">DLmr</simulate>
+    <simulate>D3mr</simulate>
   </event>
   <event name="PAPI_L3_STM" description="Stores that miss the level 3 cache">
-    <simulate cache-level="3">DLmw</simulate>
+    <simulate>D3mw</simulate>
   </event>
   <event name="l1-demand-misses" description="Loads that miss level 1 and were not prefetched" nearest="PAPI_L1_DCM">
     <try cpu="intel">MEM_LOAD_RETIRED:L1_MISS</try>
@@ -222,6 +228,7 @@
     <try cpu="zen4+" caveat="this CPU counts the misses of stores too.">rdf43</try>
     <try cpu="arm">r39</try>
     <try cpu="neoverse-n1" caveat="this CPU may count its level 1 prefetches too.">r42</try>
+    <simulate>D1md</simulate>
   </event>
   <event name="l2-demand-misses" description="Loads that miss level 2 and were not prefetched" nearest="PAPI_L2_DCM">
     <try cpu="intel">MEM_LOAD_RETIRED:L2_MISS</try>
@@ -231,6 +238,7 @@
     <try cpu="zen4+" caveat="this CPU counts the misses of stores too.">rde43</try>
     <try cpu="arm">r4009</try>
     <try cpu="neoverse-n1+" caveat="this CPU may count its level 1 prefetches too.">r52</try>
+    <simulate>D2md</simulate>
   </event>
   <event name="l3-demand-misses" description="Loads that miss level 3 and were not prefetched" nearest="PAPI_L3_TCM">
     <try cpu="intel">MEM_LOAD_RETIRED:L3_MISS</try>
@@ -239,6 +247,7 @@
     <try cpu="zen3" caveat="this CPU counts the misses of stores too.">r5c43</try>
     <try cpu="zen4+" caveat="this CPU counts the misses of stores too.">rdc43</try>
     <try cpu="arm">r400b</try>
+    <simulate>D3md</simulate>
   </event>
   <event name="l2-accesses" description="Level 2 cache accesses, with prefetches">
     <try cpu="intel">L2_RQSTS:REFERENCES</try>
@@ -254,7 +263,7 @@
     <try cpu="zen1 zen2 zen3 zen4">r0964 + rff71 + rff72</try>
     <try cpu="zen5+">r0964 + r1f71 + r1f72</try>
     <try cpu="arm" caveat="whether prefetches are included depends on the Arm core.">r17</try>
-    <simulate cache-level="2">ILmr + DLmr + DLmw</simulate>
+    <simulate>I2mr + D2mr + D2mw</simulate>
   </event>
   <event name="PAPI_PRF_DM" description="Data prefetches that miss the cache"/>
   <event name="PAPI_CA_SNP" description="Snoop requests"/>
@@ -317,6 +326,7 @@
     <try cpu="zen4">r1f03</try>
     <try cpu="neoverse-v1" caveat="this CPU also counts those that were speculated and then dropped.">r80c1 + 2 * r80c0</try>
     <try cpu="neoverse-n2" caveat="this CPU also counts those that were speculated and then dropped.">r80c1 + r80c0</try>
+    <simulate>Fd + Fs</simulate>
   </event>
   <event name="PAPI_DP_OPS" description="Double-precision operations, with each element of a vector counted">
     <try cpu="intel">
@@ -329,6 +339,7 @@
     <try cpu="broadwell">r01c7 + 2 * r04c7 + 4 * r10c7</try>
     <try cpu="zen1">rf003</try>
     <try cpu="zen5">r8f03 + raf03</try>
+    <simulate>Fd</simulate>
   </event>
   <event name="PAPI_SP_OPS" description="Single-precision operations, with each element of a vector counted">
     <try cpu="intel">
@@ -341,5 +352,6 @@
     <try cpu="broadwell">r02c7 + 4 * r08c7 + 8 * r20c7</try>
     <try cpu="zen1">r0f03</try>
     <try cpu="zen5">r4f03 + r6f03</try>
+    <simulate>Fs</simulate>
   </event>
 </events>

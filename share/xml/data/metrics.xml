@@ -206,6 +206,20 @@
     <formula>PAPI_FP_OPS / wallsecs / 1e6</formula>
     <formula>(PAPI_DP_OPS + PAPI_SP_OPS) / wallsecs / 1e6</formula>
   </metric>
+  <metric name="gflops" description="GFLOP/s, by CPU time" min="0">
+    <meaning>Billions of floating-point operations a second, on one core.</meaning>
+    <formula>PAPI_FP_OPS / cpusecs / 1e9</formula>
+    <formula>(PAPI_DP_OPS + PAPI_SP_OPS) / cpusecs / 1e9</formula>
+  </metric>
+  <metric name="memory_bandwidth" description="Bandwidth from memory, GB per CPU second" min="0">
+    <meaning>What the misses of level 3 pulled in, on one core. Lines written back are not counted.</meaning>
+    <formula>PAPI_L3_TCM * l3cacheline / cpusecs / 1e9</formula>
+  </metric>
+  <metric name="flops_per_byte" description="Floating-point operations per byte from memory" min="0">
+    <meaning>Arithmetic intensity. Below a few, memory limits the speed before arithmetic does.</meaning>
+    <formula>PAPI_FP_OPS / (PAPI_L3_TCM * l3cacheline)</formula>
+    <formula>(PAPI_DP_OPS + PAPI_SP_OPS) / (PAPI_L3_TCM * l3cacheline)</formula>
+  </metric>
   <metric name="mips_cpu" description="MIPS, by CPU time" min="0">
     <meaning>Millions of instructions a second.</meaning>
     <formula>PAPI_TOT_INS / cpusecs / 1e6</formula>

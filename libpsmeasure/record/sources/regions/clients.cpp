@@ -168,7 +168,8 @@ std::string Clients::region_of(layout::Offset node) {
   return entry->second;
 }
 
-void Clients::add_to(Report& report, const Threads& threads, bool has_ended) const {
+void Clients::add_to(Report& report, const Threads& threads, bool has_ended,
+                     const SimulatedCounts& simulated) const {
   if (!memory_ || (!has_any() && memory_->header().is_full == 0)) return;
   Findings found;
   CallSums calls;
@@ -187,7 +188,7 @@ void Clients::add_to(Report& report, const Threads& threads, bool has_ended) con
       if (!number) number = ++last_numbers[id.first];
       const RegionTree tree(*memory_, *thread);
       if (!calls.add(*memory_, *thread) || tree.is_damaged()) is_damaged_ = true;
-      std::vector<Region> regions = tree.regions(events_, simulated_, found.absent);
+      std::vector<Region> regions = tree.regions(events_, simulated, found.absent);
       if (!regions.empty()) found.regions.push_back({id.first, *number, std::move(regions)});
       add_amount(CaveatKind::kRefusedMarks, thread->refused_marks.get());
       add_amount(CaveatKind::kMissedCalls, thread->missed_calls.get());

@@ -25,8 +25,7 @@ inline constexpr std::chrono::milliseconds kLogInterval{10};
 
 // The threads that use libpshwpc during a run: it reads their region memory, and puts what they
 // recorded into reports. psrun has one, and so does the library where it runs alone. For one thread
-// at a time, except that another may be in add_to() for as long as no counts are being
-// set_simulated().
+// at a time, except that another may be in add_to().
 class Clients : public RegionLog {
  public:
   using Id = std::pair<pid_t, pid_t>;  // process and thread
@@ -49,14 +48,12 @@ class Clients : public RegionLog {
   void number_thread(const TrackedThread& thread, uint64_t time) override;
   void release_log(const TrackedThread& thread, uint64_t time) override;
   std::string region_of(layout::Offset node);
-  void set_simulated(layout::Offset node, std::vector<uint64_t> counts) {
-    simulated_[node] = std::move(counts);
-  }
 
   // Those of `task`, or all.
   Threads threads_of(const std::optional<Task>& task);
   // The regions and calls of these threads, as they stand now.
-  void add_to(Report& report, const Threads& threads, bool has_ended) const;
+  void add_to(Report& report, const Threads& threads, bool has_ended,
+              const SimulatedCounts& simulated = {}) const;
   // So that a later task with the same id does not get them too.
   void forget(const Task& task);
 
@@ -74,7 +71,6 @@ class Clients : public RegionLog {
   std::set<layout::Offset> seen_;
   std::deque<const layout::Thread*> ending_;  // those that may yet write to their logs
   std::unordered_map<layout::Offset, std::string> paths_;
-  SimulatedCounts simulated_;
   mutable std::atomic<bool> is_damaged_ = false;
 };
 

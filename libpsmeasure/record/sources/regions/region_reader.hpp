@@ -4,13 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "libpsmeasure/record/pipeline/results.hpp"
 #include "libpsmeasure/record/sources/regions/region_memory.hpp"
 #include "libpsmeasure/record/sources/regions/thread_events.hpp"
 
 namespace pskit {
-
-// By node, then by event: what the simulator counted there, without the regions inside.
-using SimulatedCounts = std::map<layout::Offset, std::vector<uint64_t>>;
 
 // A copy of one thread's regions as they stand. Nothing on the region memory is trusted.
 class RegionTree {

@@ -46,7 +46,7 @@ std::vector<PlannedEvent> ThreadEvents::events_of(Counting counting) const {
 
 ThreadEvents::ThreadEvents(const Plan& plan, const std::vector<CorePmu>& pmus)
     : events_(plan.events),
-      simulator_(plan.simulator),
+      simulator_(plan.simulator.name),
       countings_(countings_of(plan)),
       layout_(events_of(Counting::kPerf), pmus) {
   for (auto counting = countings_.begin(); counting != countings_.end(); ++counting) {

@@ -10,6 +10,7 @@
 
 #include "common/environment.hpp"
 #include "common/error.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
 
@@ -109,8 +110,9 @@ void DumpDirectory::read_file_named(const std::string& name) {
   const std::string file = path_ + "/" + name;
   Process& owner = process(*pid);
   if (parts[0] == "log") {
-    if (auto failure = explain_valgrind_log(read_system_file(file)))
-      owner.failure = std::move(failure);
+    const std::string log = read_system_file(file);
+    if (auto failure = explain_valgrind_log(log)) owner.failure = std::move(failure);
+    append(owner.changes, changes_in_valgrind_log(log));
     return;
   }
   std::ifstream stream(file);

@@ -43,6 +43,7 @@ class DumpDirectory {
     bool has_ended = false;
     bool has_dump = false;
     std::optional<std::string> failure{};
+    std::vector<std::string> changes{};  // in what it does, from what it would do alone
   };
   // Unless kept by process, all counts are in the totals of pid 0.
   std::map<pid_t, Process>& processes() { return processes_; }

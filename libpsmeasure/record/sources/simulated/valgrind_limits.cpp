@@ -9,7 +9,10 @@
 #include <filesystem>
 
 #include "common/error.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/plan/simulator.hpp"
+#include "libpsmeasure/record/sources/simulated/channel.h"
 #include "libpsmeasure/system/elf_file.hpp"
 
 namespace pskit {
@@ -21,6 +24,34 @@ constexpr auto kAvx512Cpus = std::to_array<std::string_view>(
      "graniterapids", "diamondrapids", "znver4", "znver5"});
 constexpr auto kSveCpus = std::to_array<std::string_view>(
     {"a64fx", "neoverse-v", "neoverse-n2", "neoverse-n3", "neoverse-512tvb", "grace", "armv9"});
+
+#ifdef __aarch64__
+constexpr std::string_view kWideVectors = "SVE";
+#else
+constexpr std::string_view kWideVectors = "AVX-512";
+#endif
+
+constexpr std::string_view kUnflushed =
+    "The program asks for denormal numbers to be taken as zero, as -ffast-math does. Valgrind "
+    "keeps them, so its results may differ.";
+// What the log says, and what that means.
+constexpr auto kChanges = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {PSKIT_LOG_LONG_DOUBLE,
+     "The program computes in long double, which has only 64 bits under Valgrind, so its results "
+     "may differ."},
+    {PSKIT_LOG_ROUNDING,
+     "The program sets a rounding mode, which Valgrind's arithmetic ignores, so its results may "
+     "differ."},
+    {"mxcsr.fz", kUnflushed},
+    {"mxcsr.daz", kUnflushed},
+    {"Unmasking",
+     "The program asks for floating-point exceptions to trap, and under Valgrind none does."},
+    {PSKIT_LOG_RENAMED,
+     "A program was started under another name, but Valgrind gives it its path as argv[0]."},
+    {"Stack overflow in thread",
+     "The program overflowed its stack, which under Valgrind cannot grow past the `ulimit -s` with "
+     "which it was started."},
+});
 
 // The note that `ld -z x86-64-v4` and `gcc -mneeded` write.
 bool needs_x86_64_v4(std::string_view notes) {
@@ -103,12 +134,14 @@ bool copy_without_clang_dwarf(const std::string& executable, const std::string& 
 }
 
 std::optional<std::string> explain_valgrind_log(std::string_view log) {
-  if (contains(log, "Unrecognised instruction")) {
+  constexpr std::string_view kUndecoded = "Unrecognised instruction at address ";
+  if (contains(log, kUndecoded)) {
+    const size_t address = log.find(kUndecoded) + kUndecoded.size();
     return fmt::format(
-        "Valgrind stopped the program {} on an instruction that it cannot run, most likely AVX-512 "
-        "or SVE. "
-        "Build without those (-mno-avx512f, or -march=armv8-a) to simulate.",
-        line_after(log, "Unrecognised instruction"));
+        "Valgrind stopped the program at {}, on an instruction that it cannot run, most likely "
+        "{}: {}.",
+        log.substr(address, log.find_first_of(".\n", address) - address), kWideVectors,
+        rebuild_advice(kWideVectors));
   }
   if (contains(log, "debuginfo reader: Possibly corrupted")) {
     return fmt::format(
@@ -118,12 +151,36 @@ std::optional<std::string> explain_valgrind_log(std::string_view log) {
   }
   if (contains(log, "Can't execute setuid"))
     return "Valgrind cannot run a setuid program, and the program tried to start one.";
+  if (contains(log, "Max number of threads is too low")) {
+    return "the program has more threads at once than Valgrind has room for; raise the limit, as "
+           "in VALGRIND_OPTS=--max-threads=5000.";
+  }
+  if (contains(log, PSKIT_LOG_32_BIT)) {
+    return "a process started a 32-bit program, which ran without being simulated; set "
+           "PS_HWPC_SIMULATOR=callgrind to include it.";
+  }
   if (contains(log, "Valgrind's memory management: out of memory"))
     return "Valgrind ran out of memory; use a smaller input.";
   if (contains(log, "the 'impossible' happened") || contains(log, "Assertion '")) {
     return "Valgrind crashed; a newer Valgrind may run this program.";
   }
   return std::nullopt;
+}
+
+std::vector<std::string> changes_in_valgrind_log(std::string_view log) {
+  std::vector<std::string> changes;
+  constexpr std::string_view kUnknownCall = "-linux syscall: ";
+  for (size_t at = 0; (at = log.find(kUnknownCall, at)) != std::string_view::npos;) {
+    at += kUnknownCall.size();
+    add_once(changes, fmt::format("Valgrind does not know system call {}, and made it fail with "
+                                  "ENOSYS, so the program may have run other code than it does "
+                                  "alone. A newer Valgrind may know it.",
+                                  log.substr(at, log.find_first_not_of("0123456789", at) - at)));
+  }
+  for (const auto& [marker, sentence] : kChanges) {
+    if (contains(log, marker)) add_once(changes, std::string(sentence));
+  }
+  return changes;
 }
 
 }  // namespace pskit

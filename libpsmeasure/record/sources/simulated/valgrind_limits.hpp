@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pskit {
 
@@ -19,5 +20,7 @@ bool copy_without_clang_dwarf(const std::string& executable, const std::string& 
 
 // The cause and fix of a failure that Valgrind's log shows.
 std::optional<std::string> explain_valgrind_log(std::string_view log);
+// A sentence for each way in which the log shows the program to have run otherwise than alone.
+std::vector<std::string> changes_in_valgrind_log(std::string_view log);
 
 }  // namespace pskit

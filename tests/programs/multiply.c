@@ -1,0 +1,23 @@
+/* Multiplies two matrices of 96 by 96, in 2 * 96^3 = 1,769,472 operations. A compiler can make
+ * vectors of the inner loop. With -fopenmp, threads share the rows. */
+#ifndef REAL
+#define REAL double
+#endif
+
+enum { kOrder = 96 };
+REAL a[kOrder][kOrder], b[kOrder][kOrder], c[kOrder][kOrder];
+
+__attribute__((noinline)) static void multiply(void) {
+#pragma omp parallel for num_threads(3)
+  for (int i = 0; i < kOrder; ++i) {
+    for (int k = 0; k < kOrder; ++k) {
+      for (int j = 0; j < kOrder; ++j) c[i][j] += a[i][k] * b[k][j];
+    }
+  }
+}
+
+int main(int count, char** arguments) {
+  (void)arguments;
+  for (int round = 0; round < (count > 1 ? 20 : 1); ++round) multiply();
+  return 0;
+}
