@@ -6,8 +6,7 @@ AC_DEFUN([PSKIT_SIMULATOR], [
   AC_ARG_VAR([VALGRIND_PRELOAD], [the file vgpreload_core-PLATFORM.so of the Valgrind to build with])
   AC_MSG_CHECKING([for Valgrind's tool libraries])
   pskit_simulator=no
-  AS_IF([test "$enable_simulator" != no && $PKG_CONFIG --exists 'valgrind >= 3.16'], [
-    VALGRIND_VERSION=$($PKG_CONFIG --modversion valgrind)
+  AS_IF([test "$enable_simulator" != no && $PKG_CONFIG --exists 'valgrind >= 3.19'], [
     VALGRIND_ARCH=$($PKG_CONFIG --variable=arch valgrind)
     VALGRIND_ADDRESS=$($PKG_CONFIG --variable=valt_load_address valgrind)
     VALGRIND_CFLAGS=$($PKG_CONFIG --cflags-only-I valgrind | sed 's/\(^\| \)-I/ -isystem /g')
@@ -22,14 +21,11 @@ AC_DEFUN([PSKIT_SIMULATOR], [
     done
     AS_CASE([$host_cpu:$VALGRIND_ARCH], [x86_64:amd64 | aarch64:arm64], [
       AS_IF([test -f "$VALGRIND_PRELOAD" && test -f "$pskit_folder/libcoregrind-$pskit_platform.a"],
-        [pskit_simulator=$VALGRIND_VERSION])])])
+        [pskit_simulator=$($PKG_CONFIG --modversion valgrind)])])])
   AC_MSG_RESULT([$pskit_simulator])
-  AS_IF([test "$pskit_simulator" != no],
-    [AC_DEFINE_UNQUOTED([PSKIT_VALGRIND_VERSION], ["$VALGRIND_VERSION"], [The simulator's core.])],
-    [test "$enable_simulator" = yes],
-    [AC_MSG_ERROR([the simulator needs Valgrind 3.16 or later, with its tool libraries])],
-    [test "$enable_simulator" != no],
-    [AC_MSG_WARN([psrun will simulate with callgrind, which is slower and models less])])
+  AS_CASE([$pskit_simulator:$enable_simulator],
+    [no:yes], [AC_MSG_ERROR([the simulator needs Valgrind 3.19 or later, with its tool libraries])],
+    [no:], [AC_MSG_WARN([psrun will simulate with callgrind, which is slower and models less])])
   AC_SUBST([VALGRIND_ARCH])
   AC_SUBST([VALGRIND_ADDRESS])
   AC_SUBST([VALGRIND_CFLAGS])

@@ -16,7 +16,7 @@ simulator_objects += simulator/tool/replay-avx2.o
 endif
 simulator_compile = $(MKDIR_P) $(@D) && $(CC) -std=gnu17 -O2 -g $(WARNING_FLAGS) -I$(srcdir)
 simulator_tool_flags = $(VALGRIND_CFLAGS) -DVGO_linux=1 -DVGA_$(VALGRIND_ARCH)=1 \
-  -DVGP_$(VALGRIND_ARCH)_linux=1 -DVGPV_$(VALGRIND_ARCH)_linux_vanilla=1 -Wno-unused-parameter \
+  -DVGP_$(VALGRIND_ARCH)_linux=1 -DVGPV_$(VALGRIND_ARCH)_linux_vanilla=1 \
   -fno-strict-aliasing -fno-builtin -fno-stack-protector -fno-pie -fno-sanitize=all -U_FORTIFY_SOURCE
 
 simulator/tool/%.o: $(srcdir)/simulator/tool/%.c $(simulator_headers)

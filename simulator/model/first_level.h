@@ -1,6 +1,6 @@
-/* The two caches of level 1. They evict as a CacheLevel does, but nearly all accesses are hits here,
- * so they are laid out for those: a line stays in its way, a hint leads straight to it, and a hit
- * only stamps the way with the time. */
+/* The two caches of level 1. They evict as a CacheLevel does, but nearly all accesses are hits
+ * here, so they are laid out for those: a line stays in its way, a hint leads straight to it, and a
+ * hit only stamps the way with the time. */
 #ifndef PSKIT_SIMULATOR_FIRST_LEVEL_H
 #define PSKIT_SIMULATOR_FIRST_LEVEL_H
 
@@ -64,7 +64,8 @@ static inline void keep_time_small(struct FirstLevel* level) {
 HOT uint64_t key_of(uint64_t first, uint64_t last) { return first + last; }
 
 /* False says nothing: the hint may be stale, or another line's. */
-HOT bool hits_by_hint(const struct FirstLevel* level, uint64_t first, uint64_t last, uint32_t time) {
+HOT bool hits_by_hint(const struct FirstLevel* level, uint64_t first, uint64_t last,
+                      uint32_t time) {
   const size_t way = level->hints[last % kHints];
   if (RARELY(level->keys[way] != key_of(first, last))) return false;
   level->stamps[way] = time;
@@ -105,7 +106,9 @@ __attribute__((target("avx2"))) HOT size_t way_for_with_avx2(const CacheLine* li
 
 /* Makes a marked line the latest of its set, in cache 0 or 1. Returns whether it was there. */
 HOT bool touch_first_level(const struct FirstLevel* level, unsigned cache, uint64_t marked,
-                           uint32_t time, size_t (*way_for)(const CacheLine*, const uint32_t*, size_t, CacheLine)) {
+                           uint32_t time,
+                           size_t (*way_for)(const CacheLine*, const uint32_t*, size_t,
+                                             CacheLine)) {
   const struct CacheLevel shape = cache == 0 ? level->shapes[0] : level->shapes[1];
   const CacheLine line = (CacheLine)marked;
   size_t way = cache * level->data_ways + set_of(&shape, line) * shape.room;

@@ -142,13 +142,11 @@ static void add_fetch(struct Block* block) {
 }
 
 static struct InstructionKind kind_of_instruction(Addr address, unsigned length) {
-  /* NOLINTBEGIN(performance-no-int-to-ptr): the program shares this address space */
 #ifdef VGA_amd64
   return classify_x86((const uint8_t*)address, length);
 #else
   return classify_aarch64(length == sizeof(uint32_t) ? *(const uint32_t*)address : 0);
 #endif
-  /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
 static void add_instruction(struct Block* block, Addr address, unsigned length) {
@@ -288,7 +286,7 @@ static void add_last_jump(struct Block* block) {
 }
 
 /* Valgrind's arithmetic on x86-64 always rounds to the nearest. */
-static void watch_rounding(struct Block* block, const IRStmt* statement) {
+static void watch_rounding(UNUSED struct Block* block, UNUSED const IRStmt* statement) {
 #ifdef VGA_amd64
   if (statement->tag == Ist_Put &&
       statement->Ist.Put.offset == offsetof(VexGuestAMD64State, guest_SSEROUND))
@@ -296,9 +294,9 @@ static void watch_rounding(struct Block* block, const IRStmt* statement) {
 #endif
 }
 
-IRSB* instrument(VgCallbackClosure* closure, IRSB* original, const VexGuestLayout* layout,
-                 const VexGuestExtents* extents, const VexArchInfo* host, IRType guest_word,
-                 IRType host_word) {
+IRSB* instrument(UNUSED VgCallbackClosure* closure, IRSB* original, const VexGuestLayout* layout,
+                 const VexGuestExtents* extents, UNUSED const VexArchInfo* host,
+                 UNUSED IRType guest_word, UNUSED IRType host_word) {
   struct Block block = {.out = deepCopyIRSBExceptStmts(original), .layout = layout};
   enter_code_at(extents->base[0]);
   Int next = 0;

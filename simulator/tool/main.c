@@ -10,22 +10,19 @@
 #include <pub_tool_libcfile.h>
 #include <pub_tool_libcproc.h>
 
-/* NOLINTBEGIN(performance-no-int-to-ptr): the program's pointers come as words */
-
 enum { kBlocksBetweenLooks = 100000, kFirstWaitMs = 50, kLongestWaitMs = 1000 };
 
 /* The linker puts this in place of the core's reader of symbols and DWARF. psprocess names the
  * addresses, so reading them here would only take time, abort on what it does not know, and ask
  * debuginfod servers. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 ULong __wrap_vgPlain_di_notify_mmap(void) { return 0; }
 
-static void start_running(ThreadId id, ULong blocks) {
+static void start_running(ThreadId id, UNUSED ULong blocks) {
   switch_to_thread(id);
   start_trace(id);
 }
 
-static void stop_running(ThreadId id, ULong blocks) {
+static void stop_running(UNUSED ThreadId id, ULong blocks) {
   static ULong next_look;
   static UInt next_sending = kFirstWaitMs;
   static bool has_told_of_rounding;
@@ -63,14 +60,15 @@ static bool may_end_or_sleep(UInt call) {
          call == __NR_nanosleep || call == __NR_clock_nanosleep || call == __NR_rt_sigsuspend;
 }
 
-static void before_system_call(ThreadId id, UInt call, UWord* arguments, UInt count) {
+static void before_system_call(UNUSED ThreadId id, UInt call, UWord* arguments, UNUSED UInt count) {
   if (call == __NR_execve) check_own_name(arguments[0], arguments[1]);
   if (may_end_or_sleep(call)) send_tallies();
 }
 
 /* Valgrind keeps a new limit on the stack to itself, so `ulimit -s` in a script would do nothing.
  */
-static void after_system_call(ThreadId id, UInt call, UWord* arguments, UInt count, SysRes result) {
+static void after_system_call(UNUSED ThreadId id, UInt call, UWord* arguments, UNUSED UInt count,
+                              SysRes result) {
   if (call == __NR_prlimit64 && arguments[0] == 0) {
     ++arguments;
   } else if (call != __NR_setrlimit) {
@@ -83,7 +81,7 @@ static void after_system_call(ThreadId id, UInt call, UWord* arguments, UInt cou
 }
 
 /* libpshwpc marks a change of region as it does for callgrind, with the label "pskit FROM TO". */
-static Bool on_client_request(ThreadId id, UWord* arguments, UWord* result) {
+static Bool on_client_request(UNUSED ThreadId id, UWord* arguments, UWord* result) {
   if (arguments[0] != VG_USERREQ__DUMP_STATS_AT || !is_readable(arguments[1], 1)) return False;
   const HChar* label = (const HChar*)arguments[1];
   if (VG_(strncmp)(label, "pskit ", VG_(strlen)("pskit ")) != 0) return False;
@@ -94,15 +92,13 @@ static Bool on_client_request(ThreadId id, UWord* arguments, UWord* result) {
   return True;
 }
 
-/* NOLINTEND(performance-no-int-to-ptr) */
-
-static void before_signal(ThreadId id, Int signal, Bool is_on_other_stack) {
+static void before_signal(ThreadId id, UNUSED Int signal, UNUSED Bool is_on_other_stack) {
   switch_to_thread(id);
   enter_code_at(VG_(get_IP)(id));
   enter_signal_handler(site_at(VG_(get_IP)(id), kSiteCall, 1, 0), VG_(get_SP)(id));
 }
 
-static void after_signal(ThreadId id, Int signal) {
+static void after_signal(ThreadId id, UNUSED Int signal) {
   switch_to_thread(id);
   leave_signal_handler();
 }
@@ -116,7 +112,7 @@ static void after_options(void) {
   VG_(track_post_deliver_signal)(after_signal);
 }
 
-static void finish(Int status) { end_process(); }
+static void finish(UNUSED Int status) { end_process(); }
 
 static void print_usage(void) { VG_(printf)("    only psrun starts this tool\n"); }
 

@@ -21,6 +21,8 @@
 #include "simulator/model/first_level.h"
 #include "simulator/model/prefetcher.h"
 
+#define UNUSED __attribute__((unused))
+
 /* options.c */
 
 enum { kDataCache, kInstructionCache, kSecondCache, kThirdCache, kCaches };

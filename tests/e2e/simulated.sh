@@ -133,13 +133,14 @@ test_each_thread_has_its_counts() {
     '[300000,200000,100000]'
 }
 
+has_the_loop() { kill -USR1 "$1" && [ "$(stack_count '^spin$')" = 100000 ]; }
+
 test_a_signal_gives_a_checkpoint_and_sigkill_a_report() {
   need_own_simulator
   compile_cases
   psrun --engine simulated -S USR1 -e PAPI_BR_CN -t 1 -o out.xml ./simulated_cases wait >pid 2>err &
   wait_until test -s pid
-  has_the_loop() { kill -USR1 $! && [ "$(stack_count '^spin$')" = 100000 ]; }
-  wait_until has_the_loop
+  wait_until has_the_loop $!
   expect_in out.xml checkpoint
   kill -KILL "$(cat pid)"
   wait $! || true
@@ -174,7 +175,7 @@ test_what_valgrind_changes_is_said_when_it_applies() {
   need_x86 'the rest'
   expect_in err 'long double'
   expect_in err 'rounding mode'
-  compile_cases -ffast-math
+  compile simulated_cases -ffast-math -lm
   simulate -e PAPI_TOT_INS ./simulated_cases 2>err
   expect_in err denormal
 }
@@ -227,8 +228,7 @@ test_progress_goes_to_the_title_and_leaves_the_output_whole() {
   compile_cases
   TERM=xterm script -qefc 'psrun --engine simulated -e PAPI_BR_CN -o out.xml ./simulated_cases half-a-line' screen \
     </dev/null >/dev/null &
-  has_progress() { grep -qa 'begun, .*simulating simulated_cases, [0-9]* s' screen; }
-  wait_until has_progress
+  wait_until grep -qa 'begun, .*simulating simulated_cases, [0-9]* s' screen
   touch stop
   wait $!
   sed 's/\x1b][^\a]*\a//g; s/\x1b\[2[23];2t//g' screen >text

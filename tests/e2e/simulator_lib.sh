@@ -12,7 +12,7 @@ simulate() {
 need_x86() { [ "$(uname -m)" = x86_64 ] || skip "$1 is x86-64's"; }
 
 # So each call stays a call, and each loop has one branch.
-compile_cases() { compile simulated_cases -O1 -fno-optimize-sibling-calls -lm "$@"; }
+compile_cases() { compile simulated_cases -O1 -fno-optimize-sibling-calls -lm; }
 
 # value FUNCTION EVENT [REPORT]...: from psprocess's table.
 value() {

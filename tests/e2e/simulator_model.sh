@@ -14,7 +14,7 @@ test_counts_agree_with_callgrind() {
   simulate -q --caches 32K:8,256K:8,8M:16 -e $events,PAPI_L2_TCM,PAPI_L3_TCM "${program[@]}"
   mv out.xml ours.xml
   for level in PAPI_L3_TCM $events,PAPI_L2_TCM; do
-    PS_HWPC_SIMULATOR=callgrind simulate -q --caches 32K:8,256K:8,8M:16 -e $level "${program[@]}"
+    PS_HWPC_SIMULATOR=callgrind simulate -q --caches 32K:8,256K:8,8M:16 -e "$level" "${program[@]}"
     expect_equal "$(attribute out.xml model)" callgrind
     for event in ${level//,/ }; do
       expect_near "$(count_of ours.xml "$event")" "$(count_of out.xml "$event")" 1
