@@ -30,7 +30,6 @@ Bool read_option(const HChar* argument) {
   if (caches != NULL) read_caches(caches);
   if (keys != NULL) {
     options.by_address = VG_(strstr)(keys, "address") != NULL;
-    options.by_thread = VG_(strstr)(keys, "thread") != NULL;
     options.by_stack = VG_(strstr)(keys, "stack") != NULL;
   }
   return counters != NULL || caches != NULL || keys != NULL;

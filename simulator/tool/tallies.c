@@ -63,7 +63,8 @@ void stop_counting_in_place(void) {
 }
 
 void enter_scope(void) {
-  const struct ScopeRecord scope = {options.by_thread ? running->tid : 0, running->region};
+  if (running == NULL) return;
+  const struct ScopeRecord scope = {running->tid, running->region};
   uint32_t* number = table_entry(&scope_numbers, mix(scope.tid, scope.region));
   if (*number == 0) {
     *APPEND(scopes) = scope;

@@ -107,7 +107,7 @@ static void start_thread(ThreadId id) {
 
 void switch_to_thread(ThreadId id) {
   if (running == threads[id]) return;
-  if (options.by_thread || running == NULL || running->region != threads[id]->region) leave_scope();
+  leave_scope();
   running = threads[id];
   enter_scope();
 }
@@ -121,6 +121,7 @@ static void end_thread(ThreadId id) {
   tell(kRecordThreadEnd, running, NULL, 0);
   send_records();
   running = NULL;
+  forget_scopes();
   free_thread(id);
 }
 

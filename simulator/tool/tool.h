@@ -30,7 +30,6 @@ enum { kDataCache, kInstructionCache, kSecondCache, kThirdCache, kCaches };
 struct Options {
   uint32_t counters; /* a bit for each that is wanted */
   bool by_address;
-  bool by_thread;
   bool by_stack;
   unsigned line_bits;
   struct CacheLevel shapes[kCaches];
@@ -202,7 +201,7 @@ void stop_counting_in_place(void);
 /* Around a change of the running thread, or of its region. */
 void leave_scope(void);
 void enter_scope(void);
-/* Those of the parent, in a child. It has no tallies. */
+/* Only while there are no tallies. */
 void forget_scopes(void);
 /* Only between two blocks, with the trace replayed. */
 void send_tallies(void);

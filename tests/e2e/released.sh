@@ -36,7 +36,7 @@ test_the_tutorials_commands_find_and_fix_the_problem() {
   sed -n 's/^    \$ //p' "$tests_dir/../docs/tutorial.md" >commands
   bash -e commands >text
   expect_between "$(share_of text add_squares)" 60 100
-  expect_between "$(awk '/^Source of add_squares/, /^Exec/ { if ($3 ~ /^1[67]$/) sum += $2 } END { print sum }' text)" 90 100
+  expect_between "$(awk '/^Source of add_squares/, /^Exec/ { if (/% +1[67]  /) sum += $2 } END { print sum }' text)" 90 100
   expect_match text ' -[3-9][0-9]\.[0-9]% .* (lower|unclear)  add_squares$'
   expect_in report.html add_squares
 }

@@ -124,6 +124,7 @@ test_each_thread_has_its_counts() {
   compile_cases
   with_pmu none psrun -p -e PAPI_BR_CN -o out.xml ./simulated_cases threads
   local thread
+  expect_equal "$(xpath out.xml 'count(//hwpcreport)')" 4
   for thread in 1 2 3; do
     expect_between "$(xpath out.xml "//hwpcreport[.//thread=$thread]//hwpcevent")" ${thread}00000 ${thread}02000
   done

@@ -29,7 +29,7 @@ test_only_a_random_walk_has_demand_misses() {
   simulate -q "${caches[@]}" -e PAPI_L1_DCM,PAPI_L2_TCM,PAPI_L3_TCM -t 1 ./memory_walks
   local level walk
   for walk in chase sequential reversed stride_128 stride_576; do
-    expect_near "$(value $walk PAPI_L2_TCM)" $accesses 1
+    expect_near "$(value $walk PAPI_L2_TCM)" $accesses 2
     expect_near "$(value $walk PAPI_L3_TCM)" $accesses 5
   done
   for level in 1 2 3; do

@@ -97,8 +97,8 @@ class ToolSource : public Source {
   }
 
   std::string keys() const {
-    if (plan_.events.front().callgraph != Callgraph::kNone) return "thread,address,stack";
-    return is_profile() ? "thread,address" : "thread";
+    if (plan_.events.front().callgraph != Callgraph::kNone) return "address,stack";
+    return is_profile() ? "address" : "";
   }
 
   void drain(bool looks_for_killed) {
