@@ -28,9 +28,10 @@ test_only_a_random_walk_has_demand_misses() {
   compile memory_walks
   simulate -q "${caches[@]}" -e PAPI_L1_DCM,PAPI_L2_TCM,PAPI_L3_TCM -t 1 ./memory_walks
   local level walk
+  # The reversed walk starts on the lines that the caches still hold.
   for walk in chase sequential reversed stride_128 stride_576; do
     expect_near "$(value $walk PAPI_L2_TCM)" $accesses 2
-    expect_near "$(value $walk PAPI_L3_TCM)" $accesses 5
+    expect_near "$(value $walk PAPI_L3_TCM)" $accesses 7
   done
   for level in 1 2 3; do
     expect_between "$(value chase l$level-demand-misses)" $((accesses * 95 / 100)) $((accesses + 1))
