@@ -189,7 +189,7 @@ test_old_link_lines_and_old_languages_work() {
   printf '#include <perfsuite.h>\n#include <pshwpc.h>\n%s\n' \
     'int main(void) { return ps_hwpc_init() || ps_hwpc_start() || ps_hwpc_stop("old"); }' >old.c
   # shellcheck disable=SC2046 # several flags
-  ${CC:-cc} -std=c89 -pedantic -Wall -Werror old.c $(pkg-config --cflags pshwpc) -L"$libdir" \
+  ${CC:-cc} -std=c89 -pedantic -Wall -Werror old.c $(pkg-config --dont-define-prefix --cflags pshwpc) -L"$libdir" \
     -lpshwpc_r -lperfsuite
   LD_LIBRARY_PATH=$libdir ./a.out
   LD_LIBRARY_PATH=$build_dir/libpshwpc/.libs ./a.out

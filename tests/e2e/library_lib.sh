@@ -16,7 +16,8 @@ host_pkg_config() { env -u PKG_CONFIG_SYSROOT_DIR -u PKG_CONFIG_LIBDIR pkg-confi
 # link_with PACKAGE COMPILER ARGUMENT...
 link_with() {
   local flags
-  read -ra flags < <(pkg-config --cflags --libs "$1")
+  # That of conda-forge would guess the prefix, and then add the staging folder to it.
+  read -ra flags < <(pkg-config --dont-define-prefix --cflags --libs "$1")
   $2 -O2 -g -pthread -D_GNU_SOURCE "${@:3}" "${flags[@]}" -Wl,-rpath,"$libdir"
 }
 

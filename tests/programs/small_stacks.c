@@ -21,6 +21,11 @@
 #define REQUIRE(condition) \
   if (!(condition)) exit(__LINE__)
 
+/* glibc defines it for x86-64 only from 2.34. */
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
 enum { kSpareBytes = 1024 }; /* too few for the kernel to deliver a signal */
 
 SPINNER(spin)
