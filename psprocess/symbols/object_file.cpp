@@ -41,6 +41,23 @@ std::unique_ptr<ObjectFile> open_if_possible(const std::string& path) {
   }
 }
 
+// Fills `table` on first use. The null that libbfd expects at its end stays, outside the result.
+std::span<asymbol*> read_once(std::vector<asymbol*>& table, bfd* handle, bool is_dynamic) {
+  if (table.empty()) {
+    const long bytes = is_dynamic ? bfd_get_dynamic_symtab_upper_bound(handle)
+                                  : bfd_get_symtab_upper_bound(handle);
+    long count = 0;
+    if (bytes > 0) {
+      table.resize(static_cast<size_t>(bytes) / sizeof(asymbol*));
+      count = is_dynamic ? bfd_canonicalize_dynamic_symtab(handle, table.data())
+                         : bfd_canonicalize_symtab(handle, table.data());
+    }
+    table.resize(static_cast<size_t>(std::max(count, 0L)));
+    table.push_back(nullptr);
+  }
+  return {table.data(), table.size() - 1};
+}
+
 }  // namespace
 
 ObjectFile::ObjectFile(std::string path)
@@ -75,6 +92,12 @@ bool ObjectFile::has_line_table() const {
 
 bool ObjectFile::has_symbol_table() const {
   return bfd_get_symtab_upper_bound(handle()) > static_cast<long>(sizeof(asymbol*));
+}
+
+std::span<asymbol*> ObjectFile::symbols() const { return read_once(symbols_, handle(), false); }
+
+std::span<asymbol*> ObjectFile::dynamic_symbols() const {
+  return read_once(dynamic_symbols_, handle(), true);
 }
 
 const ObjectFile::Section* ObjectFile::code_section_at(uint64_t address) const {

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 struct bfd;
 struct bfd_section;
+struct bfd_symbol;
 
 namespace pskit::psprocess {
 
@@ -39,6 +41,9 @@ class ObjectFile {
   std::string build_id() const;
   bool has_line_table() const;
   bool has_symbol_table() const;
+  // In the file's order, less the null symbol.
+  std::span<bfd_symbol*> symbols() const;
+  std::span<bfd_symbol*> dynamic_symbols() const;
 
   // False for a program that always loads at its link-time addresses.
   bool is_position_independent() const;
@@ -58,6 +63,9 @@ class ObjectFile {
   std::string path_;
   std::unique_ptr<bfd, void (*)(bfd*)> handle_;
   std::vector<Section> code_sections_;
+  // libbfd's cached relocations point into these, so they live as long as its handle.
+  mutable std::vector<bfd_symbol*> symbols_;
+  mutable std::vector<bfd_symbol*> dynamic_symbols_;
 };
 
 // Unchanged unless it is a mangled name of C++, Rust or D.

@@ -29,18 +29,6 @@ std::vector<uint64_t> sizes_in_table(const std::string& path, uint32_t table_typ
   return sizes;
 }
 
-std::vector<asymbol*> table_of(const ObjectFile& file, bool is_dynamic) {
-  bfd* handle = file.handle();
-  const long bytes =
-      is_dynamic ? bfd_get_dynamic_symtab_upper_bound(handle) : bfd_get_symtab_upper_bound(handle);
-  if (bytes <= 0) return {};
-  std::vector<asymbol*> table(static_cast<size_t>(bytes) / sizeof(asymbol*));
-  const long count = is_dynamic ? bfd_canonicalize_dynamic_symtab(handle, table.data())
-                                : bfd_canonicalize_symtab(handle, table.data());
-  table.resize(static_cast<size_t>(std::max(count, 0L)));
-  return table;
-}
-
 // Arm's $x and $d, local labels, and the marks that annobin leaves on Red Hat's systems.
 bool is_assemblers_mark(std::string_view name) {
   return name.empty() || name.starts_with("$x") || name.starts_with("$d") ||
@@ -57,7 +45,7 @@ CodeSymbol code_symbol(const asymbol& symbol, std::string_view name, uint64_t si
           (symbol.flags & BSF_WEAK) != 0};
 }
 
-void add_table(const std::vector<asymbol*>& table, const std::vector<uint64_t>& sizes,
+void add_table(std::span<asymbol*> table, const std::vector<uint64_t>& sizes,
                std::vector<CodeSymbol>& found) {
   std::string_view unit;
   for (size_t i = 0; i < std::min(table.size(), sizes.size()); ++i) {
@@ -80,12 +68,11 @@ std::vector<CodeSymbol> SymbolReader::read(const ObjectFile& object, const Objec
   std::vector<CodeSymbol> found;
   const ObjectFile& full =
       debug_file != nullptr && debug_file->has_symbol_table() ? *debug_file : object;
-  add_table(table_of(full, false), sizes_in_table(full.path(), SHT_SYMTAB), found);
-  std::vector<asymbol*> dynamic = table_of(object, true);
+  add_table(full.symbols(), sizes_in_table(full.path(), SHT_SYMTAB), found);
+  const std::span<asymbol*> dynamic = object.dynamic_symbols();
   add_table(dynamic, sizes_in_table(object.path(), SHT_DYNSYM), found);
 
   const auto dynamic_count = static_cast<long>(dynamic.size());
-  dynamic.push_back(nullptr);
   asymbol* stubs = nullptr;
   const long count =
       bfd_get_synthetic_symtab(object.handle(), 0, nullptr, dynamic_count, dynamic.data(), &stubs);
