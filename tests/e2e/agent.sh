@@ -7,6 +7,7 @@ timed() { engine=timer profile "$@"; }
 
 # Leaves the program in ./sanitized.
 need_sanitizer() {
+  need_plain_build
   CC=$1 compile sanitized -fsanitize="$2" "${@:3}" || skip "$1 cannot build with -fsanitize=$2"
   ./sanitized || skip "-fsanitize=$2 does not work here"
 }
@@ -98,6 +99,9 @@ expect_cause() {
     psprocess report*.xml >text
     expect_match text "at least 0\.[0-3].. s of CPU time ran without .* agent: spin $1"
     expect_not_in text 'short threads'
+    # Only a whole run's total holds their time.
+    psprocess --format json report*.xml >json
+    if [ $split = -f ]; then expect_in json '"incomplete"'; else expect_in json '"no-agent"'; fi
   done
 }
 

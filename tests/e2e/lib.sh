@@ -67,6 +67,10 @@ need_own_simulator() {
   [ -x "$build_dir/lib/pskit/simulator/launcher" ] || skip "pskit's own simulator is not built"
 }
 
+need_plain_build() {
+  ! grep -qa libasan "$build_dir/bin/psprocess" || skip "pskit is built with AddressSanitizer"
+}
+
 works_here() { [ "$(psinv -x | xpath - "//*[@name='$1']/@works")" = yes ]; }
 need_perf() { works_here kernel || skip "perf_event_open is refused here"; }
 need_kernel_domain() {

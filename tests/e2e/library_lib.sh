@@ -16,6 +16,7 @@ host_pkg_config() { env -u PKG_CONFIG_SYSROOT_DIR -u PKG_CONFIG_LIBDIR pkg-confi
 # link_with PACKAGE COMPILER ARGUMENT...
 link_with() {
   local flags
+  need_plain_build
   # That of conda-forge would guess the prefix, and then add the staging folder to it.
   read -ra flags < <(pkg-config --dont-define-prefix --cflags --libs "$1")
   $2 -O2 -g -pthread -D_GNU_SOURCE "${@:3}" "${flags[@]}" -Wl,-rpath,"$libdir"

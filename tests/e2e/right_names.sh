@@ -104,7 +104,7 @@ test_functions_that_were_folded_into_one_are_pointed_out() {
 }
 
 test_elements_that_are_never_read_take_no_memory() {
-  if ldd "$(command -v psprocess)" | grep -q libasan; then skip 'AddressSanitizer needs the address space'; fi
+  need_plain_build
   local element
   for element in '<a/>' '<a>1</a>' '<line/>'; do
     {

@@ -221,8 +221,9 @@ class TimerSource : public Source {
     if (load_obstacle_)
       return fmt::format("the program {}, so the timer engine's agent could not be loaded into it.",
                          *load_obstacle_);
-    // Beside a profile's total, what they used is a gap of known size.
-    if (!is_profile_ || !has_heard_from_program_) {
+    // Beside a whole run's profile, what they used is a gap of known size. The totals of -f and -p
+    // leave it out.
+    if (!is_profile_ || task || !has_heard_from_program_) {
       if (auto absent = absences_in(task)) return absent;
     }
     if (!has_heard_from_program_)
