@@ -119,7 +119,7 @@ test_kernel_frames_sit_on_the_programs() {
 
 test_what_has_no_stacks_says_so() {
   expect_refusal 125 'this run counts' psrun -g -c default touch ran
-  expect_refusal 125 'with -g' with_pmu none psrun -g -c l2miss touch ran
+  PS_HWPC_SIMULATOR=callgrind expect_refusal 125 'with -g' with_pmu none psrun -g -c l2miss touch ran
   profile true
   expect_refusal 2 'psrun -g' psprocess --callgraph report.xml
 }

@@ -107,10 +107,10 @@ test_threads_have_their_exact_page_faults_and_their_spread() {
 test_each_engine_processes_are_named_by_their_command_lines() {
   need_command jq
   compile ratio
-  profile sh -c './ratio 20 "a b" & ./ratio 150 slow.cpp; wait'
+  profile sh -c './ratio 200 "a b" & ./ratio 500 slow.cpp; wait'
   psprocess --format json --by process report.xml >out.json
-  expect_match <(jq -r '.tables[0].rows[0].process' out.json) '^[^ ]+:[0-9]+ \./ratio 150 slow\.cpp$'
-  expect_match <(jq -r '.tables[0].rows[1].process' out.json) "^[^ ]+:[0-9]+ \./ratio 20 'a b'$"
+  expect_match <(jq -r '.tables[0].rows[0].process' out.json) '^[^ ]+:[0-9]+ \./ratio 500 slow\.cpp$'
+  expect_match <(jq -r '.tables[0].rows[1].process' out.json) "^[^ ]+:[0-9]+ \./ratio 200 'a b'$"
 }
 
 test_counts_split_by_their_labels_and_never_by_code() {
