@@ -14,11 +14,12 @@ recursive subroutine solve(total)
   total = work(size(work))
 end subroutine
 
+! It asks no clock: on a busy machine it would be preempted there, with the caller of solve gone.
 program large_array
-  real(8) :: total = 1, seconds = 0
-  do while (seconds < 0.5)
+  real(8) :: total = 1
+  integer :: round
+  do round = 1, 600
     call solve(total)
-    call cpu_time(seconds)
   end do
   print *, total
 end program
