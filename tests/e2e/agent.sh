@@ -100,8 +100,8 @@ expect_cause() {
     expect_match text "at least 0\.[0-3].. s of CPU time ran without .* agent: spin $1"
     expect_not_in text 'short threads'
     # Only a whole run's total holds their time.
-    psprocess --format json report*.xml >json
-    if [ $split = -f ]; then expect_in json '"incomplete"'; else expect_in json '"no-agent"'; fi
+    psprocess --format json report*.xml >out.json
+    if [ $split = -f ]; then expect_in out.json '"incomplete"'; else expect_in out.json '"no-agent"'; fi
   done
 }
 
