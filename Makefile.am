@@ -46,8 +46,9 @@ all-local: data-links
 data-links: $(agent_LTLIBRARIES)
 	@$(MKDIR_P) share/pskit lib/pskit
 	@test -d share/pskit/xml || $(LN_S) -fn '$(abs_top_srcdir)/share/xml' share/pskit/xml
-	@test lib/pskit/timer-agent.so -ef agent/.libs/timer-agent.so || \
-	  $(LN_S) -f ../../agent/.libs/timer-agent.so lib/pskit/
+	@for agent in timer-agent.so heap-agent.so new-agent.so; do \
+	  test lib/pskit/$$agent -ef agent/.libs/$$agent || $(LN_S) -f ../../agent/.libs/$$agent lib/pskit/; \
+	done
 
 clean-local:
 	rm -rf share/pskit lib staged stage.log unity/*.cpp

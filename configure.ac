@@ -58,6 +58,8 @@ PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
   [-l:libboost_program_options.a -lboost_program_options],
   [boost/program_options/options_description.hpp], [boost::program_options::options_description()])
 PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
+PSKIT_LIBRARY([CAPSTONE], [Capstone 4 or 5], [libcapstone-dev], [-lcapstone], [capstone/capstone.h],
+  [cs_regs registers; cs_support(CS_ARCH_ARM64)])
 AS_IF([test "$enable_psprocess" != no], [
   PSKIT_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [-lz], [zlib.h], [zlibVersion()])
   PSKIT_HEADER([Boost.Math], [libboost-program-options-dev], [boost/math/distributions/students_t.hpp])
@@ -74,8 +76,9 @@ PSKIT_REPORT_MISSING
 PSKIT_SONAME([PAPI], [libpapi])
 PSKIT_SONAME([PFM], [libpfm])
 PSKIT_SONAME([DW], [libdw])
+PSKIT_SONAME([CAPSTONE], [libcapstone])
 PSKIT_RUN_PATH([$PAPI_LIBS $PFM_LIBS $XML_LIBS $DW_LIBS $ELF_LIBS $BOOST_LIBS $MD_LIBS $ZLIB_LIBS \
-  $BFD_LIBS $FMT_LIBS -lstdc++])
+  $CAPSTONE_LIBS $BFD_LIBS $FMT_LIBS -lstdc++])
 
 PSKIT_SIMULATOR
 

@@ -30,6 +30,17 @@ static uint64_t copy_registers(const ucontext_t* context, uint64_t* registers) {
 #endif
 }
 
+/* A signal that became due during a page fault comes before the instruction runs again. x86 then
+ * has its resume flag set; AArch64 does not tell. */
+static bool is_at_fault(const ucontext_t* context) {
+#if defined(__x86_64__)
+  return (context->uc_mcontext.gregs[REG_EFL] & 0x10000) != 0;
+#else
+  (void)context;
+  return false;
+#endif
+}
+
 /* The kernel does the copying, page by page, so the end of the stack stops it with no fault. */
 static uint32_t copy_memory(uint64_t address, char* to, size_t size) {
   struct iovec parts[kParts];
@@ -85,8 +96,10 @@ uint64_t capture_stack(struct Channel* channel, const void* context) {
     struct StackCopy* copy = stack_copy(channel, i);
     if (__atomic_exchange_n(&copy->is_taken, 1, __ATOMIC_ACQUIRE) != 0) continue;
     const uint64_t stack_pointer = copy_registers(context, copy->registers);
+    copy->is_at_fault = is_at_fault(context);
+    copy->bytes = copy->window_count = 0;
+    if (channel->copies_only_registers) return i + 1;
     copy->bytes = copy_memory(stack_pointer, copy->stack, kStackCopyBytes);
-    copy->window_count = 0;
     copy_far_frames(copy, stack_pointer);
     copy_wanted_pages(copy, channel);
     return i + 1;

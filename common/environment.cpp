@@ -64,9 +64,9 @@ std::optional<std::string> installed_helper(const std::string& relative_path) {
   return std::nullopt;
 }
 
-std::string installed_agent() {
-  if (const auto path = installed_helper("timer-agent.so")) return *path;
-  fail("the timer engine's agent is missing from {}; reinstall pskit", PSKIT_AGENT_DIR);
+std::string installed_agent(const std::string& kind) {
+  if (const auto path = installed_helper(kind + "-agent.so")) return *path;
+  fail("the {} agent is missing from {}; reinstall pskit", kind, PSKIT_AGENT_DIR);
 }
 
 std::optional<std::string> installed_tool(const std::string& name) {

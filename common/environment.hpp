@@ -42,7 +42,7 @@ std::string installed_xml(const std::string& relative_path);
 // A file of lib/pskit, sought in the same way.
 std::optional<std::string> installed_helper(const std::string& relative_path);
 // The timer engine's agent. Throws where it is missing.
-std::string installed_agent();
+std::string installed_agent(const std::string& kind = "timer");
 
 // Another of the tools, if it lies beside this one.
 std::optional<std::string> installed_tool(const std::string& name);

@@ -59,6 +59,8 @@ Config config_of_environment() {
   if (std::exchange(config.callgraph, Callgraph::kNone) != Callgraph::kNone) {
     config.caveats.add(note("This profile has no call stacks: only psrun records them."));
   }
+  if (std::exchange(config.records_data, false))
+    config.caveats.add(note("This profile has no data objects: only psrun records them."));
   return config;
 }
 

@@ -5,6 +5,7 @@ nodist_libpsmeasure_libpsmeasure_la_SOURCES = \
   unity/libpsmeasure-plan-config.cpp \
   unity/libpsmeasure-plan-events.cpp \
   unity/libpsmeasure-record.cpp \
+  unity/libpsmeasure-record-data.cpp \
   unity/libpsmeasure-record-output.cpp \
   unity/libpsmeasure-record-pipeline.cpp \
   unity/libpsmeasure-record-processes.cpp \

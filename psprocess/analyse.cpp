@@ -8,6 +8,7 @@
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/launches.hpp"
+#include "psprocess/analysis/sharing.hpp"
 #include "psprocess/inputs/reading.hpp"
 
 namespace pskit::psprocess {
@@ -30,7 +31,7 @@ struct TaskSplit {
 
 bool is_split_one_by_one(const Report& report, const Keys& by) {
   if (report.profile() != nullptr) return std::ranges::any_of(by, is_task);
-  return !by.empty() && std::ranges::none_of(by, is_code);
+  return !by.empty() && std::ranges::none_of(by, is_code) && !has_key(by, Key::kData);
 }
 
 Part part_of(Merged sum, const Analysis& analysis) {
@@ -39,6 +40,8 @@ Part part_of(Merged sum, const Analysis& analysis) {
   for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine}) {
     if (part.profile() != nullptr) part.by_code.push_back(aggregate(*part.profile(), {key}));
   }
+  if (const Profile* profile = part.profile(); profile != nullptr && profile->records_data)
+    part.data = {aggregate(*profile, {Key::kData}), aggregate(*profile, {Key::kData, Key::kLine})};
   return part;
 }
 
@@ -114,7 +117,7 @@ Side read_side(const std::vector<InputFile>& files, const Options& options, cons
     Part& part = side.parts.emplace_back(part_of(std::move(sum), analysis));
     if (is_split_one_by_one(part.report(), by)) {
       TaskSplit& split = splits.at(likeness(part.report()));
-      part.split = std::move(split.rows).finish(event_columns(part.report()));
+      part.split = std::move(split.rows).finish(event_columns(part.report(), by));
       if (!split.spread) continue;
       part.spread = split.spread->finish(analysis.metrics);
       part.merged.report.caveats.add(part.spread->caveats);
@@ -133,6 +136,12 @@ void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& 
   if (options.budget) analysis.budget = read_budget(*options.budget);
   Side own = read_side(files, options, options.view.sections.by, analysis);
   analysis.parts = std::move(own.parts);
+  const auto has_data = [](const Part& part) { return part.data.has_value(); };
+  if (has_key(options.view.sections.by, Key::kData) &&
+      std::ranges::none_of(analysis.parts, has_data))
+    fail("the report does not say what its samples touched; measure with `psrun --data`");
+  if (options.view.sections.sharing && std::ranges::none_of(analysis.parts, can_show_sharing))
+    fail("--sharing needs the data of samples of CPU time; measure with `psrun --data -c profile`");
   const auto is_split = [](const Part& part) { return part.split.has_value(); };
   if (!options.view.sections.by.empty() && std::ranges::none_of(analysis.parts, is_split)) {
     fail("a counting report has no code to split by; measure with `psrun -c profile`");

@@ -19,7 +19,8 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"asm", 0, Spec::kNothing, "", "Show their instructions, among their source"},
   {"callgraph", 0, Spec::kNothing, "", "Show inclusive cost, callers and callees; it needs psrun -g"},
   {"inline", 0, Spec::kNothing, "", "Credit samples to inlined functions"},
-  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region"},
+  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region, data"},
+  {"sharing", 0, Spec::kNothing, "", "Show the cache lines that several threads write; it needs psrun --data"},
   {"baseline", 0, Spec::kRepeatedValue, "PATH", "Compare with these earlier runs"},
   {"budget", 0, Spec::kValue, "FILE", "Check these limits; a broken one makes the exit status 1"},
   {"m", 'm', Spec::kRepeatedValue, "FILE", "Derive these metrics too"},
@@ -99,10 +100,12 @@ void refuse_what_format_cannot_show(const CommandLine& line, const Options& opti
   refuse(
       format.name != "text" && format.name != "html" && (line.has("annotate") || line.has("asm")),
       "source or assembly", "text or html");
+  refuse(sections.sharing && (!format.shows_comparisons || format.name == "csv"), "sharing",
+         "text, html or json");
   if (format.is_binary && options.view.style.columns)
     fail("the format {} is binary; add -o FILE", format.name);
   if (format.name == "text")
-    line.refuse_together("baseline", {"by", "annotate", "asm", "callgraph"},
+    line.refuse_together("baseline", {"by", "annotate", "asm", "callgraph", "sharing"},
                          "text shows one or the other");
 }
 
@@ -116,6 +119,7 @@ void read_view(const CommandLine& line, Options& options) {
   options.view.includes_source = !line.has("no-source");
   options.view.sections = {line.has("callgraph"), line.has("annotate"), line.has("asm"),
                            line.value("annotate")};
+  options.view.sections.sharing = line.has("sharing");
   if (const auto keys = line.value("by")) options.view.sections.by = parse_keys(*keys);
 }
 

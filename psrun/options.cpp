@@ -22,6 +22,7 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"e", 'e', Spec::kRepeatedValue, "EVENT[,EVENT]", "Count these, with no config; with -t, sample them"},
   {"threshold", 't', Spec::kValue, "N", "Take a sample every N events"},
   {"callgraph", 'g', Spec::kOptionalValue, "KIND", "Record call stacks: dwarf (the default) works on any code; fp is cheaper"},
+  {"data", 0, Spec::kNothing, "", "Record the variable or heap block that each sample touches"},
   {"d", 'd', Spec::kValue, "user|kernel|all", "Where events count (default: user)"},
   {"engine", 0, Spec::kValue, "NAME", "Force papi, kernel, timer or simulated"},
   {"fallback", 0, Spec::kValue, "WHAT", "For an event that this machine lacks: auto (the default), none or simulate"},
@@ -85,8 +86,8 @@ void refuse_conflicts(const CommandLine& line) {
   line.refuse_together("pid", {"repeat", "against", "resource", "resourceonly"},
                        "that needs psrun to start the program");
   line.refuse_together("resourceonly",
-                       {"resource", "config", "C", "e", "threshold", "callgraph", "d", "engine",
-                        "f", "p", "S", "F", "report"},
+                       {"resource", "config", "C", "e", "threshold", "callgraph", "data", "d",
+                        "engine", "f", "p", "S", "F", "report"},
                        "--resourceonly measures no event");
   line.refuse_together("against", {"report", "resourceonly", "F"},
                        "its reports are for psprocess --baseline");
@@ -112,9 +113,11 @@ Action action_of(const CommandLine& line) {
 }
 
 void read_what_to_measure(const CommandLine& line, Options& options) {
-  // Counts have no stacks, so -g alone can only mean a profile.
-  options.config = setting(line, "config", "PS_HWPC_CONFIG", as_is)
-                       .value_or(line.has("callgraph") ? "profile" : "default");
+  // Counts have no stacks and no data, so -g or --data alone can only mean a profile.
+  options.records_data = line.has("data");
+  options.config =
+      setting(line, "config", "PS_HWPC_CONFIG", as_is)
+          .value_or(line.has("callgraph") || options.records_data ? "profile" : "default");
   options.installed_presets_only = line.has("C");
   options.events = split_event_list(join(line.values("e"), ","));
   (line.has("threshold") ? options.threshold : options.ambient_threshold) =
@@ -195,6 +198,8 @@ Who calls them?
   psrun -g -c profile -o out.xml ./app && psprocess --callgraph out.xml
 Which lines miss the level 2 cache?
   psrun -c l2miss -o out.xml ./app && psprocess out.xml
+Which array is the time spent on?
+  psrun --data -o out.xml ./app && psprocess out.xml
 How many cycles, instructions and faults in all?
   psrun --report ./app
 

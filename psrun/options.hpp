@@ -30,6 +30,7 @@ struct Options {
   std::optional<uint64_t> ambient_threshold;  // from the environment, so perhaps not for this run
   std::optional<Domain> domain;
   std::optional<Callgraph> callgraph;
+  bool records_data = false;
   std::optional<EngineKind> engine;
   Fallback fallback = Fallback::kAuto;
   std::optional<CacheGeometry> caches;

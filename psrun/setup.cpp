@@ -56,6 +56,10 @@ Config load_config(const Options& options) {
   if (config.callgraph != Callgraph::kNone && config.mode == Mode::kCount) {
     fail("-g records the stacks of samples, but this run counts; use -c profile, or -e with -t");
   }
+  config.records_data = config.records_data || options.records_data;
+  if (config.records_data && config.mode == Mode::kCount) {
+    fail("--data records what samples touch, but this run counts; use -c profile, or -e with -t");
+  }
   return config;
 }
 

@@ -8,7 +8,8 @@ simulator_preload = vgpreload_core-$(VALGRIND_ARCH)-linux.so
 simulator_SCRIPTS = $(simulator_built)/launcher $(simulator_built)/$(simulator_tool)
 simulator_DATA = $(simulator_built)/$(simulator_preload)
 
-simulator_channel = $(srcdir)/libpsmeasure/record/sources/simulated/channel.h
+simulator_channel = $(srcdir)/libpsmeasure/record/sources/simulated/channel.h \
+  $(srcdir)/libpsmeasure/record/data/heap_map.h
 simulator_headers = $(simulator_channel) $(wildcard $(srcdir)/simulator/*/*.h)
 simulator_objects = $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/simulator/tool/*.c))
 if SIMULATOR_ON_X86

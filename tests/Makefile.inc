@@ -14,6 +14,8 @@ END_TO_END_TESTS = \
   tests/e2e/callgraph.sh \
   tests/e2e/comparison.sh \
   tests/e2e/crossing.sh \
+  tests/e2e/data.sh \
+  tests/e2e/data_views.sh \
   tests/e2e/exports.sh \
   tests/e2e/fallback.sh \
   tests/e2e/gates.sh \

@@ -36,9 +36,20 @@ struct ProgramFacts {
   // These two are of the libraries that the executable itself names.
   bool links_library = false;  // libpshwpc, or its library of call counts
   bool links_openmp = false;
+  bool links_sanitizer = false;  // one that has a heap of its own
+  bool links_allocator = false;  // one with an operator new of its own; also where it is preloaded
 
   // Why the timer's agent cannot be loaded into it: "is statically linked".
   std::optional<std::string> preload_obstacle() const;
+};
+
+// How the address that a sample touched is found.
+enum class DataSource {
+  kNotAsked,
+  kNone,       // there is no sound way, so every sample's is unknown
+  kRegisters,  // inferred from the instruction before the sample
+  kKernel,
+  kSimulator,
 };
 
 struct PlannedEvent {
@@ -48,7 +59,13 @@ struct PlannedEvent {
   uint64_t threshold = 0;  // in a profile
   Callgraph callgraph = Callgraph::kNone;
   bool is_companion = false;  // nobody asked for it: see Report::companions
+  DataSource data = DataSource::kNotAsked;
 };
+
+// Whether its samples need the thread's registers.
+inline bool needs_snapshot(const PlannedEvent& event) {
+  return event.callgraph != Callgraph::kNone || event.data != DataSource::kNotAsked;
+}
 
 // Whether the events use a counter whose name starts in one of these ways.
 bool uses_any_counter(const std::vector<PlannedEvent>& events,
@@ -70,7 +87,9 @@ struct Plan {
   std::string why_engine;
   std::vector<std::string> requested;  // the config's events, in its order
   std::vector<PlannedEvent> events;
-  Caveats caveats;  // what it replaces or leaves out, and notes on the method
+  bool records_data = false;
+  bool follows_heap = false;  // with the heap agent
+  Caveats caveats;            // what it replaces or leaves out, and notes on the method
   std::vector<Rejection> rejections;
   BufferSizes buffers;                 // where the kernel engine samples or splits a run
   Simulator simulator{};               // where it is the engine

@@ -6,6 +6,7 @@
 #include "common/files.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "libpsmeasure/plan/data_sources.hpp"
 #include "libpsmeasure/plan/precision.hpp"
 #include "libpsmeasure/plan/requested_event.hpp"
 #include "libpsmeasure/system/perf_event.hpp"
@@ -292,6 +293,7 @@ Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFa
   Plan plan = Planner(config, options, program, capabilities).run();
   if (plan.refusal) return plan;
   plan_call_stacks(config.callgraph, plan);
+  if (config.records_data) plan_data(options, plan);
   note_skid(capabilities.machine(), plan);
   if (plan.engine == EngineKind::kSimulated) {
     note_limits_of_simulation(options, capabilities, plan);

@@ -1,7 +1,10 @@
 #include "libpsmeasure/record/session.hpp"
 
+#include "common/environment.hpp"
 #include "common/error.hpp"
 #include "common/lists.hpp"
+#include "common/text.hpp"
+#include "libpsmeasure/record/data/data_finder.hpp"
 #include "libpsmeasure/record/sources/kernel/kernel_source.hpp"
 #include "libpsmeasure/record/sources/papi/papi_source.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
@@ -65,6 +68,18 @@ void Session::prepare(Launch& launch) {
   launch.set_variable(kSessionVariable,
                       clients_.memory() != nullptr ? clients_.memory()->address() : "none");
   for (const auto& source : sources_) source->prepare(launch);
+  if (plan_.follows_heap) preload_heap_agent(launch);
+}
+
+// It goes before any allocator that the user preloads.
+void Session::preload_heap_agent(Launch& launch) {
+  std::vector<std::string> libraries = {
+      Launch::preloadable(installed_agent("heap"), agent_files_[0])};
+  if (plan_.program.links_allocator)
+    libraries.push_back(Launch::preloadable(installed_agent("new"), agent_files_[1]));
+  if (const auto others = launch.variable("LD_PRELOAD")) libraries.push_back(*others);
+  launch.set_variable("LD_PRELOAD", join(libraries, ":"));
+  launch.set_variable(PSKIT_HEAP_VARIABLE, sources_.front()->data_finder()->heap_maps()->address());
 }
 
 void Session::attach(const Target& target) {
@@ -93,6 +108,7 @@ std::optional<std::chrono::microseconds> Session::interval() const {
 
 void Session::service() {
   for (const auto& source : sources_) source->service();
+  if (DataFinder* data = sources_.front()->data_finder()) data->tidy();
 }
 
 std::vector<TaskSnapshot> Session::take_ended(const Execution& run) {

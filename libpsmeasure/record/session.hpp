@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -47,10 +48,13 @@ class Session {
  private:
   TaskSnapshot snapshot_of(Results results, const Execution& run, bool has_ended);
 
+  void preload_heap_agent(Launch& launch);
+
   const Plan& plan_;
   Report blank_;
   Clients clients_;
   std::vector<std::unique_ptr<Source>> sources_;
+  std::array<UniqueFd, 2> agent_files_;
 };
 
 }  // namespace pskit

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "common/environment.hpp"
 #include "common/error.hpp"
+#include "common/text.hpp"
 #include "libpsmeasure/plan/events/papi_library.hpp"
 #include "libpsmeasure/record/sources/kernel/trials.hpp"
 #include "libpsmeasure/record/sources/papi/event_set.hpp"
@@ -119,12 +121,20 @@ std::optional<std::string> ThisMachine::unsimulated_instructions(const std::stri
 
 ProgramFacts examine_program(const std::string& executable) {
   ProgramFacts facts{.path = executable, .gains_privileges = gains_privileges(executable)};
+  const auto is_allocator = [](std::string_view names) {
+    return contains(names, "jemalloc") || contains(names, "tcmalloc");
+  };
+  facts.links_allocator = is_allocator(environment_value("LD_PRELOAD").value_or(""));
   const auto file = ElfFile::open(executable);
   if (!file) return facts;
   facts.is_static = !file->is_dynamic();
   facts.is_32_bit = !file->is_64_bit();
   for (const std::string& name : file->needed_libraries()) {
     if (name.starts_with("libpshwpc")) facts.links_library = true;
+    if (is_allocator(name)) facts.links_allocator = true;
+    for (const char* runtime : {"libasan.", "libtsan.", "liblsan.", "libclang_rt."}) {
+      if (name.starts_with(runtime)) facts.links_sanitizer = true;
+    }
     for (const char* runtime : {"libgomp", "libomp", "libiomp"}) {
       if (name.starts_with(runtime)) facts.links_openmp = true;
     }

@@ -4,6 +4,8 @@
 #include <sys/auxv.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "common/files.hpp"
 #include "common/text.hpp"
@@ -34,6 +36,23 @@ std::vector<NamedSection> sections_of(Elf* elf) {
 std::string_view bytes_of(const Elf_Data* data) {
   if (data == nullptr || data->d_buf == nullptr) return {};
   return {static_cast<const char*>(data->d_buf), data->d_size};
+}
+
+// Of both tables.
+template <typename Visit>
+void for_each_symbol(Elf* elf, const Visit& visit) {
+  for (const NamedSection& table : sections_of(elf)) {
+    if (table.header.sh_type != SHT_DYNSYM && table.header.sh_type != SHT_SYMTAB) continue;
+    GElf_Sym symbol{};
+    for (int i = 0; gelf_getsym(elf_getdata(table.section, nullptr), i, &symbol) != nullptr; ++i) {
+      if (const char* name = elf_strptr(elf, table.header.sh_link, symbol.st_name))
+        visit(symbol, name);
+    }
+  }
+}
+
+bool is_defined(const GElf_Sym& symbol) {
+  return symbol.st_size > 0 && symbol.st_shndx != SHN_UNDEF;
 }
 
 }  // namespace
@@ -72,7 +91,7 @@ ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end)
   GElf_Phdr header{};
   for (int i = 0; gelf_getphdr(elf, i, &header) != nullptr; ++i) {
     segments_.push_back({header.p_type, header.p_offset, header.p_filesz, header.p_vaddr,
-                         header.p_align, header.p_flags});
+                         header.p_align, header.p_flags, header.p_memsz});
   }
 }
 
@@ -88,15 +107,29 @@ std::string ElfFile::bytes_at(uint64_t offset, size_t size) const {
 
 std::vector<Symbol> ElfFile::functions() const {
   std::vector<Symbol> found;
-  for (const NamedSection& table : sections_of(elf_.get())) {
-    if (table.header.sh_type != SHT_DYNSYM && table.header.sh_type != SHT_SYMTAB) continue;
-    GElf_Sym symbol{};
-    for (int i = 0; gelf_getsym(elf_getdata(table.section, nullptr), i, &symbol) != nullptr; ++i) {
-      const char* name = elf_strptr(elf_.get(), table.header.sh_link, symbol.st_name);
-      if (name != nullptr && symbol.st_size > 0 && symbol.st_shndx != SHN_UNDEF &&
-          GELF_ST_TYPE(symbol.st_info) != STT_OBJECT && GELF_ST_TYPE(symbol.st_info) != STT_TLS)
-        found.push_back({symbol.st_value, symbol.st_size, name});
-    }
+  for_each_symbol(elf_.get(), [&](const GElf_Sym& symbol, const char* name) {
+    if (is_defined(symbol) && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT &&
+        GELF_ST_TYPE(symbol.st_info) != STT_TLS)
+      found.push_back({symbol.st_value, symbol.st_size, name});
+  });
+  return found;
+}
+
+std::vector<Symbol> ElfFile::variables() const {
+  std::vector<Symbol> found;
+  std::vector<std::string_view> sources;
+  std::map<std::string, std::set<uint64_t>> addresses;  // by name
+  std::string_view source;
+  for_each_symbol(elf_.get(), [&](const GElf_Sym& symbol, std::string_view name) {
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) source = name;
+    if (!is_defined(symbol) || GELF_ST_TYPE(symbol.st_info) != STT_OBJECT) return;
+    found.push_back({symbol.st_value, symbol.st_size, std::string(name.substr(0, name.find('@')))});
+    sources.push_back(GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : "");
+    addresses[found.back().name].insert(symbol.st_value);
+  });
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (addresses[found[i].name].size() > 1 && !sources[i].empty())
+      found[i].name.append(" (").append(sources[i]).append(")");
   }
   return found;
 }

@@ -33,6 +33,8 @@ class ElfFile {
   std::string bytes_at(uint64_t offset, size_t size) const;
   // Of both symbol tables, with their aliases.
   std::vector<Symbol> functions() const;
+  // Likewise. Those of one name, which are static, get their source files' too: "buffer (io.c)".
+  std::vector<Symbol> variables() const;
   uint64_t section_address(std::string_view name) const;
   // In hexadecimal; empty where it has none.
   std::string build_id() const;
@@ -67,6 +69,7 @@ class ElfFile {
     uint64_t address;
     uint64_t alignment;
     uint32_t flags;
+    uint64_t memory_size;
   };
   const std::vector<Segment>& segments() const { return segments_; }
 

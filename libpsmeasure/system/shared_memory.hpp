@@ -24,6 +24,8 @@ class SharedMemory {
   ~SharedMemory();
 
   const std::string& address() const { return address_; }
+  // Its creator may make the file longer, and map that part itself.
+  int descriptor() const { return file_.get(); }
   char* data() const { return data_; }
   size_t size() const { return size_; }
   // Before the first `bytes` are touched. Until then they have no access, so that neither mlockall

@@ -1,4 +1,5 @@
 #include "libpsreport/model/coarsening.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -23,17 +24,6 @@ size_t label_bytes_of(const Profile& profile, TaskKey thread, std::set<TaskKey>&
   const TaskKey process = found->second.process;
   return kMarkup +
          (named.insert(process).second ? profile.processes.at(process).command.size() : 0);
-}
-
-template <typename Rewrite>
-void rewrite_samples(Profile& profile, const Rewrite& rewrite) {
-  const Interner<Sample> samples = std::exchange(profile.samples, {});
-  const std::vector<uint64_t> values = std::exchange(profile.values, {});
-  auto value = values.begin();
-  for (const Sample& old : samples) {
-    const Sample sample = rewrite(old);
-    for (size_t i = 0; i < profile.columns.size(); ++i) profile.add(sample, i, *value++);
-  }
 }
 
 // Of the stacks that call others, at most `most_kept` remain: those with the most samples.
@@ -171,8 +161,9 @@ void Coarsener::coarsen_threads(Profile& profile) const {
   const Interner<Labels> old = std::exchange(profile.labels, {});
   profile.labels.intern({});
   std::vector<LabelsId> labels;
-  for (const Labels& own : old) {
-    labels.push_back(profile.labels.intern({new_keys.at(own.thread), own.region}));
+  for (Labels own : old) {
+    own.thread = new_keys.at(own.thread);
+    labels.push_back(profile.labels.intern(own));
   }
   rewrite_samples(profile, [&](const Sample& sample) {
     return Sample{sample.stack, labels[sample.labels]};

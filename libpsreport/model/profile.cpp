@@ -13,6 +13,8 @@ Profile::Profile(std::vector<Column> own_columns) : columns(std::move(own_column
   texts.intern({});
   lines.intern({});
   stacks.intern({});
+  objects.intern({});
+  writes.intern({});
   labels.intern({});
 }
 
@@ -32,6 +34,16 @@ ModuleId Profile::add_module(const Module& module) {
   std::ranges::sort(symbols, {}, [](const Symbol& own) { return std::tie(own.start, own.name); });
   const auto starts_alike = [](const Symbol& a, const Symbol& b) { return a.start == b.start; };
   symbols.erase(std::unique(symbols.begin(), symbols.end(), starts_alike), symbols.end());
+  return id;
+}
+
+ObjectId Profile::add_object(const DataObject& object) {
+  const ObjectId id = objects.intern(object);
+  DataObject& known = objects.amend(id);
+  known.largest_block = std::max(known.largest_block, object.largest_block);
+  if (object.bytes <= known.bytes) return id;
+  known.bytes = object.bytes;
+  known.is_upper_bound = object.is_upper_bound;
   return id;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/files.hpp"
+#include "libpsreport/model/data_object.hpp"
 #include "libpsreport/model/event.hpp"
 #include "libpsreport/model/interner.hpp"
 
@@ -35,6 +36,8 @@ using LocationId = uint32_t;
 using StackId = uint32_t;   // 0 is the empty stack
 using LabelsId = uint32_t;  // 0 has no label
 using SampleId = uint32_t;
+using ObjectId = uint32_t;  // 0 is for data that was not recorded
+using WriteId = uint32_t;   // 0 is none
 // Chosen by whoever records the profile, and unique in it, as pids are not. 0 is for the samples
 // of a report that does not say whose they are.
 using TaskKey = uint64_t;
@@ -125,6 +128,8 @@ struct Thread {
 struct Labels {
   TaskKey thread = 0;
   TextId region = 0;  // its path, as region_path() gives it; empty outside all
+  ObjectId data = 0;
+  WriteId write = 0;
   bool operator==(const Labels&) const = default;
 };
 
@@ -142,7 +147,9 @@ inline uint64_t hash_of(const Location& place) {
   return hash_of(place.module, place.has_address() ? place.address : place.line);
 }
 inline uint64_t hash_of(const Stack& stack) { return hash_of(stack.caller, stack.location); }
-inline uint64_t hash_of(const Labels& labels) { return hash_of(labels.thread, labels.region); }
+inline uint64_t hash_of(const Labels& labels) {
+  return hash_of(hash_of(labels.thread, labels.region), hash_of(labels.data, labels.write));
+}
 inline uint64_t hash_of(const Sample& sample) { return hash_of(sample.labels, sample.stack); }
 
 // Whether inlined functions have frames of their own. Early releases did not record it.
@@ -170,6 +177,7 @@ struct Profile {
 
   std::vector<Column> columns;  // their number is fixed
   Callgraph callgraph = Callgraph::kNone;
+  bool records_data = false;
   std::optional<Naming> naming;
 
   Interner<std::string> texts;
@@ -179,6 +187,8 @@ struct Profile {
   Interner<Stack> stacks;
   std::map<TaskKey, Process> processes;
   std::map<TaskKey, Thread> threads;
+  Interner<DataObject> objects;
+  Interner<SharedWrite> writes;
   Interner<Labels> labels;
   Interner<Sample> samples;
   std::vector<uint64_t> values;  // by sample, then by column
@@ -187,6 +197,8 @@ struct Profile {
   void reserve(size_t addresses);
   // A module that is there already gains the other's symbols.
   ModuleId add_module(const Module& module);
+  // One that is there already keeps the larger of the two sizes.
+  ObjectId add_object(const DataObject& object);
   LocationId location_at(ModuleId module, uint64_t address) {
     return locations.intern({module, 0, address});
   }

@@ -18,17 +18,33 @@ std::vector<LineId> copy_lines(const Profile& from, Profile& to) {
   return lines;
 }
 
+// The new id of each object. `locations` are the new ids of those.
+std::vector<ObjectId> copy_objects(const Profile& from, Profile& to,
+                                   const std::vector<LocationId>& locations) {
+  std::vector<ObjectId> ids;
+  ids.reserve(from.objects.size());
+  for (DataObject object : from.objects) {
+    object.name = to.texts.intern(from.texts[object.name]);
+    object.file = to.texts.intern(from.texts[object.file]);
+    for (LocationId& call : object.site) call = locations.at(call);
+    ids.push_back(to.add_object(object));
+  }
+  return ids;
+}
+
 // push(caller, location) puts one of `from`'s frames on a stack of `to`.
 template <typename Push>
-void copy_samples(const Profile& from, Profile& to, bool keeps_threads, const Push& push) {
+void copy_samples(const Profile& from, Profile& to, bool keeps_threads,
+                  const std::vector<ObjectId>& objects, const Push& push) {
   std::vector<StackId> stacks(from.stacks.size());
   for (StackId id = 1; id < from.stacks.size(); ++id) {
     stacks[id] = push(stacks[from.stacks[id].caller], from.stacks[id].location);
   }
   std::vector<LabelsId> labels;
-  for (const auto& [thread, region] : from.labels) {
+  for (const auto& [thread, region, data, write] : from.labels) {
     labels.push_back(
-        to.labels.intern({keeps_threads ? thread : 0, to.texts.intern(from.texts[region])}));
+        to.labels.intern({keeps_threads ? thread : 0, to.texts.intern(from.texts[region]),
+                          objects[data], to.writes.intern(from.writes[write])}));
   }
   for (SampleId id = 0; id < from.samples.size(); ++id) {
     const Sample sample{stacks[from.samples[id].stack], labels[from.samples[id].labels]};
@@ -59,7 +75,8 @@ void copy_code(const Profile& from, Profile& to, bool keeps_threads, const Modul
     const Location& own = from.locations[id];
     locations[id] = to.locations.intern({modules[own.module], lines[own.line], address_of(id)});
   }
-  copy_samples(from, to, keeps_threads, [&](StackId caller, LocationId location) {
+  const std::vector<ObjectId> objects = copy_objects(from, to, locations);
+  copy_samples(from, to, keeps_threads, objects, [&](StackId caller, LocationId location) {
     return to.push(caller, locations[location]);
   });
 }
@@ -92,6 +109,7 @@ std::vector<uint32_t> stack_ranks(const Profile& profile) {
 Profile without_samples(const Profile& profile) {
   Profile empty(profile.columns);
   empty.callgraph = profile.callgraph;
+  empty.records_data = profile.records_data;
   return empty;
 }
 
@@ -121,6 +139,20 @@ Profile relocated(const Profile& profile, const std::vector<Module>& new_modules
   return result;
 }
 
+void replace_objects(Profile& profile, const std::vector<DataObject>& new_objects) {
+  profile.objects = {};
+  profile.objects.intern({});
+  const Interner<Labels> old = std::exchange(profile.labels, {});
+  std::vector<LabelsId> labels;
+  for (Labels own : old) {
+    own.data = profile.add_object(new_objects[own.data]);
+    labels.push_back(profile.labels.intern(own));
+  }
+  rewrite_samples(profile, [&](const Sample& sample) {
+    return Sample{sample.stack, labels[sample.labels]};
+  });
+}
+
 Profile without_addresses(const Profile& profile) {
   Profile result = with_the_tasks_of(profile);
   result.texts = profile.texts;
@@ -129,7 +161,8 @@ Profile without_addresses(const Profile& profile) {
     modules.push_back(result.add_module({module.path}));
   }
   std::vector<Line> chain;
-  copy_samples(profile, result, true, [&](StackId stack, LocationId id) {
+  const std::vector<ObjectId> objects = copy_objects(profile, result, {});
+  copy_samples(profile, result, true, objects, [&](StackId stack, LocationId id) {
     const Location& location = profile.locations[id];
     chain.clear();
     for (LineId line = location.line; line != 0; line = profile.lines[line].inlined_into) {
@@ -170,7 +203,8 @@ std::vector<SampleId> samples_in_order(const Profile& profile) {
   std::ranges::sort(order, {}, [&](SampleId id) {
     const Sample& sample = profile.samples[id];
     const Labels& labels = profile.labels[sample.labels];
-    return std::tuple(texts[labels.region], stacks[sample.stack], labels.thread);
+    return std::tuple(texts[labels.region], stacks[sample.stack], labels.data, labels.write,
+                      labels.thread);
   });
   return order;
 }

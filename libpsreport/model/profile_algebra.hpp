@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "libpsreport/model/profile.hpp"
 
@@ -22,6 +23,21 @@ void add_samples(const Profile& more, Profile& sum);
 Profile relocated(const Profile& profile, const std::vector<Module>& new_modules,
                   const std::vector<uint64_t>& new_addresses);
 
+// Each object becomes new_objects[its id]. Those with no sample are dropped.
+void replace_objects(Profile& profile, const std::vector<DataObject>& new_objects);
+
+// Each sample becomes rewrite(sample), and those that become equal are added up.
+template <typename Rewrite>
+void rewrite_samples(Profile& profile, const Rewrite& rewrite) {
+  const Interner<Sample> samples = std::exchange(profile.samples, {});
+  const std::vector<uint64_t> values = std::exchange(profile.values, {});
+  auto value = values.begin();
+  for (const Sample& old : samples) {
+    const Sample sample = rewrite(old);
+    for (size_t i = 0; i < profile.columns.size(); ++i) profile.add(sample, i, *value++);
+  }
+}
+
 // Of a named profile. Each frame is one line with no address, inlined calls have frames of their
 // own, and the builds of a module are one.
 Profile without_addresses(const Profile& profile);
@@ -29,7 +45,7 @@ Profile without_addresses(const Profile& profile);
 // The place of each location among all: by module and address, and if it has none by its names.
 // Like the next, it does not depend on the order in which the profile was filled.
 std::vector<uint32_t> location_ranks(const Profile& profile);
-// By region, then by frames from the outermost, then by thread.
+// By region, then by frames from the outermost, then by data, then by thread.
 std::vector<SampleId> samples_in_order(const Profile& profile);
 
 // The place of each of `count` items, once they are sorted by `key_of(index)`.

@@ -35,6 +35,13 @@ void validate_labels(const Profile& profile) {
     require(labels.thread == 0 || profile.threads.contains(labels.thread),
             "a sample's thread must be in the profile");
     require(labels.region < profile.texts.size(), "a sample's region must be in the profile");
+    require(labels.data < profile.objects.size() && labels.write < profile.writes.size(),
+            "a sample's data must be in the profile");
+  }
+  for (const DataObject& object : profile.objects) {
+    require(object.site.empty() || !profile.naming, "a named profile's objects have no sites");
+    for (const LocationId call : object.site)
+      require(call < profile.locations.size(), "an object's site must be in the profile");
   }
   for (const auto& [key, thread] : profile.threads) {
     require(profile.processes.contains(thread.process),

@@ -31,7 +31,7 @@ bool is_never_read(const XmlNode& node, const XmlNode& parent) {
       "cputime date domainname executioninfo file function hostname hwpcevent hwpceventdata "
       "hwpcprofile hwpcprofiledata k:amount k:build k:calls k:companion k:formula k:frame "
       "k:mapping-note "
-      "k:note "
+      "k:note k:object "
       "k:process k:region k:regions k:stack k:substitution k:symbol k:task k:unavailable line "
       "linesize machineinfo memoryinfo module period pid profileevent profileinfo revision size "
       "syspagesize systemtime thread threshold totalsamples username usertime vendor wallclock");
@@ -153,6 +153,7 @@ class ReportCollector {
     for (Profile& companion : report.companions) {
       companion.columns[0].origin = report.method.origin_of(companion.columns[0].total);
       companion.callgraph = profile.callgraph;
+      companion.records_data = profile.records_data;
       companion.naming = profile.naming;
     }
   }
@@ -170,6 +171,7 @@ class ReportCollector {
 
     Profile& profile = report.data.emplace<Profile>(std::vector{column});
     profile.callgraph = callgraph_named(data.attribute("k:callgraph").value_or(""));
+    profile.records_data = data.attribute("k:data") == "yes";
     samples_.take(data, is_processed, profile);
     const XmlNode* stated = info.child("totalsamples");
     if (stated != nullptr && stated->integer<uint64_t>(stated->text) != profile.total_samples(0)) {

@@ -84,6 +84,7 @@ void write_profile(XmlWriter& xml, const Report& report, size_t index) {
   }
   write_engine(xml, method);
   write_losses(xml.attribute_if("k:callgraph", std::string(name_of(profile.callgraph))), caveats);
+  if (profile.records_data) xml.attribute("k:data", "yes");
   if (column.total) write_fraction(xml.attribute("k:total", column.total->value), *column.total);
 
   if (profile.naming) {

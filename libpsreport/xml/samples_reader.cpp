@@ -36,6 +36,27 @@ std::pair<std::string_view, std::string_view> halves_of(std::string_view word) {
   return {word.substr(0, colon), word.substr(colon + 1)};
 }
 
+// Without its site. A kind that a later release has added is unknown here.
+DataObject read_object(const XmlNode& node, Profile& profile) {
+  const auto* kind = std::ranges::find(kDataKindNames, node.required_attribute("kind"));
+  if (kind == kDataKindNames.end()) return {DataKind::kUnknown};
+  return {.kind = static_cast<DataKind>(kind - kDataKindNames.begin()),
+          .name = profile.texts.intern(node.text),
+          .bytes = node.integer_attribute<uint64_t>("bytes").value_or(0),
+          .is_upper_bound = node.attribute("upper-bound") == "yes",
+          .largest_block = node.integer_attribute<uint64_t>("largest-block").value_or(0),
+          .file = profile.texts.intern(node.attribute("file").value_or("")),
+          .line = node.integer_attribute<uint64_t>("lineno").value_or(0)};
+}
+
+SharedWrite read_write(const XmlNode& stack) {
+  const std::vector<std::string> fields = words(stack.attribute("write").value_or(""));
+  if (fields.empty()) return {};
+  if (fields.size() != 4) stack.reject("a write is a pid, a thread, an address and a size");
+  return {stack.integer<int64_t>(fields[0]), stack.integer<int64_t>(fields[1]),
+          read_address(stack, fields[2]), stack.integer<uint8_t>(fields[3])};
+}
+
 // Fills a profile from one element: first with its stacks, then with what the sums have beyond
 // them.
 class ProfileFiller {
@@ -48,6 +69,12 @@ class ProfileFiller {
   // read_frame(stack, word) gives a location.
   template <typename ReadFrame>
   void read_stacks(const ReadFrame& read_frame) {
+    for (const XmlNode* node : data_.children_named("k:object")) {
+      DataObject object = read_object(*node, profile_);
+      for (const std::string& word : words(node->attribute("site").value_or("")))
+        object.site.push_back(read_frame(*node, word));
+      objects_.push_back(profile_.add_object(object));
+    }
     std::vector<LocationId> frames;
     std::vector<StackId> prefixes = {0};  // of `frames`, by their length
     size_t frames_in_all = 0;
@@ -117,8 +144,12 @@ class ProfileFiller {
     listed = checked_sum(listed, rest);
 
     const TextId region = profile_.texts.intern(node.attribute("region").value_or(""));
+    const auto object = node.integer_attribute<size_t>("data").value_or(0);
+    if (object >= objects_.size()) node.reject("there is no object {}", object);
+    const WriteId write = profile_.writes.intern(read_write(node));
     const auto add = [&](size_t task, uint64_t samples) {
-      profile_.add({stack, profile_.labels.intern({tasks_[task], region})}, 0, samples);
+      const Labels labels{tasks_[task], region, objects_[object], write};
+      profile_.add({stack, profile_.labels.intern(labels)}, 0, samples);
     };
     for (const std::string& word : words(node.attribute("tasks").value_or(""))) {
       const auto task = node.integer<size_t>(halves_of(word).first);
@@ -134,6 +165,7 @@ class ProfileFiller {
   const XmlNode& data_;
   Profile& profile_;
   std::vector<TaskKey> tasks_;
+  std::vector<ObjectId> objects_ = {0};
   LabelsId first_labels_ = 0;
   StackId truncated_root_ = 0;
   std::vector<uint64_t> in_stacks_;  // by location: samples that no sum has accounted for yet

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "common/text.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
 
 namespace pskit {
@@ -38,13 +39,16 @@ class SamplesWriter {
       if (has_sums) sums_[profile.stacks[stack].location] += value_of(id);
       const bool sums_say_all = has_sums && profile.stacks[stack].depth == 1 &&
                                 profile.callgraph == Callgraph::kNone &&
-                                labels_of(id).region == 0 && task_of(id) == 0;
+                                shared_labels_of(id) == Labels{} && task_of(id) == 0;
       if (sums_say_all) continue;
       listed_.push_back(id);
       for (StackId at = stack; at != 0 && !is_listed[at]; at = profile.stacks[at].caller) {
         is_listed[at] = true;
         is_frame_[profile.stacks[at].location] = !is_truncation(profile.stacks[at]);
       }
+    }
+    for (const DataObject& object : profile.objects) {
+      for (const LocationId call : object.site) is_frame_[call] = true;
     }
     const std::vector<uint32_t> ranks = location_ranks(profile);
     for (LocationId id = 0; id < ranks.size(); ++id) in_order_[ranks[id]] = id;
@@ -59,10 +63,11 @@ class SamplesWriter {
       write_modules();
     }
     write_tasks();
+    write_objects();
     for (auto first = listed_.begin(); first != listed_.end();) {
       const auto end = std::find_if(first, listed_.end(), [&](SampleId id) {
         return profile_.samples[id].stack != profile_.samples[*first].stack ||
-               labels_of(id).region != labels_of(*first).region;
+               shared_labels_of(id) != shared_labels_of(*first);
       });
       write_stack({first, end});
       first = end;
@@ -73,6 +78,12 @@ class SamplesWriter {
   uint64_t value_of(SampleId id) const { return profile_.value(id, column_); }
   const Labels& labels_of(SampleId id) const {
     return profile_.labels[profile_.samples[id].labels];
+  }
+  // Those that all the samples of a <k:stack> have.
+  Labels shared_labels_of(SampleId id) const {
+    Labels labels = labels_of(id);
+    labels.thread = 0;
+    return labels;
   }
   size_t task_of(SampleId id) const { return tasks_.at(labels_of(id).thread); }
   bool is_truncation(const Stack& stack) const {
@@ -173,6 +184,31 @@ class SamplesWriter {
     }
   }
 
+  // They are numbered from 1.
+  void write_objects() {
+    for (ObjectId id = 1; id < profile_.objects.size(); ++id) {
+      const DataObject& object = profile_.objects[id];
+      std::vector<std::string> site;
+      site.reserve(object.site.size());
+      for (const LocationId call : object.site) site.push_back(spellings_[call]);
+      xml_.open("k:object").attribute("kind", name_of(object.kind));
+      if (object.bytes > 0) xml_.attribute("bytes", object.bytes);
+      if (object.is_upper_bound) xml_.attribute("upper-bound", "yes");
+      if (object.largest_block > 0) xml_.attribute("largest-block", object.largest_block);
+      xml_.attribute_if("site", join(site, " ")).attribute_if("file", profile_.texts[object.file]);
+      if (object.line > 0) xml_.attribute("lineno", object.line);
+      xml_.text(profile_.texts[object.name]);
+    }
+  }
+
+  void write_labels(const Labels& labels) {
+    xml_.attribute_if("region", profile_.texts[labels.region]);
+    if (labels.data != 0) xml_.attribute("data", labels.data);
+    if (labels.write == 0) return;
+    const auto& [pid, thread, address, bytes] = profile_.writes[labels.write];
+    xml_.attribute("write", fmt::format("{} {} {:x} {}", pid, thread, address, bytes));
+  }
+
   // The samples differ only in their threads. Neighbouring stacks share most of their callers, so
   // each lists only the frames after the first "kept" of the one before.
   void write_stack(std::span<const SampleId> samples) {
@@ -188,7 +224,7 @@ class SamplesWriter {
     const auto fresh = std::ranges::mismatch(frames, previous_frames_).in1;
 
     xml_.open("k:stack").attribute("n", sum);
-    xml_.attribute_if("region", profile_.texts[labels_of(samples.front()).region]);
+    write_labels(labels_of(samples.front()));
     if (fresh != frames.begin()) xml_.attribute("kept", fresh - frames.begin());
     if (is_truncated) xml_.attribute("truncated", "yes");
     std::string text;

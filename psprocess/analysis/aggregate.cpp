@@ -34,7 +34,7 @@ TableColumn event_column(const Event& event, size_t index, Origin origin, uint64
           0,          value_of,          event.definition};
 }
 
-std::vector<TableColumn> columns_of(const Profile& profile) {
+std::vector<TableColumn> columns_of(const Profile& profile, const Keys& keys) {
   std::vector<TableColumn> columns;
   for (const Column& column : profile.columns) {
     // It was sampled for a part of the time only, so its samples share out its estimated total.
@@ -43,8 +43,11 @@ std::vector<TableColumn> columns_of(const Profile& profile) {
       scale = static_cast<double>(column.total.value().value) /
               static_cast<double>(std::max<uint64_t>(profile.total_samples(columns.size()), 1));
     }
-    columns.push_back(
-        event_column(column.event, columns.size(), column.origin, column.period, scale));
+    // A sample of time has no address of its own.
+    const bool is_inferred = has_key(keys, Key::kData) && column.event.nanoseconds_per_unit() > 0;
+    columns.push_back(event_column(column.event, columns.size(),
+                                   is_inferred ? Origin::kInferred : column.origin, column.period,
+                                   scale));
   }
   return columns;
 }
@@ -69,11 +72,11 @@ Task task_of(const Profile& profile, TaskKey key, Task whole) {
 Table aggregate(const Profile& profile, const Keys& keys, const Filter& filter, const Task& whole) {
   Aggregator sums(keys, profile.columns.size());
   sums.add(profile, whole, filter);
-  return std::move(sums).finish(columns_of(profile));
+  return std::move(sums).finish(columns_of(profile, keys));
 }
 
-std::vector<TableColumn> event_columns(const Report& report) {
-  if (report.profile() != nullptr) return columns_of(*report.profile());
+std::vector<TableColumn> event_columns(const Report& report, const Keys& keys) {
+  if (report.profile() != nullptr) return columns_of(*report.profile(), keys);
   std::vector<TableColumn> columns;
   for (const auto& [event, count, engine] : counts_by_name(report)) {
     // PerfSuite marks the whole report as multiplexed; ours mark each event.
@@ -96,6 +99,7 @@ Aggregator::Cell Aggregator::reduced(Cell cell) const {
   if (!keeps(Key::kFunction)) cell.function = 0;
   if (!keeps(Key::kLine)) cell.line = 0;
   if (!keeps(Key::kRegion)) cell.region = 0;
+  if (!keeps(Key::kData)) cell.data = 0;
   if (!keeps(Key::kAddress)) cell.address = 0;
   return cell;
 }
@@ -133,6 +137,9 @@ void Aggregator::add(const Profile& profile, const Task& whole, const Filter& fi
   };
   std::vector<TextId> modules;
   for (const Module& module : profile.modules) modules.push_back(texts_.intern(module.path));
+  std::vector<TextId> objects(profile.objects.size());
+  for (ObjectId id = 0; keeps(Key::kData) && id < objects.size(); ++id)
+    objects[id] = texts_.intern(data_label(profile, profile.objects[id]));
   std::vector<std::optional<uint32_t>> tasks(profile.labels.size());
 
   for (SampleId id = 0; id < profile.samples.size(); ++id) {
@@ -145,7 +152,7 @@ void Aggregator::add(const Profile& profile, const Task& whole, const Filter& fi
     if (!task) task = id_of(task_of(profile, labels.thread, whole));
     add({modules[location.module], own_text(line.file, Key::kFile),
          own_text(line.function, Key::kFunction), own_text(labels.region, Key::kRegion), *task,
-         line.number, location.address},
+         line.number, location.address, objects[labels.data]},
         Samples(profile.values).subspan(id * events_, events_), 0);
   }
 }
@@ -182,7 +189,7 @@ void Aggregator::add_counts(const Report& report) {
 
 void Aggregator::add(const Row& row, size_t first_column) {
   add({texts_.intern(row.module), texts_.intern(row.file), texts_.intern(row.function),
-       texts_.intern(row.region), id_of(*row.task), row.line, row.address},
+       texts_.intern(row.region), id_of(*row.task), row.line, row.address, texts_.intern(row.data)},
       row.samples, first_column);
 }
 
@@ -204,7 +211,8 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
   const auto names_of = [&](uint32_t id) {
     const Cell& cell = cells_[id];
     return std::tuple(task_places[cell.task], text_places[cell.region], text_places[cell.module],
-                      text_places[cell.file], text_places[cell.function], cell.line, cell.address);
+                      text_places[cell.file], text_places[cell.function], cell.line, cell.address,
+                      text_places[cell.data]);
   };
   std::vector<uint32_t> order(cells_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -222,8 +230,8 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
   for (const uint32_t id : order) {
     const Cell& cell = cells_[id];
     const Place place{texts[cell.module], texts[cell.file], texts[cell.function], cell.line};
-    storage->rows.push_back(
-        {place, cell.address, texts[cell.region], tasks[cell.task], samples_of(id)});
+    storage->rows.push_back({place, cell.address, texts[cell.region], tasks[cell.task],
+                             samples_of(id), texts[cell.data]});
     for (size_t i = 0; i < events_; ++i) totals[i] = sum_if_measured(totals[i], samples_of(id)[i]);
   }
   return {std::move(keys_), std::move(columns), storage->rows, std::move(totals), {}, storage};

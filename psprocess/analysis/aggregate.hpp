@@ -17,7 +17,7 @@ Table aggregate(const Profile& profile, const Keys& keys, const Filter& filter =
                 const Task& whole = {});
 
 // A column for each of the report's events, with values in the event's own unit.
-std::vector<TableColumn> event_columns(const Report& report);
+std::vector<TableColumn> event_columns(const Report& report, const Keys& keys);
 
 // Sums samples into rows as they come, so its memory grows with the rows, not with the reports.
 // aggregate() is its use on one profile; splits use it on thousands, and joins on other tables.
@@ -43,11 +43,12 @@ class Aggregator {
     uint32_t task = 0;
     uint64_t line = 0;
     uint64_t address = 0;
+    TextId data = 0;
     bool operator==(const Cell&) const = default;
     friend uint64_t hash_of(const Cell& cell) {
       using pskit::hash_of;
       return hash_of(hash_of(hash_of(cell.module, cell.file), hash_of(cell.region, cell.task)),
-                     hash_of(hash_of(cell.function, cell.line), cell.address));
+                     hash_of(hash_of(cell.function, cell.line), hash_of(cell.address, cell.data)));
     }
   };
 

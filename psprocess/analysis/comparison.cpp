@@ -28,6 +28,7 @@ struct Side {
       for (const Report& report : run->totals) {
         is_exact = is_exact && report.method.is_simulated();
         if (report.profile() == nullptr) continue;
+        records_data = records_data && report.profile()->records_data;
         for (const Column& column : report.profile()->columns) {
           thresholds[column.event.name] = static_cast<double>(column.period);
         }
@@ -63,6 +64,7 @@ struct Side {
   }
 
   const Runs& runs;
+  bool records_data = true;
   bool is_exact = true;
   std::map<std::string, double> thresholds;
   std::set<Quantity> quantities;
@@ -282,6 +284,11 @@ ProgramComparison compare_program(const Pairing& pairing, double false_alarm_rat
   quantities.insert(after.quantities.begin(), after.quantities.end());
   ProgramComparison result{pairing.program, pairing.before.size(), pairing.after.size()};
   std::vector<std::string> one_sided;
+  if (!before.records_data || !after.records_data) {
+    const auto is_of_data = [](const Quantity& own) { return own.scope == Scope::kData; };
+    if (std::erase_if(quantities, is_of_data) > 0)
+      add_once(notes, "Data is not compared, since some runs did not record it.");
+  }
   // A mean of only the runs in which a metric came out possible would be biased.
   for (const Runs* runs : {&pairing.before, &pairing.after}) {
     for (const Run* run : *runs) {
@@ -317,9 +324,9 @@ ProgramComparison compare_program(const Pairing& pairing, double false_alarm_rat
   judge(result.changes, false_alarm_rate);
   withdraw_doubtful_verdicts(pairing, result.changes, notes);
   std::ranges::stable_sort(result.changes, {}, [](const Change& change) {
-    const bool is_function = change.quantity.scope == Scope::kFunction;
-    return std::tuple(change.quantity.scope, is_function ? change.quantity.name : "",
-                      is_function ? -std::abs(change.after - change.before) : 0);
+    const bool is_share = change.quantity.is_share();
+    return std::tuple(change.quantity.scope, is_share ? change.quantity.name : "",
+                      is_share ? -std::abs(change.after - change.before) : 0);
   });
   return result;
 }

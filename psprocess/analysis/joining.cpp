@@ -149,6 +149,17 @@ Table joined_table(const Join& join, const MetricLibrary& metrics, const TableOf
   return table;
 }
 
+void make_data_tables(Join& join, const MetricLibrary& metrics) {
+  Join own{join.parts, join.module_names};
+  std::erase_if(own.parts, [](const Part* part) { return !part->data; });
+  if (own.parts.empty()) return;
+  const auto joined = [&](Table DataTables::*table) {
+    return joined_table(own, metrics,
+                        [&](const Part& part) -> const Table& { return (*part.data).*table; });
+  };
+  join.data = {{joined(&DataTables::objects), joined(&DataTables::lines)}, own.parts};
+}
+
 void make_tables(Join& join, const MetricLibrary& metrics) {
   if (join.parts.front()->profile() != nullptr) {
     name_copies_alike(join);
@@ -157,6 +168,7 @@ void make_tables(Join& join, const MetricLibrary& metrics) {
     };
     join.functions = joined_table(join, metrics, by(Key::kFunction));
     join.lines = joined_table(join, metrics, by(Key::kLine));
+    make_data_tables(join, metrics);
   }
   if (!join.parts.front()->split) return;
   join.split = joined_table(join, metrics,

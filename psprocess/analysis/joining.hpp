@@ -11,6 +11,10 @@
 
 namespace pskit::psprocess {
 
+struct JoinedData : DataTables {
+  std::vector<const Part*> parts;  // those that record it
+};
+
 struct Join {
   std::vector<const Part*> parts;  // in the order of their columns
   // Where copies of one build ran from different paths: the path that the tables give each.
@@ -19,6 +23,7 @@ struct Join {
   std::optional<Table> lines{};
   std::optional<Table> split{};  // by the keys of --by
   std::string why_apart{};       // from an earlier one
+  std::optional<JoinedData> data{};
 
   bool has_several_columns() const { return functions && functions->columns.size() > 1; }
   // That of --by, else that of functions.

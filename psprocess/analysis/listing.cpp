@@ -34,6 +34,11 @@ Listing Lister::listing_of(const Row& function, bool with_instructions) const {
     file->samples_by_line[line.line] = line.samples;
     shares[file->name] += Table::highest_share(line.samples, function.samples);
   }
+  for (const Row& line : join_.data ? join_.data->lines.rows : std::span<const Row>()) {
+    if (line.function != function.function || line.module != function.module) continue;
+    const auto file = std::ranges::find(listing.files, line.file, &ListedFile::name);
+    if (file != listing.files.end()) file->data_by_line[line.line].push_back(line);
+  }
   std::ranges::sort(listing.files, {}, [&](const ListedFile& file) {
     return std::pair(-shares[file.name], std::string_view(file.name));
   });

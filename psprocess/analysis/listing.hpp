@@ -17,6 +17,7 @@ struct ListedFile {
   std::map<uint64_t, Samples> samples_by_line{};  // line 0 is for code with no line
   const SourceFile* source = nullptr;
   std::string warning{};
+  std::map<uint64_t, std::vector<Row>> data_by_line{};  // rows of the join's data, hottest first
 };
 
 struct ListedInstruction : Instruction {

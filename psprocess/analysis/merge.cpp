@@ -79,6 +79,7 @@ std::string likeness(const Report& report) {
     for (size_t i = 0; i < events.size(); ++i) {
       events[i] +=
           fmt::format("@{} {}", profile->columns[i].period, profile->callgraph == Callgraph::kNone);
+      if (profile->records_data) events[i] += " data";
     }
   } else {
     std::ranges::sort(events);

@@ -8,12 +8,19 @@
 
 namespace pskit::psprocess {
 
+// Of profiles that record data.
+struct DataTables {
+  Table objects;
+  Table lines;  // by data and line
+};
+
 // The sum of alike reports, named, with its tables.
 struct Part {
   Merged merged;
   std::vector<Table> by_code{};  // of a profile: by module, file, function and line
   std::optional<Table> split{};  // by the keys of --by
   std::optional<Spread> spread{};
+  std::optional<DataTables> data{};
 
   const Report& report() const { return merged.report; }
   const Profile* profile() const { return merged.report.profile(); }

@@ -60,7 +60,8 @@ void SpreadBuilder::add(Report report) {
         .add_totals(report_of_thread(report, thread));
   }
   if (!has_threads) return;
-  const Table table = aggregate(*profile, {unit_, Key::kFunction, Key::kRegion}, {}, whole);
+  const Table table =
+      aggregate(*profile, {unit_, Key::kFunction, Key::kRegion, Key::kData}, {}, whole);
   std::map<const Task*, std::vector<Row>> rows;
   for (const Row& row : table.rows) {
     // Several threads in one would pass for the busiest.
@@ -92,7 +93,7 @@ Spread SpreadBuilder::finish(const MetricLibrary& metrics) {
   }
   for (auto& [quantity, row] : rows) {
     row.quantity = quantity;
-    if (quantity.scope == Quantity::Scope::kFunction && row.members < members_.size()) {
+    if (quantity.is_share() && row.members < members_.size()) {
       row.members = members_.size();
       row.min = 0;
     }
@@ -100,9 +101,9 @@ Spread SpreadBuilder::finish(const MetricLibrary& metrics) {
     spread.rows.push_back(std::move(row));
   }
   std::ranges::stable_sort(spread.rows, {}, [](const SpreadRow& row) {
-    const bool is_function = row.quantity.scope == Quantity::Scope::kFunction;
-    return std::tuple(row.quantity.scope, is_function && row.quantity.name == kCallsEvent,
-                      is_function ? -row.mean : 0);
+    const bool is_share = row.quantity.is_share();
+    return std::tuple(row.quantity.scope, is_share && row.quantity.name == kCallsEvent,
+                      is_share ? -row.mean : 0);
   });
 
   std::map<Quantity::Scope, size_t> kept;
@@ -114,9 +115,9 @@ Spread SpreadBuilder::finish(const MetricLibrary& metrics) {
     const Values values = observation.values(metrics);
     for (SpreadRow* row : detailed) {
       const auto found = values.find(row->quantity);
-      row->values.push_back(found != values.end()                               ? found->second
-                            : row->quantity.scope == Quantity::Scope::kFunction ? 0
-                                                                                : NAN);
+      row->values.push_back(found != values.end()      ? found->second
+                            : row->quantity.is_share() ? 0
+                                                       : NAN);
     }
   }
   return spread;

@@ -12,8 +12,8 @@ namespace pskit::psprocess {
 namespace {
 
 // In the order of Key.
-constexpr std::array kKeyNames = {"module",  "file",   "function", "line",   "rank",
-                                  "process", "thread", "region",   "address"};
+constexpr std::array kKeyNames = {"module",  "file",   "function", "line", "rank",
+                                  "process", "thread", "region",   "data", "address"};
 
 }  // namespace
 
@@ -51,6 +51,11 @@ Place place_of(const Profile& profile, LocationId location) {
 std::string function_or_module(const Place& place) {
   if (place.function != kUnknownName) return std::string(place.function);
   return fmt::format("{} in {}", kUnknownName, base_name(place.module));
+}
+
+std::string data_label(const Profile& profile, const DataObject& object) {
+  if (has_own_name(object.kind)) return profile.texts[object.name];
+  return fmt::format("[{}]", name_of(object.kind));
 }
 
 std::string Task::number(Key key) const {
@@ -94,6 +99,8 @@ std::string Row::text_of(Key key) const {
       return numbered(task->is_coarsened ? kCoarsenedName : "[all threads]");
     case Key::kRegion:
       return std::string(region);
+    case Key::kData:
+      return std::string(data);
     case Key::kAddress:
       break;
   }

@@ -14,8 +14,19 @@
 
 namespace pskit::psprocess {
 
-// The first four are places in the code, and the next four labels. No option asks for the last.
-enum class Key { kModule, kFile, kFunction, kLine, kRank, kProcess, kThread, kRegion, kAddress };
+// The first four are places in the code, and the next five labels. No option asks for the last.
+enum class Key {
+  kModule,
+  kFile,
+  kFunction,
+  kLine,
+  kRank,
+  kProcess,
+  kThread,
+  kRegion,
+  kData,
+  kAddress
+};
 using Keys = std::vector<Key>;
 
 std::string_view name_of(Key key);
@@ -40,6 +51,9 @@ struct Place {
 Place place_of(const Profile& profile, LocationId location);
 // Its function, or "?? in libz.so.1".
 std::string function_or_module(const Place& place);
+
+// Of a named profile: the object's own name, or its kind in brackets.
+std::string data_label(const Profile& profile, const DataObject& object);
 
 // Whose samples a row holds.
 struct Task {
@@ -70,6 +84,7 @@ struct Row : Place {
   std::string_view region{};
   const Task* task = nullptr;
   Samples samples{};
+  std::string_view data{};
 
   // With its name, where it has a number too.
   std::string text_of(Key key) const;

@@ -14,6 +14,7 @@ HTML_SCRIPT_FILES = \
   psprocess/html/scripts/route.js \
   psprocess/html/scripts/table.js \
   psprocess/html/scripts/columns.js \
+  psprocess/html/scripts/objects.js \
   psprocess/html/scripts/profile_tables.js \
   psprocess/html/scripts/flame_tree.js \
   psprocess/html/scripts/flame_graph.js \

@@ -12,6 +12,7 @@
 #include "psprocess/html/empty_page.hpp"
 #include "psprocess/html/flame_data.hpp"
 #include "psprocess/html/listing_data.hpp"
+#include "psprocess/views/data_json.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -112,14 +113,39 @@ Json packed_table(const Table& table, const std::vector<size_t>& parts, StringTa
   return json;
 }
 
+std::vector<size_t> part_numbers(const Analysis& analysis, const std::vector<const Part*>& parts) {
+  std::vector<size_t> numbers;
+  numbers.reserve(parts.size());
+  for (const Part* part : parts)
+    numbers.push_back(static_cast<size_t>(part - analysis.parts.data()));
+  return numbers;
+}
+
+void add_data(const Analysis& analysis, const ViewOptions& options, Json& data,
+              StringTable& strings) {
+  data["data"] = Json::array();
+  for (const Join& join : analysis.joins) {
+    if (!join.data) continue;
+    Json facts = Json::array();
+    for (const ObjectSummary& object :
+         summarize_objects(join, options.includes_source ? &analysis.sources : nullptr)) {
+      facts.push_back(object_json(object));
+      facts.back()["size"] = size_text(object);
+    }
+    const std::vector<size_t> parts = part_numbers(analysis, join.data->parts);
+    data["data"].push_back({{"objects", packed_table(join.data->objects, parts, strings)},
+                            {"lines", packed_table(join.data->lines, parts, strings)},
+                            {"facts", std::move(facts)}});
+  }
+  const std::vector<SharedLine> lines = shared_lines(analysis.parts);
+  data["sharing"] = options.sections.sharing || !lines.empty() ? sharing_json(lines) : Json();
+}
+
 // Those that the parts' own tables do not hold already.
 void add_tables(const Analysis& analysis, Json& data, StringTable& strings) {
   data["splits"] = data["joined"] = data["not_joined"] = Json::array();
   for (const Join& join : analysis.joins) {
-    std::vector<size_t> parts;
-    parts.reserve(join.parts.size());
-    for (const Part* part : join.parts)
-      parts.push_back(static_cast<size_t>(part - analysis.parts.data()));
+    const std::vector<size_t> parts = part_numbers(analysis, join.parts);
     if (join.split) data["splits"].push_back(packed_table(*join.split, parts, strings));
     if (!join.why_apart.empty()) data["not_joined"].push_back(join.why_apart);
     if (!join.has_several_columns()) continue;
@@ -131,6 +157,7 @@ void add_tables(const Analysis& analysis, Json& data, StringTable& strings) {
 
 // What text would have shown in place of its tables.
 const char* first_view(const Sections& sections) {
+  if (sections.sharing) return "sharing";
   if (sections.assembly) return "assembly";
   if (sections.source) return "source";
   if (sections.call_graph) return "flame";
@@ -154,6 +181,7 @@ Json page_data(const Analysis& analysis, const ViewOptions& options) {
     }
   }
   add_tables(analysis, data, strings);
+  add_data(analysis, options, data, strings);
   data["baseline_notes"] = Json::array();
   for (const Part& part : analysis.baseline) {
     for (const std::string& note : notes_on(part.report())) data["baseline_notes"].push_back(note);

@@ -73,7 +73,7 @@ void ModuleNamer::name(const std::vector<LocationId>& locations, Profile& profil
   for (const LocationId id : locations) {
     Location& location = profile.locations.amend(id);
     std::vector<Frame>& frames = remembers ? frames_[location.address] : scratch;
-    if (!remembers || frames.empty()) find_frames(location.address, frames);
+    if (!remembers || frames.empty()) find_frames(location.address, credits_inlines_, frames);
     for (const auto& [function, place] : frames) {
       location.line = profile.lines.intern(
           {functions.id_of(function), files.id_of(place.file), place.line, location.line});
@@ -101,7 +101,13 @@ std::optional<std::string> ModuleNamer::advice() const {
                      is_packaged ? package : "compile with -g");
 }
 
-void ModuleNamer::find_frames(uint64_t pc, std::vector<Frame>& frames) {
+std::vector<ModuleNamer::Frame> ModuleNamer::inlined_frames_at(uint64_t pc) {
+  std::vector<Frame> frames;
+  find_frames(pc, true, frames);
+  return frames;
+}
+
+void ModuleNamer::find_frames(uint64_t pc, bool with_inlines, std::vector<Frame>& frames) {
   const auto readable = [&](std::string_view name) -> std::string_view {
     const auto [entry, is_new] = readable_names_.try_emplace(std::string(name));
     if (is_new) entry->second = demangle(entry->first);
@@ -115,7 +121,7 @@ void ModuleNamer::find_frames(uint64_t pc, std::vector<Frame>& frames) {
   const auto address = link_address(pc);
   if (!address) return;
   frames.back().function = binary_->function_at(*address);
-  if (credits_inlines_) {
+  if (with_inlines) {
     for (const InlinedCall& call : binary_->inlined_at(*address)) {
       frames.back().place = call.call_site;
       frames.push_back({readable(call.function.empty() ? kUnknownName : call.function), {}});

@@ -16,6 +16,12 @@ namespace pskit::psprocess {
 // Each address is looked up once.
 class ModuleNamer {
  public:
+  // Its texts belong to the binary, or to this.
+  struct Frame {
+    std::string_view function;
+    SourcePlace place;
+  };
+
   ModuleNamer(const Module& module, const ModuleFinder& finder, const MappingOptions& options);
 
   // For code with no file, or none that it could have found later, psrun has put the names into the
@@ -31,20 +37,17 @@ class ModuleNamer {
   // Gives each location its line, and where inlined functions are credited, the lines that call it.
   // They are of this module, and quickest in order of address.
   void name(const std::vector<LocationId>& locations, Profile& profile);
+  // Outermost first, whether or not inlined functions are credited.
+  std::vector<Frame> inlined_frames_at(uint64_t pc);
+
   // Why none has a name; else empty.
   const std::string& failure() const { return failure_; }
   // How to get more names than there are.
   std::optional<std::string> advice() const;
 
  private:
-  // Its texts belong to the binary, or to this.
-  struct Frame {
-    std::string_view function;
-    SourcePlace place;
-  };
-
   // Outermost first.
-  void find_frames(uint64_t pc, std::vector<Frame>& frames);
+  void find_frames(uint64_t pc, bool with_inlines, std::vector<Frame>& frames);
 
   Module module_;
   bool credits_inlines_;

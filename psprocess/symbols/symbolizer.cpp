@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "psprocess/symbols/object_names.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -135,6 +136,7 @@ void Symbolizer::name_locations(Profile& profile) {
     const bool is_notable = code.samples > 0 && code.samples >= total / 100 * kNotablePercent;
     if (const auto advice = namer.advice(); advice && is_notable) add_once(naming.advice, *advice);
   }
+  if (profile.records_data) name_objects(profile, std::bind_front(&Symbolizer::namer_of, this));
 }
 
 ModuleNamer& Symbolizer::namer_of(const Module& module) {

@@ -46,10 +46,9 @@ std::string runs_text(const ProgramComparison& program) {
 // In a suite, a program's own tables hold only what changed inside it.
 std::vector<std::string> program_tables(const ProgramComparison& program, bool is_in_suite,
                                         const Style& style) {
-  std::map<std::string, double> function_costs;
+  std::map<std::pair<Quantity::Scope, std::string>, double> costs;
   for (const Change& change : program.changes) {
-    if (change.quantity.scope == Quantity::Scope::kFunction)
-      function_costs[change.quantity.name] += change.before + change.after;
+    if (change.quantity.is_share()) costs[change.quantity.whole()] += change.before + change.after;
   }
   std::vector<std::string> texts;
   for (auto change = program.changes.begin(); change != program.changes.end();) {
@@ -58,9 +57,9 @@ std::vector<std::string> program_tables(const ProgramComparison& program, bool i
     for (; change != program.changes.end() && table_title(change->quantity) == title; ++change) {
       const Quantity& quantity = change->quantity;
       if (is_in_suite && quantity.scope == Quantity::Scope::kRun) continue;
-      const bool is_minor = quantity.scope == Quantity::Scope::kFunction &&
+      const bool is_minor = quantity.is_share() &&
                             !style.shows_row(table.size(), 100 * (change->before + change->after) /
-                                                               function_costs[quantity.name]);
+                                                               costs[quantity.whole()]);
       if (!change->is_significant() && (is_minor || (is_in_suite && style.least_percent != 0.0))) {
         table.leave_out_row();
       } else {

@@ -9,6 +9,7 @@
 #include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
+#include "psprocess/views/data_json.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -308,6 +309,16 @@ std::string json_view(const Analysis& analysis, const ViewOptions& /*options*/) 
   for (const Join& join : analysis.joins) {
     if (join.split || join.functions) json["tables"].push_back(table_json(join.main_table()));
   }
+  for (const Join& join : analysis.joins) {
+    if (!join.data) continue;
+    Json table = table_json(join.data->objects);
+    size_t row = 0;
+    for (const ObjectSummary& object : summarize_objects(join, &analysis.sources))
+      table["rows"][row++].update(object_json(object));
+    json["data"].push_back(std::move(table));
+  }
+  if (std::ranges::any_of(analysis.parts, can_show_sharing))
+    json["sharing"] = sharing_json(shared_lines(analysis.parts));
   return json_text(std::move(json), 1) + "\n";
 }
 

@@ -101,6 +101,20 @@ std::string source_line(const SourceFile* source, uint64_t line) {
   return source != nullptr && line - 1 < source->lines.size() ? source->lines[line - 1] : "";
 }
 
+// "data: big 96%, idx 3%", by the first column.
+std::string line_data_text(const std::vector<Row>& rows) {
+  constexpr size_t kMostObjects = 4;
+  uint64_t total = 0;
+  for (const Row& row : rows) total += row.samples[0];
+  std::vector<std::string> objects;
+  for (const Row& row : rows) {
+    const double share = percent(row.samples[0], total);
+    if (objects.size() < kMostObjects && share >= kHotPercent)
+      objects.push_back(fmt::format("{} {:.0f}%", row.data, share));
+  }
+  return objects.empty() ? "" : "         data: " + join(objects, ", ");
+}
+
 std::string file_text(const ListedFile& file, Margin& margin) {
   std::set<uint64_t> shown;
   for (const auto& [line, samples] : file.samples_by_line) {
@@ -122,6 +136,10 @@ std::string file_text(const ListedFile& file, Margin& margin) {
     text += margin.row(
         found != file.samples_by_line.end() ? found->second : Samples(),
         line == 0 ? "    ?" : fmt::format("{:>5}  {}", line, source_line(file.source, line)));
+    const auto data = file.data_by_line.find(line);
+    if (data == file.data_by_line.end() || !margin.is_hot(found->second)) continue;
+    if (const std::string objects = line_data_text(data->second); !objects.empty())
+      text += margin.aside(objects);
   }
   return text;
 }

@@ -9,10 +9,9 @@ namespace pskit::psprocess {
 
 std::vector<std::string> spread_text(const Spread& spread, const Style& style) {
   const std::string unit(name_of(spread.unit));
-  std::map<std::string, double> function_costs;
+  std::map<std::pair<Quantity::Scope, std::string>, double> costs;
   for (const SpreadRow& row : spread.rows) {
-    if (row.quantity.scope == Quantity::Scope::kFunction)
-      function_costs[row.quantity.name] += row.mean;
+    if (row.quantity.is_share()) costs[row.quantity.whole()] += row.mean;
   }
 
   std::vector<std::string> texts;
@@ -22,8 +21,8 @@ std::vector<std::string> spread_text(const Spread& spread, const Style& style) {
                     {"Min", "Mean", "Max", "Imbalance", "Highest " + unit, "Name"});
     for (; row != spread.rows.end() && table_title(row->quantity) == title; ++row) {
       const Quantity& quantity = row->quantity;
-      if (quantity.scope == Quantity::Scope::kFunction &&
-          !style.shows_row(table.size(), 100 * row->mean / function_costs[quantity.name])) {
+      if (quantity.is_share() &&
+          !style.shows_row(table.size(), 100 * row->mean / costs[quantity.whole()])) {
         table.leave_out_row();
         continue;
       }

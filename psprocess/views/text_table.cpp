@@ -30,6 +30,7 @@ std::string TextTable::text(const Style& style) const {
 
 std::string table_title(const Quantity& quantity) {
   if (quantity.scope == Quantity::Scope::kFunction) return "Functions: " + quantity.name;
+  if (quantity.scope == Quantity::Scope::kData) return "Data: " + quantity.name;
   return quantity.scope == Quantity::Scope::kRun ? "Events and Metrics" : "Regions";
 }
 

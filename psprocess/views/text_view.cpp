@@ -9,6 +9,7 @@
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/views/call_text.hpp"
 #include "psprocess/views/comparison_text.hpp"
+#include "psprocess/views/data_text.hpp"
 #include "psprocess/views/header_text.hpp"
 #include "psprocess/views/listing_text.hpp"
 #include "psprocess/views/profile_text.hpp"
@@ -67,7 +68,8 @@ std::vector<std::string> profile_sections(const Analysis& analysis, const Part& 
   const Join& join = analysis.join_of(part);
   if (sections.has_listings() && !join.has_several_columns())
     append(texts, listings(analysis, join, options));
-  if (!texts.empty() || sections.has_listings() || sections.is_only_a_table()) return texts;
+  if (!texts.empty() || sections.has_listings() || sections.is_only_a_table() || sections.sharing)
+    return texts;
   return profile_tables(part, options.style);
 }
 
@@ -118,8 +120,14 @@ std::vector<std::string> joined_sections(const Analysis& analysis, const Join& j
   if (join.split) texts.push_back(table_text(*join.split, options.style));
   if (join.has_several_columns() && sections.has_listings()) {
     append(texts, listings(analysis, join, options));
-  } else if (join.has_several_columns() && !join.split && !sections.call_graph) {
+  } else if (join.has_several_columns() && !join.split && !sections.call_graph &&
+             !sections.sharing) {
     texts = {table_text(*join.functions, options.style), table_text(*join.lines, options.style)};
+  }
+  if (join.data && !join.split && !sections.has_listings() && !sections.call_graph &&
+      !sections.sharing) {
+    texts.push_back(
+        data_text(summarize_objects(join, &analysis.sources), join.data->objects, options.style));
   }
   if (join.split || join.functions) {
     texts.push_back(paragraphs("Reading the Columns", join.main_table().notes, options.style));
@@ -159,6 +167,7 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
   } else {
     for (const Join& join : analysis.joins) append(texts, joined_sections(analysis, join, options));
   }
+  if (options.sections.sharing) texts.push_back(sharing_text(shared_lines(analysis.parts), style));
   texts.push_back(budget_text(analysis.findings, style));
   std::erase(texts, "");
   return join(texts, "\n");

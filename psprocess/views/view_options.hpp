@@ -15,10 +15,14 @@ struct Sections {
   bool assembly = false;
   std::optional<std::string> function;  // whose source or assembly; else the hottest ones'
   Keys by{};
+  bool sharing = false;
 
   bool is_by_region() const { return by == Keys{Key::kRegion}; }
-  // One label alone has a view of its own, beside its table. Other keys have only the table.
-  bool is_only_a_table() const { return by.size() > 1 || (!by.empty() && is_code(by.front())); }
+  // One label other than data has a view of its own, beside its table. Other keys have only the
+  // table.
+  bool is_only_a_table() const {
+    return by.size() > 1 || (!by.empty() && (is_code(by.front()) || by.front() == Key::kData));
+  }
   bool has_listings() const { return source || assembly; }
 };
 

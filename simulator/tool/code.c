@@ -2,6 +2,7 @@
 #include "simulator/tool/tool.h"
 /* After the basics. */
 #include <pub_tool_aspacemgr.h>
+#include <pub_tool_libcfile.h>
 
 Sites sites;
 Pieces pieces;
@@ -14,6 +15,7 @@ struct Code {
 static ARRAY(struct Code) mappings; /* the executable's comes first */
 static uint64_t entered;            /* stands for what is mapped at the code being translated */
 static struct Table site_numbers;
+bool is_in_agent;
 
 static void announce(const struct Code* code) {
   struct CodeRecord* record =
@@ -52,11 +54,12 @@ void enter_code_at(Addr address) {
   const struct CodeRecord found = {segment->start, segment->end - segment->start + 1,
                                    (uint64_t)segment->offset, segment->dev, segment->ino};
   entered = identity_of(&found);
+  const HChar* name = VG_(am_get_filename)(segment);
+  is_in_agent = name != NULL && VG_(strcmp)(VG_(basename)(name), "heap-agent.so") == 0;
   for (uint32_t i = 0; i < mappings.count; ++i) {
     const struct CodeRecord* known = &mappings.items[i].record;
     if (address - known->start < known->length && identity_of(known) == entered) return;
   }
-  const HChar* name = VG_(am_get_filename)(segment);
   const struct Code code = {found, VG_(strdup)("path", name != NULL ? name : "")};
   forget_code_under(&found);
   *APPEND(mappings) = code;

@@ -119,7 +119,7 @@ static void close_run(struct Block* block) {
 }
 
 static void count(struct Block* block, unsigned counter, int amount) {
-  if (amount == 0 || !wants(counter)) return;
+  if (amount == 0 || !wants(counter) || is_in_agent) return;
   if (block->run == NULL) open_run(block, word(1));
   if (pieces.count == block->first_piece ||
       pieces.items[pieces.count - 1].address != block->address)
@@ -163,7 +163,7 @@ static void add_instruction(struct Block* block, Addr address, unsigned length) 
   count(block, kCounterUnconditional, block->kind.is_unconditional);
   count(block, kCounterDoubleOps, block->kind.double_ops);
   count(block, kCounterSingleOps, block->kind.single_ops);
-  if (options.levels > 0) add_fetch(block);
+  if (options.levels > 0 && !is_in_agent) add_fetch(block);
 }
 
 static uint32_t tag_of_access(struct Block* block, enum SiteKind kind, unsigned size) {
@@ -308,7 +308,7 @@ IRSB* instrument(UNUSED VgCallbackClosure* closure, IRSB* original, const VexGue
     if (statement->tag == Ist_IMark)
       add_instruction(&block, statement->Ist.IMark.addr, statement->Ist.IMark.len);
     if (statement->tag == Ist_Exit) add_exit(&block, statement);
-    add_accesses(&block, statement);
+    if (!is_in_agent) add_accesses(&block, statement);
     watch_rounding(&block, statement);
     addStmtToIRSB(block.out, statement);
   }

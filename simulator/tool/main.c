@@ -82,6 +82,12 @@ static void after_system_call(UNUSED ThreadId id, UInt call, UWord* arguments, U
 
 /* libpshwpc marks a change of region as it does for callgrind, with the label "pskit FROM TO". */
 static Bool on_client_request(UNUSED ThreadId id, UWord* arguments, UWord* result) {
+  /* The trace has been replayed, so no access meets a later owner of its address. */
+  if (arguments[0] == kHeapRequest) {
+    heap_map = (const struct HeapMap*)arguments[1];
+    *result = 0;
+    return True;
+  }
   if (arguments[0] != VG_USERREQ__DUMP_STATS_AT || !is_readable(arguments[1], 1)) return False;
   const HChar* label = (const HChar*)arguments[1];
   if (VG_(strncmp)(label, "pskit ", VG_(strlen)("pskit ")) != 0) return False;

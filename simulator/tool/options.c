@@ -31,6 +31,7 @@ Bool read_option(const HChar* argument) {
   if (keys != NULL) {
     options.by_address = VG_(strstr)(keys, "address") != NULL;
     options.by_stack = VG_(strstr)(keys, "stack") != NULL;
+    options.by_data = VG_(strstr)(keys, "data") != NULL;
   }
   return counters != NULL || caches != NULL || keys != NULL;
 }

@@ -79,8 +79,9 @@ HOT void follow_control(uint32_t number, uint64_t value) {
   }
 }
 
-HOT void count_miss(uint32_t number, unsigned levels, bool is_demand) {
-  uint64_t* counts = counts_of(number);
+HOT void count_miss(uint32_t number, uint64_t address, unsigned levels, bool is_demand) {
+  const bool has_data = RARELY(options.by_data) && address < kFetchMark;
+  uint64_t* counts = has_data ? counts_of_data(number, address) : counts_of(number);
   ++counts[levels - 1];
   counts[3 + levels - 1] += is_demand;
 }
@@ -107,10 +108,10 @@ HOT void follow_misses(const struct Entry* first, const struct Entry* end, bool 
       --line;
     }
     if (levels >= 2 && !touch_lines(&second, line, last)) {
-      count_miss(number, levels >= 3 && !touch_lines(&thread->third, line, last) ? 3 : 2,
+      count_miss(number, at->value, levels >= 3 && !touch_lines(&thread->third, line, last) ? 3 : 2,
                  is_demand);
     } else if (counts_first_level) {
-      count_miss(number, 1, is_demand);
+      count_miss(number, at->value, 1, is_demand);
     }
   }
 }

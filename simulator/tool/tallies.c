@@ -20,15 +20,31 @@ struct Bank {
 };
 static struct Bank* newest_bank;
 
-void find_tally(uint32_t site, uint64_t context) {
-  uint32_t* number = table_entry(&tally_numbers, context << (32 - kTagBits) | site);
+void find_tally(uint32_t site, uint64_t context, uint64_t data) {
+  const uint64_t key = data == kNoData ? context << (32 - kTagBits) | site : mix(context, site);
+  uint32_t* number = table_entry(&tally_numbers, key);
   if (*number == 0) {
-    *APPEND(tallies) =
-        (struct Tally){site, (uint32_t)(running_scope >> kStackBits) - 1, running->stack, {0}};
+    *APPEND(tallies) = (struct Tally){
+        site, (uint32_t)(running_scope >> kStackBits) - 1, running->stack, data, {0}};
     *number = tallies.count;
   }
   sites.items[site].context = context;
   sites.items[site].latest = *number - 1;
+}
+
+const struct HeapMap* heap_map;
+
+static uint64_t data_at(uint64_t address) {
+  if (address - running->stack_bottom < running->stack_bytes) return kSiteMark | kStackSite;
+  const unsigned site = heap_map != NULL ? heap_site_at(heap_map, address) : kNoSite;
+  return site == kNoSite ? address : kSiteMark | (uint64_t)heap_map->number << kMapShift | site;
+}
+
+uint64_t* counts_of_data(uint32_t site, uint64_t address) {
+  const uint64_t data = data_at(address);
+  const uint64_t context = mix(mix(0, running_scope | running->stack), data);
+  if (sites.items[site].context != context) find_tally(site, context, data);
+  return tallies.items[sites.items[site].latest].counts;
 }
 
 uint64_t* counter_of_run(uint32_t site) {
@@ -84,15 +100,16 @@ void forget_scopes(void) {
 static uint64_t sums[kSimulatorCounters];
 static uint32_t scope_of_sums;
 
-static void send_count(uint32_t scope, uint32_t stack, Addr address, unsigned counter,
-                       uint64_t amount) {
+static void send_count(uint32_t scope, uint32_t stack, Addr address, uint64_t data,
+                       unsigned counter, uint64_t amount) {
   struct CountRecord* record = add_record(kRecordCount, sizeof *record, NULL, 0);
-  *record = (struct CountRecord){address, amount, scope, stack & 0xffffff, counter & 0xff};
+  *record = (struct CountRecord){address, data, amount, scope, stack & 0xffffff, counter & 0xff};
 }
 
 static void send_sums(void) {
   for (unsigned counter = 0; counter < kSimulatorCounters; ++counter) {
-    if (sums[counter] != 0) send_count(scope_of_sums, kEmptyStack, 0, counter, sums[counter]);
+    if (sums[counter] != 0)
+      send_count(scope_of_sums, kEmptyStack, 0, kNoData, counter, sums[counter]);
     sums[counter] = 0;
   }
 }
@@ -101,7 +118,7 @@ HOT void add_count(const struct Tally* tally, Addr address, unsigned counter, ui
   if (amount == 0 || !wants(counter)) return;
   if (options.by_address) {
     announce_stack(tally->stack);
-    send_count(tally->scope, tally->stack, address, counter, amount);
+    send_count(tally->scope, tally->stack, address, tally->data, counter, amount);
     return;
   }
   if (tally->scope != scope_of_sums) send_sums();

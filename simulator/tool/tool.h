@@ -16,6 +16,7 @@
 #include <pub_tool_mallocfree.h>
 #include <pub_tool_tooliface.h>
 
+#include "libpsmeasure/record/data/heap_map.h"
 #include "libpsmeasure/record/sources/simulated/channel.h"
 #include "simulator/model/branch_predictor.h"
 #include "simulator/model/first_level.h"
@@ -31,6 +32,7 @@ struct Options {
   uint32_t counters; /* a bit for each that is wanted */
   bool by_address;
   bool by_stack;
+  bool by_data;
   unsigned line_bits;
   struct CacheLevel shapes[kCaches];
   /* These follow from the counters. */
@@ -130,6 +132,8 @@ extern Pieces pieces;
 /* Tells psrun of the mapping, if it is new. The sites that follow are in it. */
 void enter_code_at(Addr address);
 void announce_all_code(void);
+/* Whether the code that was entered last is the heap agent's, which is not counted. */
+extern bool is_in_agent;
 /* `ordinal` tells the accesses of one instruction apart. */
 uint32_t site_at(Addr address, enum SiteKind kind, unsigned size, unsigned ordinal);
 /* Of the pieces from `first` on, which are dropped if an equal run has them already. */
@@ -175,11 +179,12 @@ void forget_announced_stacks(void);
 
 /* tallies.c */
 
-/* Of a site, in one scope and under one stack. */
+/* Of a site, in one scope, under one stack, and for one piece of data. */
 struct Tally {
   uint32_t site;
   uint32_t scope;
   uint32_t stack;
+  uint64_t data;
   uint64_t counts[6]; /* by the last level missed: misses, then those unforeseen. Else one count */
 };
 
@@ -188,12 +193,16 @@ extern Tallies tallies;
 /* The running thread's scope, shifted to leave room for a stack. It is never 0. */
 extern uint64_t running_scope;
 
-void find_tally(uint32_t site, uint64_t context);
+void find_tally(uint32_t site, uint64_t context, uint64_t data);
 HOT uint64_t* counts_of(uint32_t site) {
   const uint64_t context = running_scope | running->stack;
-  if (RARELY(sites.items[site].context != context)) find_tally(site, context);
+  if (RARELY(sites.items[site].context != context)) find_tally(site, context, kNoData);
   return tallies.items[sites.items[site].latest].counts;
 }
+
+/* The process's own, in its memory; null where it has none. */
+extern const struct HeapMap* heap_map;
+uint64_t* counts_of_data(uint32_t site, uint64_t address);
 
 /* Where the context seldom changes, generated code counts a run by itself, in this. */
 uint64_t* counter_of_run(uint32_t site);

@@ -91,6 +91,7 @@ std::string hash_of(const Config& config) {
   std::string meaning =
       fmt::format("{} {} {} {}\n", config.mode == Mode::kCount, config.event_class,
                   name_of(config.domain), name_of(config.callgraph));
+  if (config.records_data) meaning += "data\n";
   for (const EventRequest& event : config.events)
     meaning += fmt::format("{} {}\n", event.name, event.threshold.value_or(0));
   for (const auto& [metric, origin] : config.metrics)

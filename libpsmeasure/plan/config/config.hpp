@@ -34,6 +34,7 @@ struct Config {
   std::string event_class = "PAPI";
   Domain domain = Domain::kUser;
   Callgraph callgraph = Callgraph::kNone;
+  bool records_data = false;
   std::vector<EventRequest> events;
   std::vector<MetricRequest> metrics;
   Caveats caveats;  // on the settings that did not apply to it

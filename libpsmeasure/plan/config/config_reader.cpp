@@ -71,7 +71,7 @@ class ConfigReader {
 
  private:
   void read_root(const XmlNode& root) {
-    check_vocabulary(root, {"class", "domain", "callgraph", "generator", "version"},
+    check_vocabulary(root, {"class", "domain", "callgraph", "data", "generator", "version"},
                      {"ps_hwpc_event", "ps_hwpc_metric", "ps_hwpc_include", "description"});
     refuse_text(root);
     including_.push_back(real_path(*root.file));
@@ -91,6 +91,11 @@ class ConfigReader {
       if (config_.mode == Mode::kCount)
         root.reject("only samples have call stacks; use <ps_hwpc_profile>");
       config_.callgraph = located(root, [&] { return parse_callgraph(*kind); });
+    }
+    if (const auto data = root.attribute("data")) {
+      config_.records_data = one_of(root, "value of data", *data, {"yes", "no"}) == "yes";
+      if (config_.records_data && config_.mode == Mode::kCount)
+        root.reject("only samples have data; use <ps_hwpc_profile>");
     }
     if (const auto domain = root.attribute("domain")) {
       config_.domain = located(root, [&] { return parse_domain(*domain); });

@@ -19,7 +19,8 @@ CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw
   if (!raw.in_kernel)
     code = processes_.address_space(record.pid).locate(raw.address).value_or(code);
   sample.stack.push_back(code);
-  if (raw.snapshot) add_callers(record, raw, sample);
+  if (raw.snapshot && has_stacks_) add_callers(record, raw, sample);
+  if (data_) sample.data = data_->touched_by(record, raw, *sample.thread);
   for (CodeLocation& frame : sample.stack) modules_.date(frame, record.time);
   if (regions_ != nullptr) sample.region = regions_->region_at(record.pid, record.tid, record.time);
   return sample;
@@ -40,6 +41,10 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
   Results results;
   results.task = tasks_.describe(state);
   results.sampled = tasks_.describe_sampling(state);
+  if (data_) state.book.update_objects(data_->largest_sites(), modules_);
+  if (const HeapMaps* heap = data_ ? data_->heap_maps() : nullptr) {
+    for (std::string& gap : heap->gaps()) results.caveats.add(note(std::move(gap)));
+  }
   results.samples = state.book.snapshot(is_last);
   results.modules = modules_snapshot_;
   results.region_counts = state.region_counts;
@@ -101,6 +106,10 @@ void Pipeline::on(const Record& record, const SampleRecord& raw) {
 
 void Pipeline::on(const Record& record, const ThreadStart& /*start*/) {
   task_of(record).awaited_readings += readings_per_thread_;
+}
+
+void Pipeline::on(const Record& record, const ThreadName& renamed) {
+  if (data_ && renamed.by_exec) data_->follow_exec(record);
 }
 
 void Pipeline::on(const Record& record, const FinalReading& last) {

@@ -26,23 +26,26 @@ class RegionLog {
 // samplers all feed one, so they differ only in how they come by their records.
 //
 // Each record goes first to the process tracker. A sample is then completed: the tracker gives its
-// thread and the code at its address, the unwinder its callers, and the region log its region. The
-// whole sample goes to the book of its task. All this happens as the records come, because the
-// mappings and the region log of that moment do not last, and copies of stacks are too large to
-// keep.
+// thread and the code at its address, the unwinder its callers, the region log its region, and the
+// data finder what it touched. The whole sample goes to the book of its task. All this happens as
+// the records come, because the mappings and the region log of that moment do not last, and copies
+// of stacks are too large to keep.
 //
 // One thread feeds it, with records in order of time. What results_of() returns is a snapshot, so
 // the slow work of making a report of it can go to another thread.
 class Pipeline : private ProcessTracker::Listener {
  public:
   Pipeline(Split split, const std::vector<PlannedEvent>& sampled, size_t counters)
-      : tasks_(split, sampled, counters), lost_samples_(sampled.size()) {}
+      : has_stacks_(!sampled.empty() && sampled.front().callgraph != Callgraph::kNone),
+        tasks_(split, sampled, counters),
+        lost_samples_(sampled.size()) {}
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
   // Each thread that starts during the run sends this many final readings.
   void expect_readings(size_t count) { readings_per_thread_ = static_cast<int64_t>(count); }
   void use_regions(RegionLog* regions) { regions_ = regions; }
+  DataFinder& find_data(const Plan& plan) { return data_.emplace(plan, modules_, processes_); }
   // For a source that tells only of the code that it has seen running.
   void look_up_unknown_callers() { looks_up_unknown_callers_ = true; }
 
@@ -56,6 +59,8 @@ class Pipeline : private ProcessTracker::Listener {
   CompletedSample complete(const Record& record, const SampleRecord& raw);
 
   ProcessTracker& processes() { return processes_; }
+  // Null unless data is recorded.
+  DataFinder* data() { return data_ ? &*data_ : nullptr; }
   LargeFrames& large_frames() { return large_frames_; }
   TaskTable& tasks() { return tasks_; }
   LostSamples& lost_samples() { return lost_samples_; }
@@ -72,6 +77,7 @@ class Pipeline : private ProcessTracker::Listener {
 
   void on(const Record& record, const SampleRecord& raw);
   void on(const Record& record, const ThreadStart& start);
+  void on(const Record& record, const ThreadName& renamed);
   void on(const Record& record, const FinalReading& last);
   void on(const Record& record, const FinalUsage& last);
   void on(const Record& record, const Loss& loss);
@@ -79,6 +85,7 @@ class Pipeline : private ProcessTracker::Listener {
   template <typename Other>
   void on(const Record& /*record*/, const Other& /*other*/) {}
 
+  bool has_stacks_;
   int64_t readings_per_thread_ = 0;
   RegionLog* regions_ = nullptr;
   bool looks_up_unknown_callers_ = false;
@@ -89,6 +96,7 @@ class Pipeline : private ProcessTracker::Listener {
   ProcessTracker processes_{modules_, *this};
   Unwinder unwinder_{modules_};
   LargeFrames large_frames_{unwinder_};
+  std::optional<DataFinder> data_;
 };
 
 }  // namespace pskit

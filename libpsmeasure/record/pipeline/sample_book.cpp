@@ -1,6 +1,7 @@
 #include "libpsmeasure/record/pipeline/sample_book.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "libpsreport/model/profile_algebra.hpp"
 
@@ -37,6 +38,7 @@ SampleBook::SampleBook(const std::vector<PlannedEvent>& events) {
   for (const PlannedEvent& event : events) {
     booked_.profile.columns.push_back({event.route.event, event.threshold});
     booked_.profile.callgraph = event.callgraph;
+    booked_.profile.records_data = event.data != DataSource::kNotAsked;
   }
 }
 
@@ -44,7 +46,7 @@ void SampleBook::add(const CompletedSample& sample, const ModuleTable& modules) 
   Profile& profile = booked_.profile;
   // The timer's records come through memory that the program can overwrite.
   if (sample.event >= profile.columns.size()) return;
-  profile.add({stack_of(sample, modules), labels_of(sample)}, sample.event, sample.weight);
+  profile.add({stack_of(sample, modules), labels_of(sample, modules)}, sample.event, sample.weight);
   ++booked_.interrupts;
   keep_within_limits();
 }
@@ -53,7 +55,7 @@ void SampleBook::add_counts(const CompletedSample& callers, std::span<const Code
                             std::span<const uint64_t> values, const ModuleTable& modules) {
   const size_t columns = booked_.profile.columns.size();
   const StackId caller = stack_of(callers, modules);
-  const LabelsId labels = labels_of(callers);
+  const LabelsId labels = labels_of(callers, modules);
   for (size_t place = 0; place < places.size(); ++place) {
     const Sample sample{push(caller, places[place], modules), labels};
     for (size_t column = 0; column < columns; ++column) {
@@ -64,8 +66,35 @@ void SampleBook::add_counts(const CompletedSample& callers, std::span<const Code
   keep_within_limits();
 }
 
-LabelsId SampleBook::labels_of(const CompletedSample& sample) {
+ObjectId SampleBook::add_object(const TrackedObject& object, const ModuleTable& modules) {
+  DataObject own{.kind = object.kind,
+                 .name = booked_.profile.texts.intern(object.name),
+                 .bytes = object.bytes,
+                 .largest_block = object.largest_block};
+  for (const CodeLocation& call : object.site) own.site.push_back(location_of(call, modules));
+  return booked_.profile.add_object(own);
+}
+
+void SampleBook::update_objects(const std::vector<const TrackedObject*>& sites,
+                                const ModuleTable& modules) {
+  std::set<std::string_view> programs;
+  for (const auto& [object, id] : objects_) {
+    add_object(*object, modules);
+    programs.insert(object->program);
+  }
+  for (const TrackedObject* site : sites) {
+    if (programs.contains(site->program)) add_object(*site, modules);
+  }
+}
+
+LabelsId SampleBook::labels_of(const CompletedSample& sample, const ModuleTable& modules) {
   Labels labels{.region = booked_.profile.texts.intern(sample.region)};
+  if (sample.data.object != nullptr) {
+    const auto [object, is_new] = objects_.try_emplace(sample.data.object);
+    if (is_new) object->second = add_object(*sample.data.object, modules);
+    labels.data = object->second;
+  }
+  if (sample.data.write) labels.write = booked_.profile.writes.intern(*sample.data.write);
   if (sample.thread) {
     labels.thread = key_from(sample.thread->serial);
     if (threads_.try_emplace(labels.thread, sample.thread).second) name(*sample.thread);
@@ -95,11 +124,14 @@ StackId SampleBook::stack_of(const CompletedSample& sample, const ModuleTable& m
   return stack;
 }
 
+LocationId SampleBook::location_of(const CodeLocation& code, const ModuleTable& modules) {
+  const auto [module, is_new] = booked_.modules.try_emplace(code.module);
+  if (is_new) module->second = booked_.profile.add_module(modules[code.module]);
+  return booked_.profile.location_at(module->second, code.offset);
+}
+
 StackId SampleBook::push(StackId caller, const CodeLocation& frame, const ModuleTable& modules) {
-  Profile& profile = booked_.profile;
-  const auto [module, is_new] = booked_.modules.try_emplace(frame.module);
-  if (is_new) module->second = profile.add_module(modules[frame.module]);
-  return profile.push(caller, profile.location_at(module->second, frame.offset));
+  return booked_.profile.push(caller, location_of(frame, modules));
 }
 
 void SampleBook::name(const TrackedThread& thread) {

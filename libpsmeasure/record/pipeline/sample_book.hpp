@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "libpsmeasure/plan/plan.hpp"
+#include "libpsmeasure/record/data/data_finder.hpp"
 #include "libpsmeasure/record/processes/process_tracker.hpp"
 #include "libpsreport/model/coarsening.hpp"
 
@@ -21,6 +22,7 @@ struct CompletedSample {
   std::vector<CodeLocation> stack{};  // innermost first, beginning with the sampled code
   bool is_truncated = false;          // its outermost callers are missing
   std::string region{};               // its path; empty outside all
+  TouchedData data{};
 };
 
 // What a book holds at one moment. Its addresses are still offsets in the mapped files.
@@ -45,6 +47,8 @@ class SampleBook {
   // code. `values` are by place, then by event.
   void add_counts(const CompletedSample& callers, std::span<const CodeLocation> places,
                   std::span<const uint64_t> values, const ModuleTable& modules);
+  // Brings the sizes of its objects up to date, and adds those of `sites` that are of its programs.
+  void update_objects(const std::vector<const TrackedObject*>& sites, const ModuleTable& modules);
   // With the latest names. It shares nothing with the book, so another thread may take it over. The
   // last one empties the book, which spares a copy.
   BookedSamples snapshot(bool is_last);
@@ -52,13 +56,16 @@ class SampleBook {
  private:
   StackId stack_of(const CompletedSample& sample, const ModuleTable& modules);
   StackId push(StackId caller, const CodeLocation& frame, const ModuleTable& modules);
-  LabelsId labels_of(const CompletedSample& sample);
+  LocationId location_of(const CodeLocation& code, const ModuleTable& modules);
+  ObjectId add_object(const TrackedObject& object, const ModuleTable& modules);
+  LabelsId labels_of(const CompletedSample& sample, const ModuleTable& modules);
   void keep_within_limits();
   void name(const TrackedThread& thread);
 
   BookedSamples booked_;
   Coarsener coarsener_;
   std::optional<LocationId> truncated_;
+  std::map<const TrackedObject*, ObjectId> objects_;
   std::map<TaskKey, ProcessTracker::Thread> threads_;  // those of the profile, which may be renamed
 };
 

@@ -19,6 +19,16 @@ std::optional<CodeLocation> AddressSpace::locate(uint64_t address) const {
   return CodeLocation{range.first_byte.module, range.first_byte.offset + (address - start)};
 }
 
+std::vector<std::pair<uint64_t, CodeLocation>> AddressSpace::mappings_around(
+    uint64_t address) const {
+  std::vector<std::pair<uint64_t, CodeLocation>> around;
+  const auto next = ranges_.upper_bound(address);
+  if (next != ranges_.begin())
+    around.emplace_back(std::prev(next)->first, std::prev(next)->second.first_byte);
+  if (next != ranges_.end()) around.emplace_back(next->first, next->second.first_byte);
+  return around;
+}
+
 void AddressSpace::replace_module(uint32_t from, uint32_t to) {
   for (auto& [start, range] : ranges_) {
     if (range.first_byte.module == from) range.first_byte.module = to;

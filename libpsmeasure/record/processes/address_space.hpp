@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace pskit {
 
@@ -19,6 +20,8 @@ class AddressSpace {
  public:
   void map(uint64_t start, uint64_t length, CodeLocation first_byte);
   std::optional<CodeLocation> locate(uint64_t address) const;
+  // The starts of the last mapping that begins at or below the address, and of the next.
+  std::vector<std::pair<uint64_t, CodeLocation>> mappings_around(uint64_t address) const;
   void replace_module(uint32_t from, uint32_t to);
 
  private:

@@ -72,6 +72,11 @@ const AddressSpace& ProcessTracker::address_space(pid_t pid) const {
   return found != processes_.end() ? found->second.space : *nothing;
 }
 
+std::string ProcessTracker::executable_of(pid_t pid) const {
+  const auto found = processes_.find(pid);
+  return found != processes_.end() ? found->second.identity->executable : "";
+}
+
 std::vector<pid_t> ProcessTracker::live_processes() const { return ids_in(processes_); }
 
 std::vector<pid_t> ProcessTracker::live_threads(pid_t pid) const {

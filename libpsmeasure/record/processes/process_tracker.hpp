@@ -71,6 +71,7 @@ class ProcessTracker {
   Thread ended_thread(const Record& record) const;
   // Empty for a process that is not alive.
   const AddressSpace& address_space(pid_t pid) const;
+  std::string executable_of(pid_t pid) const;
   std::vector<pid_t> live_processes() const;
   std::vector<pid_t> live_threads(pid_t pid) const;
   // For a source that is not told of ends: whether this pid is dead, or by now another process's.

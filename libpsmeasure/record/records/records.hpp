@@ -23,7 +23,8 @@ struct SampleRecord {
   uint64_t address = 0;
   bool in_kernel = false;
   uint64_t samples = 1;
-  std::shared_ptr<const Snapshot> snapshot{};  // where callers are recorded
+  std::shared_ptr<const Snapshot> snapshot{};  // where callers or data are recorded
+  uint64_t data_address = 0;                   // where the kernel gives one
 };
 
 // A new process or thread.

@@ -45,8 +45,9 @@ inline std::optional<uint64_t> word_in(const std::string& bytes, uint64_t offset
 
 struct Snapshot {
   std::optional<Registers> registers;  // of the program, even where the kernel was interrupted
-  std::string stack;                   // from the stack pointer up
-  std::vector<StackWindow> windows;    // beyond it, and copied at the same moment
+  bool is_at_fault = false;  // the sampled instruction has had a page fault, and will run again
+  std::string stack;         // from the stack pointer up
+  std::vector<StackWindow> windows;  // beyond it, and copied at the same moment
   // Only while looking for what a copy lacks: gives the words that are in none of it.
   std::function<std::optional<uint64_t>(uint64_t address)> read_missing;
   // As the kernel found them, innermost first, beginning with the interrupted address.

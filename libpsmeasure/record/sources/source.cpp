@@ -1,5 +1,10 @@
 #include "libpsmeasure/record/sources/source.hpp"
 
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "libpsmeasure/system/proc_paths.hpp"
+
 namespace pskit {
 
 std::optional<std::string> Launch::variable(const std::string& name) const {
@@ -7,6 +12,12 @@ std::optional<std::string> Launch::variable(const std::string& name) const {
     if (entry.starts_with(name + "=")) return entry.substr(name.size() + 1);
   }
   return std::nullopt;
+}
+
+std::string Launch::preloadable(const std::string& path, UniqueFd& file) {
+  if (path.find_first_of(" :") == std::string::npos) return path;
+  file.reset(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return fmt::format("{}/fd/{}", proc_directory(::getpid()), file.get());
 }
 
 void Launch::set_variable(const std::string& name, const std::string& value) {

@@ -8,11 +8,14 @@
 #include <string>
 #include <vector>
 
+#include "common/unique_fd.hpp"
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 
 namespace pskit {
+
+class DataFinder;
 
 // A program about to be executed. A source may wrap it, or add to its environment.
 struct Launch {
@@ -22,6 +25,9 @@ struct Launch {
 
   std::optional<std::string> variable(const std::string& name) const;
   void set_variable(const std::string& name, const std::string& value);
+  // A library of pskit's, for LD_PRELOAD. Where that cannot spell its path, `file` is opened to
+  // give it another.
+  static std::string preloadable(const std::string& path, UniqueFd& file);
 };
 
 struct Target {
@@ -42,6 +48,8 @@ class Source {
 
   // Samples are then booked by region too.
   virtual void use_regions(RegionLog& /*regions*/) {}
+  // Of a source that samples, where the plan records data.
+  virtual DataFinder* data_finder() { return nullptr; }
   virtual void prepare(Launch& /*launch*/) {}
   virtual void attach(const Target& /*target*/) {}
 

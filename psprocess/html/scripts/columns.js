@@ -41,7 +41,7 @@ export function valueText({ kind }, value) {
 }
 
 /** @param {PackedTable} table @returns {Column<TableRow>[]} */
-function valueColumns({ columns, totals }) {
+export function valueColumns({ columns, totals }) {
   return columns.map((column, index) => ({
     // Two events may differ in their periods alone, and a title is what sorting goes by.
     title: columnTitle(column) + (columns.findIndex((own) => columnTitle(own) === columnTitle(column)) < index
@@ -65,7 +65,7 @@ function keyText(row, key) {
 }
 
 /** @param {PackedTable} table @param {string} key @returns {Column<TableRow>} */
-function keyColumn({ columns, parts }, key) {
+export function keyColumn({ columns, parts }, key) {
   /** The source is that of the first part in which the row has samples. @param {TableRow} row */
   const linked = (row) => {
     const part = parts[row.values.findIndex((value, index) => value && columns[index].kind === "event")] ?? parts[0];

@@ -5,6 +5,7 @@ import { aside, bar, card, el } from "./dom.js";
 import { assemblyTable, sourceTable } from "./listing.js";
 import { costName, functionName, shortName } from "./names.js";
 import { counted, percent, withCommas } from "./numbers.js";
+import { lineDataOf } from "./objects.js";
 import { addressOf, functionLink, link, setting, tab } from "./route.js";
 import { sortableTable } from "./table.js";
 
@@ -60,7 +61,8 @@ function codeOf(part, profile, own, showsAssembly) {
     data.includes_source ? leftOut : el("p", "warning", "Source text was left out, with --no-source."),
     ...[...grouped(lines, (row) => row.file)].flatMap(([file, rows]) => [
       el("h3", "path", file),
-      ...sourceTable(rows, heat, listing, file === chosen.file ? chosen.line : -1, Infinity, marginOf(part, own))]),
+      ...sourceTable(rows, heat, listing, file === chosen.file ? chosen.line : -1, Infinity, marginOf(part, own),
+        lineDataOf(part, own))]),
   ];
 }
 

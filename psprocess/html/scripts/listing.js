@@ -46,8 +46,9 @@ export function sourceOf(listing, name) {
  * @param {number} chosenLine
  * @param {number} reach how far from that line to go
  * @param {Margin} [margin]
+ * @param {LineData} [lineData]
  */
-export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity, margin) {
+export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity, margin, lineData) {
   const { file } = rows[0];
   const { text, warning } = sourceOf(listing, file);
   const rowsByLine = grouped(rows, (row) => String(row.line));
@@ -73,8 +74,11 @@ export function sourceTable(rows, heat, listing, chosenLine, reach = Infinity, m
       line === 0 ? el("span", "faint", "(code with no line)") : text.get(line) ?? "");
     row.querySelector("a")?.setAttribute("title", "The instructions of this line");
     if (line === chosenLine) row.classList.add("chosen");
+    const isHot = own.some(({ samples }) => samples >= heat.total / 100);
+    const objects = (isHot && lineData?.(file, line)) || [];
     const followsGap = text.size > 0 && index > 0 && lines[index - 1] !== line - 1;
-    return [...(followsGap ? [withValues(remarkRow("gap", "⋯"), -1)] : []), withValues(row, line)];
+    return [...(followsGap ? [withValues(remarkRow("gap", "⋯"), -1)] : []), withValues(row, line),
+      ...(objects.length > 0 ? [withValues(remarkRow("objects faint", objects), -1)] : [])];
   }));
   table.querySelector("th.heat")?.after(...columns.map((column) => el("th", "value event", columnTitle(column))));
   return [warning && el("p", "warning", warning), table];

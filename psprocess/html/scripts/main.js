@@ -6,6 +6,7 @@ import { byId, el, fill } from "./dom.js";
 import { differentialView, flameView } from "./flame_views.js";
 import { functionView } from "./function_view.js";
 import { counted } from "./numbers.js";
+import { dataOf, dataView, sharingView } from "./objects.js";
 import { overview } from "./overview.js";
 import { callCountsView, profileTableView } from "./profile_tables.js";
 import { abridged, badgesOf, commandOf, notesOf } from "./provenance.js";
@@ -35,6 +36,10 @@ function viewsOf(part) {
   add("overview", "Overview", () => overview(part));
   const join = joinOf(part);
   if (join) add("events", "Side by side", () => [tableCard(join.functions, ""), tableCard(join.lines, "lines")]);
+  const tables = dataOf(part);
+  if (tables) add("data", "Data", () => dataView(tables));
+  const { sharing } = data;
+  if (tables && sharing) add("sharing", "Sharing", () => sharingView(sharing));
   if (profile?.samples) {
     const { flame } = profile;
     if (flame) add("flame", "Flame graph", () => flameView(part, profile, flame));

@@ -36,6 +36,7 @@ export function quantityName({ scope, place, name }) {
 
 /** Of the table that the quantity belongs in. @param {Quantity} quantity */
 export function groupName({ scope, name }) {
+  if (scope === "data") return `Data: ${name}`;
   if (scope === "function") return `Functions: ${name}`;
   return scope === "run" ? "Events and metrics" : "Regions";
 }

@@ -7,6 +7,7 @@ import { listingOf } from "./function_view.js";
 import { sourceOf, sourceTable } from "./listing.js";
 import { costName, lineName, shortName } from "./names.js";
 import { counted, fixed, percent, withCommas } from "./numbers.js";
+import { hottestData } from "./objects.js";
 import { hottestTable, lineLink } from "./profile_tables.js";
 import { provenanceCards } from "./provenance.js";
 import { functionLink, link } from "./route.js";
@@ -53,6 +54,7 @@ function profileAnswer(part, profile) {
       el("strong", "higher", percent(hottest.samples, profile.samples, 1)),
       ` of the ${part.method.simulated ? "" : "sampled "}${costName(part, profile)}`),
     runTiles(part),
+    hottestData(part),
     el("div", "pair",
       card(["Hottest functions ", link({ view: "functions" }, `All ${withCommas(functions.length)}`)],
         hottestTable(functions, profile.samples, false)),

@@ -8,6 +8,8 @@ interface PageData {
   comparison: Comparison | null;
   splits: PackedTable[]; // by the keys of --by
   joined: Join[];
+  data: DataTables[];
+  sharing: SharedLine[] | null;
   not_joined: string[];
   baseline_notes: string[];
   budget: { broken: boolean; outcome: string; text: string }[];
@@ -137,6 +139,28 @@ interface PackedTable {
 
 interface Join { functions: PackedTable; lines: PackedTable; module_names: Record<string, string> }
 
+interface CodePlace extends Place { file: string; line: number }
+
+interface DataObject {
+  data: string;
+  kind: string;
+  bytes: number | null;
+  size: string;
+  source: string;
+  touched_most_by: CodePlace;
+}
+
+interface DataTables { objects: PackedTable; lines: PackedTable; facts: DataObject[] } // a fact for each object
+
+interface SharedLine {
+  data: string;
+  threads: number;
+  kind: string;
+  pid: number;
+  percent: number;
+  writes: (CodePlace & { thread: number; offset: number; bytes: number; data: string; samples: number })[];
+}
+
 interface Quantity { scope: string; place: string; kind: string; name: string }
 
 interface SpreadRow extends Quantity {
@@ -183,6 +207,7 @@ interface Frame extends Place {
   children: Frame[];
 }
 
+type LineData = (file: string, line: number) => Child[];
 type Child = Node | string | null | false;
 
 interface Column<T> {

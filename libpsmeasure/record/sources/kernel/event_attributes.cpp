@@ -60,6 +60,14 @@ void record_callers(perf_event_attr& attr, Callgraph kind, size_t stack_bytes) {
 #endif
 }
 
+void record_data(perf_event_attr& attr) {
+  attr.sample_type |= PERF_SAMPLE_ADDR;
+  if ((attr.sample_type & PERF_SAMPLE_REGS_USER) != 0) return;
+  // With an empty chain and an empty stack, it is laid out as a sample with callers is.
+  record_callers(attr, Callgraph::kDwarf, 0);
+  attr.exclude_callchain_kernel = true;
+}
+
 perf_event_attr tracking_attr(Start start, Scope scope) {
   perf_event_attr attr = sampling_attr(kNoEvent, 0, start, scope);
   attr.task = true;

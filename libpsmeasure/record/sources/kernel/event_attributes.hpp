@@ -19,6 +19,8 @@ perf_event_attr sampling_attr(const Encoding& encoding, uint64_t period, Start s
 std::span<const size_t> sampled_registers();
 // Adds the kernel's chain of callers, the registers, and this much of the stack to each sample.
 void record_callers(perf_event_attr& attr, Callgraph kind, size_t stack_bytes);
+// Adds the data address and the registers, after any callers.
+void record_data(perf_event_attr& attr);
 // Reports starts, ends, names and mappings of code.
 perf_event_attr tracking_attr(Start start, Scope scope);
 

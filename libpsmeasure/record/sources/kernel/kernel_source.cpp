@@ -53,9 +53,11 @@ class KernelSource : public Source {
         losses_(sampled_),
         is_privileged_(plan.program.gains_privileges) {
     if (mode_ == Mode::kProfile) pipeline_.processes().read_command_lines();
+    if (plan.records_data) pipeline_.find_data(plan);
   }
 
   void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
+  DataFinder* data_finder() override { return pipeline_.data(); }
 
   void attach(const Target& target) override {
     if (target.is_running) {
@@ -83,6 +85,8 @@ class KernelSource : public Source {
 
   std::optional<std::chrono::microseconds> interval() const override {
     using namespace std::chrono_literals;
+    // The later a sample is read, the likelier that its block has been freed.
+    if (records_data()) return 10ms;
     if (scope_.split != Split::kNone) return 20ms;
     // Often enough to read the command line of a process that runs for a tenth of a second.
     return mode_ == Mode::kProfile ? std::optional(50ms) : std::nullopt;
@@ -142,6 +146,10 @@ class KernelSource : public Source {
     uint64_t task_key = 0;
   };
 
+  bool records_data() const {
+    return !sampled_.empty() && sampled_.front().data != DataSource::kNotAsked;
+  }
+
   void follow(const Record& record) {
     losses_.follow(record);
     pipeline_.add(record);
@@ -156,6 +164,7 @@ class KernelSource : public Source {
   void open(const std::vector<pid_t>& tids, Start start) {
     rings_ = RingBuffers(buffers_, thread_counters_ ? RingBuffers::Wake::kAtEachRecord
                                                     : RingBuffers::Wake::kWhenFilling);
+    if (records_data()) rings_.expect_data_addresses();
     first_threads_.clear();
     for (const pid_t tid : tids) {
       const size_t first_index = first_threads_.size() * parts_;

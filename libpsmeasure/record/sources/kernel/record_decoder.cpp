@@ -91,14 +91,15 @@ std::shared_ptr<const Snapshot> decode_snapshot(std::string_view body) {
 }
 
 std::optional<Record> decode_sample(const perf_event_header& header, std::string_view body,
-                                    const EventIndex& index) {
+                                    const EventIndex& index, bool has_data_address) {
   const auto sample = take<SampleBody>(body);
   const auto event = sample ? index.find(sample->id) : index.end();
   if (event == index.end()) return std::nullopt;
   const bool in_kernel = (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+  const uint64_t data_address = has_data_address ? take<uint64_t>(body).value_or(0) : 0;
   return Record{sample->time, sample->pid, sample->tid,
                 SampleRecord{event->second, sample->ip, in_kernel, 1,
-                             body.empty() ? nullptr : decode_snapshot(body)}};
+                             body.empty() ? nullptr : decode_snapshot(body), data_address}};
 }
 
 std::optional<Record> decode_mapping(const perf_event_header& header, std::string_view body,
@@ -118,10 +119,12 @@ std::optional<Record> decode_mapping(const perf_event_header& header, std::strin
 
 }  // namespace
 
-std::optional<Record> decode_record(std::string_view bytes, const EventIndex& index) {
+std::optional<Record> decode_record(std::string_view bytes, const EventIndex& index,
+                                    bool has_data_address) {
   const auto header = take<perf_event_header>(bytes);
   if (!header) return std::nullopt;
-  if (header->type == PERF_RECORD_SAMPLE) return decode_sample(*header, bytes, index);
+  if (header->type == PERF_RECORD_SAMPLE)
+    return decode_sample(*header, bytes, index, has_data_address);
   if (bytes.size() < sizeof(Trailer)) return std::nullopt;
   std::string_view end = bytes.substr(bytes.size() - sizeof(Trailer));
   const Trailer trailer = *take<Trailer>(end);

@@ -14,6 +14,7 @@ using EventIndex = std::unordered_map<uint64_t, size_t>;
 
 // One record of an event set up by stamp_records(). Empty for a kind that is of no use here, and
 // for a damaged one.
-std::optional<Record> decode_record(std::string_view bytes, const EventIndex& index);
+std::optional<Record> decode_record(std::string_view bytes, const EventIndex& index,
+                                    bool has_data_address = false);
 
 }  // namespace pskit

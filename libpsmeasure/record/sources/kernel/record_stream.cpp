@@ -5,7 +5,8 @@
 namespace pskit {
 
 void RecordStream::add(std::string_view bytes) {
-  if (auto record = decode_record(bytes, index_)) waiting_.push_back(std::move(*record));
+  if (auto record = decode_record(bytes, index_, has_data_addresses_))
+    waiting_.push_back(std::move(*record));
 }
 
 void RecordStream::release(uint64_t horizon, const RecordConsumer& consume) {

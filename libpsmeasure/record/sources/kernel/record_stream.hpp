@@ -22,6 +22,8 @@ class RecordStream {
   // The records of the event that the kernel knows by `id` get this index.
   void name_event(uint64_t id, size_t index) { index_[id] = index; }
 
+  // In every sample, as record_data() asks.
+  void expect_data_addresses() { has_data_addresses_ = true; }
   // One record, with its header. One that is damaged, or of no use here, is dropped.
   void add(std::string_view bytes);
   // Records of equal time keep the order in which they were added.
@@ -29,6 +31,7 @@ class RecordStream {
 
  private:
   EventIndex index_;
+  bool has_data_addresses_ = false;
   std::vector<Record> waiting_;
 };
 

@@ -25,6 +25,7 @@ class RingBuffers {
 
   const BufferSizes& sizes() const { return sizes_; }
 
+  void expect_data_addresses() { stream_.expect_data_addresses(); }
   // Events are added first. `cpu` is the event's: those of one CPU share a ring.
   void add(int event_fd, pid_t tid, int cpu);
   void add(int event_fd, pid_t tid, int cpu, size_t index);

@@ -30,6 +30,7 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
           perf_event_attr attr = sampling_attr(encoding, period, start, scope.value_or(Scope{}));
           attr.inherit = scope.has_value();
           record_callers(attr, events[event].callgraph, stack_bytes);
+          if (events[event].data != DataSource::kNotAsked) record_data(attr);
           UniqueFd fd = open_perf_event(attr, tid, cpu);
           if (!fd && errno == ENOENT && pmus.size() > 1) continue;  // not on this kind of core
           if (!fd) fail_to_open(errno, attr, tid);

@@ -79,9 +79,16 @@ struct ScopeRecord {
   uint64_t region; /* its node in the region memory; 0 for none */
 };
 
+/* What a miss touched, where that is asked for: none for an instruction's own, or a site of a heap
+ * map, or else the address. */
+static const uint64_t kNoData = 0;
+static const uint64_t kSiteMark = (uint64_t)1 << 63;
+enum { kMapShift = 16 };
+
 /* To be added to those before. */
 struct CountRecord {
   uint64_t address;
+  uint64_t data;
   uint64_t amount;
   uint32_t scope;
   uint32_t stack : 24;

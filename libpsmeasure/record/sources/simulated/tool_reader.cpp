@@ -25,8 +25,8 @@ Mapping mapping_from(const ToolRecord& record) {
   return mapping;
 }
 
-std::pair<uint32_t, uint32_t> context_of(const CountRecord& count) {
-  return {count.scope, uint32_t{count.stack}};
+std::tuple<uint32_t, uint32_t, uint64_t> context_of(const CountRecord& count) {
+  return {count.scope, uint32_t{count.stack}, count.data};
 }
 
 }  // namespace
@@ -69,7 +69,10 @@ Record ToolReader::record_of(pid_t pid, uint64_t tid) const {
 void ToolReader::add(pid_t pid, const ToolRecord& record) {
   if (record.kind == kRecordCount) {
     const auto count = record.body<CountRecord>();
-    if (count.counter < shares_.size()) senders_[pid].counts.push_back(count);
+    if (count.counter >= shares_.size()) return;
+    senders_[pid].counts.push_back(count);
+    if (pipeline_.data() != nullptr)
+      senders_[pid].counts.back().data = reinterpret_cast<uint64_t>(object_of(pid, count));
     return;
   }
   const auto thread = record.body<ThreadRecord>();
@@ -126,6 +129,15 @@ CodeLocation ToolReader::locate(pid_t pid, uint64_t address) {
       CodeLocation{ModuleTable::kUnknown, address});
 }
 
+const TrackedObject* ToolReader::object_of(pid_t pid, const CountRecord& count) {
+  DataFinder& finder = *pipeline_.data();
+  if (count.counter < kCounterFetchMisses) return finder.object_of_kind(DataKind::kUnknown);
+  if (count.data == kNoData) return finder.object_of_kind(DataKind::kNoAccess);
+  if ((count.data & kSiteMark) == 0) return finder.outside_heap(pid, count.data);
+  return finder.at_site(pid, (count.data & ~kSiteMark) >> kMapShift,
+                        static_cast<uint16_t>(count.data));
+}
+
 void ToolReader::add_call(pid_t pid, const CallRecord& call) {
   // So no stack can be its own caller.
   if (call.stack >= 1U << kStackBits || call.caller >= call.stack) return;
@@ -146,6 +158,7 @@ void ToolReader::commit(pid_t pid) {
   std::vector<CountRecord>& counts = sender.counts;
   std::sort(counts.begin(), counts.end(), [](const CountRecord& a, const CountRecord& b) {
     if (a.scope != b.scope) return a.scope < b.scope;
+    if (a.data != b.data) return a.data < b.data;
     return a.stack != b.stack ? a.stack < b.stack : a.address < b.address;
   });
   for (auto first = counts.begin(); first != counts.end();) {
@@ -190,6 +203,8 @@ void ToolReader::book(pid_t pid, const Sender& sender, std::span<const CountReco
   }
   callers.is_truncated = stack != kEmptyStack;
   if (scope.region != 0) callers.region = region_of_(scope.region);
+  if (pipeline_.data() != nullptr)
+    callers.data.object = reinterpret_cast<const TrackedObject*>(counts.front().data);
   pipeline_.add_counts(std::move(callers), places, values);
 }
 

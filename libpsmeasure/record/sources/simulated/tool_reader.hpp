@@ -30,7 +30,7 @@ class ToolReader {
   struct Sender {
     std::vector<Call> calls;  // by stack
     std::vector<ScopeRecord> scopes;
-    std::vector<CountRecord> counts;  // since the last commit
+    std::vector<CountRecord> counts;  // since the last commit; `data` points to a TrackedObject
   };
   struct Share {
     size_t event;
@@ -40,8 +40,9 @@ class ToolReader {
   void start_process(pid_t pid, const ToolRecord& record);
   void add_call(pid_t pid, const CallRecord& call);
   void commit(pid_t pid);
-  // The counts have one scope and stack, and are sorted by address.
+  // The counts have one scope, stack and object, and are sorted by address.
   void book(pid_t pid, const Sender& sender, std::span<const CountRecord> counts);
+  const TrackedObject* object_of(pid_t pid, const CountRecord& count);
   CodeLocation locate(pid_t pid, uint64_t address);
   Record record_of(pid_t pid, uint64_t tid) const;
 

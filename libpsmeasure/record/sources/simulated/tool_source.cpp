@@ -27,19 +27,15 @@ class ToolSource : public Source {
                   plan.events.size()),
         reader_(plan, pipeline_, std::bind_front(&Clients::region_of, &clients)) {
     if (is_profile()) pipeline_.processes().read_command_lines();
+    if (plan.records_data) pipeline_.find_data(plan);
   }
 
   void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
+  DataFinder* data_finder() override { return pipeline_.data(); }
 
   void prepare(Launch& launch) override {
     const std::string launcher = installed_helper(kLauncher).value_or(kLauncher);
-    std::string folder = directory_of(launcher);
-    if (folder.find_first_of(" :") != std::string::npos) {
-      // It goes into LD_PRELOAD, which has no way to quote these.
-      folder_.reset(::open(folder.c_str(), O_PATH | O_CLOEXEC));
-      folder = fmt::format("{}/fd/{}", proc_directory(::getpid()), folder_.get());
-    }
-    launch.set_variable("VALGRIND_LIB", folder);
+    launch.set_variable("VALGRIND_LIB", Launch::preloadable(directory_of(launcher), folder_));
     run_under_valgrind({launcher, "--tool=pskit", "--fair-sched=yes",
                         fmt::format("--log-fd={}", channel_.far_descriptor()),
                         fmt::format("--counters={}", reader_.wanted_counters()),
@@ -97,8 +93,9 @@ class ToolSource : public Source {
   }
 
   std::string keys() const {
-    if (plan_.events.front().callgraph != Callgraph::kNone) return "address,stack";
-    return is_profile() ? "address" : "";
+    std::string text = is_profile() ? "address" : "";
+    if (plan_.events.front().callgraph != Callgraph::kNone) text += ",stack";
+    return plan_.records_data ? text + ",data" : text;
   }
 
   void drain(bool looks_for_killed) {

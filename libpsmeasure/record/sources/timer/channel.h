@@ -106,7 +106,8 @@ struct StackCopy {
   uint32_t is_taken; /* by an agent; psrun gives it back */
   uint32_t bytes;
   uint64_t registers[32]; /* by DWARF number */
-  uint64_t window_count;
+  uint32_t is_at_fault;
+  uint32_t window_count;
   char stack[kStackCopyBytes];
   struct Window windows[kFrameWindows + kWantedPages];
 };
@@ -124,6 +125,7 @@ struct Channel {
   int32_t timer_error;      /* the errno of a thread that got no timer */
   uint64_t slot_count;      /* a power of two; a private channel ends after so many */
   uint64_t stack_copies;    /* how many follow this structure */
+  uint64_t copies_only_registers;
   /* The pages that psrun found it needs, or 0. Each list serves the tids with that remainder. */
   uint64_t wanted_pages[kWantedLists][kWantedPages];
   struct Slot slots[kChannelSlots];

@@ -48,8 +48,7 @@ uint64_t period_ns_of(const PlannedEvent& event) {
 ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
     : sharing_(sharing),
       slot_count_(sharing == Sharing::kShared ? size_t{kChannelSlots} : kPrivateSlots),
-      stack_copies_(sampled != nullptr && sampled->callgraph != Callgraph::kNone ? kStackCopies
-                                                                                 : 0) {
+      stack_copies_(sampled != nullptr && needs_snapshot(*sampled) ? kStackCopies : 0) {
   const size_t size =
       offsetof(Channel, slots) + slot_count_ * sizeof(Slot) + stack_copies_ * sizeof(StackCopy);
   memory_ = SharedMemory::create(sharing, size);
@@ -62,6 +61,7 @@ ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
   channel_->slot_count = slot_count_;
   channel_->stack_copies = stack_copies_;
   if (sampled == nullptr) return;
+  channel_->copies_only_registers = sampled->callgraph == Callgraph::kNone;
   channel_->period_ns = period_ns_of(*sampled);
   channel_->clock = clock_for(sampled->route.usage.value(), sharing);
 }
@@ -186,6 +186,7 @@ std::shared_ptr<const Snapshot> ChannelReader::take_snapshot(uint64_t pc, uint64
   StackCopy& copy = *stack_copy(channel_, copy_number - 1);
   Registers& registers = snapshot->registers.emplace(Registers{pc});
   std::copy_n(copy.registers, kRegisterCount, registers.values.begin());
+  snapshot->is_at_fault = copy.is_at_fault != 0;
   snapshot->stack.assign(copy.stack, std::min<size_t>(copy.bytes, sizeof copy.stack));
   for (size_t i = 0; i < std::min<size_t>(copy.window_count, std::size(copy.windows)); ++i) {
     const Window& window = copy.windows[i];

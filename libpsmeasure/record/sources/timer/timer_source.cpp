@@ -68,21 +68,19 @@ class TimerSource : public Source {
         is_profile_(plan.mode == Mode::kProfile),
         scope_(plan.scope),
         pipeline_(scope_.split, is_profile_ ? events_ : std::vector<PlannedEvent>(), 0),
-        load_obstacle_(plan.program.preload_obstacle()) {}
+        load_obstacle_(plan.program.preload_obstacle()) {
+    if (plan.records_data) pipeline_.find_data(plan);
+  }
 
   void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
+  DataFinder* data_finder() override { return pipeline_.data(); }
 
   void prepare(Launch& launch) override {
     if (!is_profile_ && scope_.split == Split::kNone) return;
     channel_.emplace(is_profile_ ? &events_.front() : nullptr, Sharing::kShared);
     if (is_profile_) pipeline_.processes().read_command_lines();
     pipeline_.look_up_unknown_callers();
-    std::string agent = installed_agent();
-    if (agent.find_first_of(" :") != std::string::npos) {
-      // LD_PRELOAD has no way to quote these.
-      agent_file_.reset(::open(agent.c_str(), O_RDONLY | O_CLOEXEC));
-      agent = fmt::format("{}/fd/{}", proc_directory(::getpid()), agent_file_.get());
-    }
+    const std::string agent = Launch::preloadable(installed_agent(), agent_file_);
     append_to_variable(launch, "LD_PRELOAD", agent);
     // The agent has this as a default, but a program's own defaults would replace that.
     if (loads_address_sanitizer(launch.path))
@@ -104,7 +102,7 @@ class TimerSource : public Source {
   std::optional<std::chrono::microseconds> interval() const override {
     if (!channel_) return std::nullopt;
     const std::chrono::microseconds period(period_ns() / 1000);
-    const std::chrono::microseconds drain = has_stacks() ? kStackDrainInterval : kDrainInterval;
+    const std::chrono::microseconds drain = uses_copies() ? kStackDrainInterval : kDrainInterval;
     return samples(Usage::kWallTime) ? std::clamp<std::chrono::microseconds>(period, 1ms, drain)
                                      : drain;
   }
@@ -138,6 +136,7 @@ class TimerSource : public Source {
 
   bool has_stacks() const { return is_profile_ && events_.front().callgraph != Callgraph::kNone; }
 
+  bool uses_copies() const { return is_profile_ && needs_snapshot(events_.front()); }
   uint64_t period_ns() const { return is_profile_ ? period_ns_of(events_.front()) : 0; }
 
   void drain(bool is_last) {
@@ -260,8 +259,8 @@ class TimerSource : public Source {
     }
     if (channel_->samples_without_copy() > 0) {
       results.caveats.add(note(
-          "Some stacks are truncated because psrun was kept waiting, and the room for copies of "
-          "stacks ran out."));
+          "Some stacks are truncated, or some data is [unknown], because psrun was kept waiting, "
+          "and the room for copies of stacks and registers ran out."));
     }
   }
 

@@ -1,0 +1,98 @@
+#include "psprocess/views/data_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/escape.hpp"
+#include "common/files.hpp"
+#include "common/text.hpp"
+#include "libpsreport/text/counts_text.hpp"
+#include "psprocess/views/text_table.hpp"
+#include "psprocess/views/value_columns.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+constexpr size_t kWidestObject = 56;
+constexpr size_t kWidestToucher = 32;
+
+std::string place_text(const Place& place, size_t width) {
+  const std::string function = shortened(printable(function_or_module(place)), width);
+  if (place.line == 0) return function;
+  return fmt::format("{}  {}:{}", function, printable(base_name(place.file)), place.line);
+}
+
+std::string object_text(const ObjectSummary& object, size_t width) {
+  std::string name = printable(object.row.data);
+  if (object.kind == DataKind::kGlobal) return shortened(name, width) + " (global)";
+  if (object.kind == DataKind::kMappedFile) return shortened(name, width) + " (file)";
+  if (object.kind != DataKind::kHeap) return name;
+  const std::string site = "heap, " + shortened(name, width);
+  if (object.source.empty()) return site;
+  return clipped(site + "  " + printable(object.source),
+                 {std::max(kWidestObject, site.size() + 12), std::nullopt});
+}
+
+}  // namespace
+
+std::string data_text(const std::vector<ObjectSummary>& objects, const Table& table,
+                      const Style& style) {
+  const size_t name_width = style.columns ? kWidestObject - 10 : SIZE_MAX;
+  std::vector<const ObjectSummary*> shown;
+  size_t width = 0;
+  for (const ObjectSummary& object : objects) {
+    if (!style.shows_row(shown.size(), Table::highest_share(object.row.samples, table.totals)))
+      continue;
+    shown.push_back(&object);
+    width = std::max(width, std::min(object_text(object, name_width).size(), kWidestObject));
+  }
+  const auto labels = [&](const std::string& size, const std::string& data, const std::string& by) {
+    return fmt::format("{:>10}  {:<{}}  {}", size, data, width, by);
+  };
+  const ValueColumns values(table.columns, table.totals);
+  std::string text = heading("Data") + values.names().substr(0, values.names().size() - 2) + "\n";
+  text += clipped(values.origins() + labels("Size", "Data", "Touched most by"), style) + "\n";
+  for (const ObjectSummary* object : shown) {
+    const std::string toucher =
+        place_text(object->hottest_line, style.columns ? kWidestToucher : SIZE_MAX);
+    text += clipped(values.cells(object->row.samples) +
+                        labels(size_text(*object), object_text(*object, name_width), toucher),
+                    style) +
+            "\n";
+  }
+  if (shown.size() < objects.size()) text += rows_left_out(objects.size() - shown.size()) + "\n";
+  return text;
+}
+
+std::string sharing_text(const std::vector<SharedLine>& lines, const Style& style) {
+  constexpr size_t kLinesOnTerminal = 5;
+  if (lines.empty())
+    return paragraphs("Sharing", {"No cache line was sampled while threads wrote it by turns."},
+                      style);
+  std::vector<std::string> texts;
+  for (const SharedLine& line : lines) {
+    if (!style.shows_row(texts.size(), line.percent, kLinesOnTerminal)) break;
+    TextTable table(
+        fmt::format("{} sharing of {}: {} threads, {:.2f}% of the samples",
+                    line.is_true ? "True" : "False", line.data, line.threads, line.percent),
+        {"Samples", "Thread", "Bytes", "Data", "Written by"});
+    for (const LineWrite& write : line.writes) {
+      table.add({with_commas(write.samples), fmt::format("{}.{}", line.pid, write.thread),
+                 fmt::format("{}-{}", write.offset, write.offset + write.bytes - 1), write.data,
+                 place_text(write.place, SIZE_MAX)});
+    }
+    texts.push_back(table.text(style));
+  }
+  if (texts.size() < lines.size())
+    texts.push_back(rows_left_out(lines.size() - texts.size()) + "\n");
+  texts.push_back(paragraphs(
+      "Reading the Tables",
+      {"Each table is one cache line of 64 bytes, and Bytes are counted from its start.",
+       "In false sharing, the threads were seen to write different bytes: pad their data apart, to "
+       "64 bytes. In true sharing they write the same bytes: give each its own copy."},
+      style));
+  return join(texts, "\n");
+}
+
+}  // namespace pskit::psprocess
