@@ -37,6 +37,7 @@ test_processed_merged_and_split_reports_keep_their_objects() {
   name=$(site objects.c "heap's big")
   size=$(about "$name" bytes)
   psprocess -x -o named.xml report.xml
+  xmllint --noout --schema "$source_dir/share/xml/schemas/report.xsd" report.xml named.xml
   expect_equal "$(psprocess --format json named.xml | jq -c .data)" "$(jq -c .data rows.json)"
   MILLISECONDS=100 psrun -q -g --data -o again.xml ./objects heap
   psprocess --format json --by data,thread named.xml again.xml >rows.json
@@ -97,6 +98,7 @@ test_sanitized_programs_run_as_they_do_alone() {
 
 test_a_config_can_ask_for_data() {
   sed 's/class="PAPI"/& data="yes"/' "$source_dir"/share/xml/*/profile.xml >own.xml
+  xmllint --noout --schema "$source_dir/share/xml/schemas/config.xsd" own.xml
   psrun -q -c ./own.xml -o report.xml true
   expect_equal "$(attribute report.xml data)" yes
 }

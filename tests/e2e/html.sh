@@ -85,6 +85,17 @@ test_events_side_by_side_and_threads_are_those_of_the_text() {
   in_browser sideBySide
 }
 
+test_data_leads_from_an_object_to_its_lines_and_back() {
+  need_browser
+  compile objects
+  profile --data ./objects globals
+  both page report.xml
+  compile counters
+  profile --data ./counters 8
+  psprocess --html --sharing -o sharing.html report.xml
+  in_browser dataObjects
+}
+
 test_ranks_and_comparisons_are_those_of_the_text() {
   need_browser
   write_reports runs

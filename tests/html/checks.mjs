@@ -241,6 +241,24 @@ const checks = {
     assert.deepEqual([thread.split(" ")[1], name], ["spinner", "spin"]);
   },
 
+  async dataObjects() {
+    await open("page.html");
+    await follow("big", cardOf("Hottest data"));
+    const [[value, share, size]] = textRows("page.txt", "Data", /^ *(\S+) +(\S+%) +(\S+ MB) +big /);
+    const shown = (await cells(cardOf(/^Data$/), 0, 1, 2))[0];
+    assert.deepEqual(shown, ["big global", value + share, size]);
+    await navigate(() => cardOf("Lines that touch big").locator("tbody a").first().click());
+    assert.match(await textOf(".listing"), /data: big \d+%/);
+    await follow("big", page.locator(".listing"));
+    assert.equal(await textOf("h2"), "Lines that touch big");
+    await expectToFitPhone();
+
+    await open("sharing.html");
+    assert.match(await textOf("h2"), /^False sharing of counters: 2 threads/);
+    assert.deepEqual([...new Set(await column(2))].sort(), ["0–7", "8–15"]);
+    await expectToFitPhone();
+  },
+
   async comparison() {
     await open("page.html");
     assert.match(await textOf(".headline"), /solve \+100.0%/);
