@@ -33,6 +33,11 @@ static bool is_the_allocators(const void* function) {
   return (uint64_t)function - allocator.code_start < allocator.code_bytes;
 }
 
+extern void bound_asan(void) __asm__("__asan_init") __attribute__((weak));
+extern void bound_tsan(void) __asm__("__tsan_init") __attribute__((weak));
+
+bool has_sanitizer(void) { return bound_asan != NULL || bound_tsan != NULL; }
+
 /* The first allocation comes before any thread. */
 bool find_allocator(void) {
   static bool is_finding;
@@ -41,7 +46,7 @@ bool find_allocator(void) {
   is_finding = true;
   void* real_malloc = dlsym(RTLD_NEXT, "malloc");
   void* usable_size = dlsym(RTLD_NEXT, "malloc_usable_size");
-  dl_iterate_phdr(find_allocators_code, real_malloc);
+  if (!has_sanitizer()) dl_iterate_phdr(find_allocators_code, real_malloc);
   allocator.is_glibc = is_the_allocators((void*)gnu_get_libc_version);
   allocator.usable_size = is_the_allocators(usable_size) ? usable_size : NULL;
   allocator.free = dlsym(RTLD_NEXT, "free");
@@ -54,8 +59,6 @@ bool find_allocator(void) {
 /* As the program's own calls are bound. */
 extern void* bound_malloc(size_t) __asm__("malloc");
 extern void* bound_new(size_t) __asm__("_Znwm") __attribute__((weak));
-extern void bound_asan(void) __asm__("__asan_init") __attribute__((weak));
-extern void bound_tsan(void) __asm__("__tsan_init") __attribute__((weak));
 
 bool check_allocator(void) {
   Dl_info own = {0};
@@ -65,7 +68,7 @@ bool check_allocator(void) {
   dladdr1((void*)bound_malloc, &bound, (void**)&symbol, RTLD_DL_SYMENT);
   /* A program that takes malloc's address may have a stub that stands for it. */
   const bool is_stub = symbol == NULL || symbol->st_shndx == SHN_UNDEF;
-  if ((bound.dli_fbase != own.dli_fbase && !is_stub) || bound_asan != NULL || bound_tsan != NULL) {
+  if ((bound.dli_fbase != own.dli_fbase && !is_stub) || has_sanitizer()) {
     report_gap(kGapOfOwnMalloc);
     return false;
   }

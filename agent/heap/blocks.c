@@ -34,7 +34,7 @@ HEAP_INLINE bool is_early(const void* block) {
 
 HEAP_INLINE bool has_allocator(void) {
   if (!UNLIKELY(*heap_map_holder == NULL)) return true;
-  connect_heap();
+  if (!has_sanitizer()) connect_heap();
   return find_allocator();
 }
 
@@ -43,7 +43,10 @@ HEAP_INLINE bool has_allocator(void) {
 HEAP_INLINE size_t size_of(void* block) {
   if (!UNLIKELY(!allocator.is_glibc))
     return (*(const size_t*)((uint64_t)block - 8) & ~(size_t)7) - 8;
-  return allocator.usable_size != NULL ? allocator.usable_size(block) : 0;
+  heap_thread.is_busy = true; /* tcmalloc's allocates, the first time */
+  const size_t bytes = allocator.usable_size != NULL ? allocator.usable_size(block) : 0;
+  heap_thread.is_busy = false;
+  return bytes;
 }
 
 HEAP_INLINE void give_to_site(struct HeapMap* map, uint64_t start, uint64_t bytes, uint64_t held,

@@ -65,6 +65,8 @@ struct Allocator {
 };
 
 extern struct Allocator allocator;
+/* One allocates while it starts, when the calls that it intercepts do not work yet. */
+bool has_sanitizer(void);
 /* False while it is at work: dlsym may allocate. */
 bool find_allocator(void);
 /* Says what the agent cannot see of this process. False if that is everything. */

@@ -50,6 +50,7 @@ test_processed_merged_and_split_reports_keep_their_objects() {
 test_runs_are_compared_by_object() {
   need_command jq
   compile objects
+  mkdir old new
   MILLISECONDS=60 psrun -q --data --repeat 3 -o old/ ./objects globals
   MILLISECONDS=400 psrun -q --data --repeat 3 -o new/ ./objects globals
   psprocess --format json --baseline old new >out.json
@@ -112,8 +113,8 @@ test_what_has_no_data_says_so() {
   expect_refusal 2 'psrun --data' psprocess --by data report.xml
   expect_refusal 2 'psrun --data' psprocess --sharing report.xml
   need_perf
-  psrun --data -e context-switches -t 1 -o report.xml true 2>err
-  expect_in err 'The data of context-switches is [unknown]'
+  psrun --data -e alignment-faults -t 1 -o report.xml true 2>err
+  expect_in err 'The data of alignment-faults is [unknown]'
 }
 
 run_tests "$@"

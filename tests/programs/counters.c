@@ -9,8 +9,7 @@ static _Alignas(128) long counters[64];
 DISTINCT void* bump(void* counter) {
   struct timespec used = {0};
   while (used.tv_sec == 0 && used.tv_nsec < 400000000) {
-    for (int i = 0; i < 100000; ++i)
-      __atomic_fetch_add((long*)counter, 1, __ATOMIC_RELAXED); /* bumps */
+    for (int i = 0; i < 100000; ++i) __sync_fetch_and_add((long*)counter, 1); /* bumps */
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
   }
   return NULL;
