@@ -1,8 +1,9 @@
 /* Fills the timer engine's queue while its parent, psrun, is stopped. Usage: flood THREADS
  * Each of these threads only starts and ends. Then one more uses 200 ms of CPU time with the queue
- * still full, and 100 ms after psrun has gone on. */
+ * still full, and 100 ms after psrun has emptied it. */
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "work.h"
@@ -12,10 +13,22 @@ SPINNER(heard)
 
 static void* do_nothing(void* unused) { return unused; }
 
+static int is_parent_asleep(void) {
+  char path[64];
+  char state = 'S';
+  snprintf(path, sizeof path, "/proc/%d/stat", getppid());
+  FILE* file = fopen(path, "r");
+  if (file == NULL || fscanf(file, "%*d %*s %c", &state) != 1) exit(1);
+  fclose(file);
+  return state == 'S';
+}
+
 static void* work(void* unused) {
   unheard(200);
   kill(getppid(), SIGCONT);
-  sleep(1);
+  do {
+    sleep(1);
+  } while (!is_parent_asleep());
   heard(100);
   return unused;
 }

@@ -23,13 +23,20 @@ static inline double thread_milliseconds(void) {
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+/* Fewer than a slow machine takes, so that a spin does not overshoot. */
+#ifdef __OPTIMIZE__
+#define STEPS_PER_MS 400000
+#else
+#define STEPS_PER_MS 80000
+#endif
+
 /* Defines a function that uses this much of its thread's CPU time, however busy the machine is.
  * It reads the clock seldom, so that the time is its own. */
 #define SPINNER(name)                                                              \
   DISTINCT void name(double milliseconds) {                                        \
     const double end = thread_milliseconds() + milliseconds;                       \
     for (double left = milliseconds; left > 0; left = end - thread_milliseconds()) \
-      LOOP((long)(left * 400000) + 100000);                                        \
+      LOOP((long)(left * STEPS_PER_MS) + 100000);                                  \
   }
 
 /* Each of these pages takes one fault when it is first written. */

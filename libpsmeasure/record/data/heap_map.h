@@ -73,7 +73,8 @@ struct HeapMap {
   uint32_t last_leaf;
   uint32_t site_count;
   uint64_t change_count;
-  struct HeapEntry nodes[kHeapNodes][kNodeEntries] __attribute__((aligned(kLargestPage)));
+  char rest_of_page[kLargestPage - 4 * sizeof(uint32_t) - sizeof(uint64_t)];
+  struct HeapEntry nodes[kHeapNodes][kNodeEntries];
   uint16_t leaves[kHeapLeaves][kLeafGranules];
   struct HeapChange changes[kHeapChanges];
   struct HeapSite sites[kMixedSites];
@@ -101,7 +102,8 @@ struct HeapDirectory {
 };
 
 static inline uint64_t heap_map_offset(uint64_t number) {
-  return kLargestPage + number * sizeof(struct HeapMap);
+  const uint64_t pages = (sizeof(struct HeapMap) + kLargestPage - 1) / kLargestPage;
+  return (1 + number * pages) * kLargestPage;
 }
 
 static inline unsigned entry_index(uint64_t address, unsigned shift) {
