@@ -20,7 +20,8 @@ function columnOf(tables, part) {
 /** @param {DataObject} object @param {Child} name */
 function objectCell({ kind, source }, name) {
   const isNamed = ["heap", "global", "file"].includes(kind);
-  return [name, isNamed && el("span", "faint", ` ${kind}`), source !== "" && el("div", "faint", el("code", "", source))];
+  return [name, isNamed && el("span", "faint", ` ${kind}`),
+    source !== "" && el("div", "faint", el("code", "", source))];
 }
 
 /** @param {CodePlace} place */
@@ -74,7 +75,8 @@ export function hottestData(part) {
   if (!tables) return null;
   const column = columnOf(tables, part);
   const total = tables.objects.totals[column] ?? 0;
-  const rows = tableRows(tables.objects).map((row, index) => ({ ...tables.facts[index], value: row.values[column] ?? 0 }))
+  const rows = tableRows(tables.objects)
+    .map((row, index) => ({ ...tables.facts[index], value: row.values[column] ?? 0 }))
     .sort((a, b) => b.value - a.value);
   return card([`Hottest data (${tables.objects.columns[column].origin}) `,
     link({ view: "data" }, `All ${withCommas(rows.length)}`)], plainTable([
@@ -115,5 +117,6 @@ export function sharingView(lines) {
     ], line.writes), aside(line.kind === "true"
       ? "The threads write the same bytes of this cache line: give each its own copy."
       : "The threads were seen to write different bytes of this cache line: pad their data apart, to 64 bytes."))),
-  lines.length > MOST_LINES && aside(`The text and JSON have ${counted(lines.length - MOST_LINES, "more cache line")}.`)];
+  lines.length > MOST_LINES &&
+    aside(`The text and JSON have ${counted(lines.length - MOST_LINES, "more cache line")}.`)];
 }
