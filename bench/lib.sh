@@ -33,7 +33,7 @@ random_addresses() {
 rank_reports() {
   mkdir -p "$4"
   psrun -q -c profile -o template.xml true
-  sed -n '1,/<\/profileinfo>/p' template.xml | sed 's/ k:total="[0-9]*"//; /totalsamples/d' >header
+  sed -n '1,/<\/profileinfo>/p' template.xml | sed 's/ k:total="[0-9]*"//; s/ k:to="[0-9]*"/ k:to="800000000"/; /totalsamples/d' >header
   awk -v binary="$1" -v ranks="$2" -v each="$3" -v folder="$4" '
     FILENAME == "header" { header = header $0 "\n"; next }
     { address[count++] = $1 }
@@ -44,7 +44,12 @@ rank_reports() {
         sub(/k:exit=/, "k:rank=\"" rank "\" k:ranks=\"" ranks "\" &", own)
         printf "%s    <module file=\"%s\" offset=\"0\">\n      <samples>\n", own, binary >file
         first = int(rand() * count)
-        for (i = 0; i < each; ++i) printf "        <sample pc=\"%s\">%d</sample>\n", address[(first + i) % count], 1 + rand() * 9 >file
+        for (i = 0; i < each; ++i) {
+          samples = 1 + int(rand() * 9)
+          times = ""
+          for (j = 0; j < samples; ++j) times = times (j ? " " : "") (1 + j * 16 + int(rand() * 16))
+          printf "        <sample pc=\"%s\" k:times=\"%s\">%d</sample>\n", address[(first + i) % count], times, samples >file
+        }
         print "      </samples>\n    </module>\n  </hwpcprofiledata>\n</hwpcreport>" >file
         close(file)
       }

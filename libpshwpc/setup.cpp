@@ -66,7 +66,7 @@ Config config_of_environment() {
 
 Setup plan_setup() {
   const Config config = config_of_environment();
-  PlanOptions options;
+  PlanOptions options{.is_in_program = true};
   options.fallback =
       environment_setting("PS_HWPC_FALLBACK", parse_fallback).value_or(Fallback::kAuto);
   HostMachine machine;

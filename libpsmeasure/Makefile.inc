@@ -16,5 +16,6 @@ nodist_libpsmeasure_libpsmeasure_la_SOURCES = \
   unity/libpsmeasure-record-sources-simulated.cpp \
   unity/libpsmeasure-record-sources-timer.cpp \
   unity/libpsmeasure-record-unwind.cpp \
+  unity/libpsmeasure-record-waits.cpp \
   unity/libpsmeasure-system.cpp
 libpsmeasure_libpsmeasure_la_LIBADD = $(ELF_LIBS) -ldl -lrt

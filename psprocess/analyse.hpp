@@ -6,7 +6,7 @@
 
 namespace pskit::psprocess {
 
-// Fills `analysis` with all that the options ask for, reading each file once.
+// Fills `analysis` with all that the options ask for.
 void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& baseline,
              const Options& options, Analysis& analysis);
 

@@ -10,6 +10,7 @@
 #include "libpsreport/xml/report_reader.hpp"
 #include "libpsreport/xml/report_writer.hpp"
 #include "psprocess/analysis/advice.hpp"
+#include "psprocess/inputs.hpp"
 #include "psprocess/inputs/reading.hpp"
 #include "psprocess/spool.hpp"
 
@@ -33,7 +34,9 @@ void write_one_document(const std::vector<InputFile>& files, const Options& opti
   std::vector<Entry> entries;
   Spool spool;
   bool has_counts = false;
-  read_inputs(files, options.keeps_going, [&](Report report) {
+  Inputs inputs(files, options, options.window.is_given() ? TimeUse::kNeeded : TimeUse::kCopied);
+  inputs.use_grid(inputs.survey());
+  inputs.read([&](Report report) {
     const bool is_to_name = options.action == Action::kProcessToXml || report.is_processed();
     const Spool::Extent document =
         spool.add(is_to_name ? named_document(report) : report_to_xml(report, 0, provenance));
@@ -59,7 +62,7 @@ void write_one_document(const std::vector<InputFile>& files, const Options& opti
 std::string extract_reports(const std::vector<InputFile>& files, const Options& options) {
   const Provenance provenance = current_provenance("psprocess");
   std::string names;
-  read_inputs(files, options.keeps_going, [&](const Report& report) {
+  read_inputs(files, options.keeps_going, Times::kRead, [&](const Report& report) {
     const std::string name = default_report_name(options.output.value_or(""), report.execution,
                                                  report.execution.thread != 0, ".xml");
     names += printable(create_under_free_name(name, report_to_xml(report, 0, provenance))) + "\n";

@@ -23,6 +23,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {"folded", "Stacks, for flame graph tools", folded_view},
     {"pprof", "For pprof", pprof_view, false, true},
     {"callgrind", "For KCachegrind and callgrind_annotate", callgrind_view},
+    {"perf-script", "Timed samples, for Perfetto, Firefox Profiler and speedscope",
+     perf_script_view, false, false, true},
 });
 
 }  // namespace

@@ -16,6 +16,7 @@ struct Format {
   std::string (*write)(const Analysis& analysis, const ViewOptions& options);
   bool shows_comparisons = false;  // and splits, and the notes on the numbers
   bool is_binary = false;
+  bool lists_samples = false;  // each with its thread and time
 };
 
 // Throws, naming the choices.

@@ -1,6 +1,7 @@
 #include "psprocess/options.hpp"
 
 #include <array>
+#include <cmath>
 
 #include "common/command_line.hpp"
 #include "common/environment.hpp"
@@ -19,7 +20,10 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"asm", 0, Spec::kNothing, "", "Show their instructions, among their source"},
   {"callgraph", 0, Spec::kNothing, "", "Show inclusive cost, callers and callees; it needs psrun -g"},
   {"inline", 0, Spec::kNothing, "", "Credit samples to inlined functions"},
-  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region, data"},
+  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region, data, state, cause, target, time"},
+  {"timeline", 0, Spec::kNothing, "", "Show the phases of the run"},
+  {"from", 0, Spec::kValue, "SEC", "Leave out what came before this time of the run"},
+  {"to", 0, Spec::kValue, "SEC", "Leave out what came after this time"},
   {"sharing", 0, Spec::kNothing, "", "Show the cache lines that several threads write; it needs psrun --data"},
   {"baseline", 0, Spec::kRepeatedValue, "PATH", "Compare with these earlier runs"},
   {"budget", 0, Spec::kValue, "FILE", "Check these limits; a broken one makes the exit status 1"},
@@ -53,6 +57,22 @@ double parse_percent(std::string_view typed) {
   return *percent;
 }
 
+Window window_of(const CommandLine& line) {
+  const auto bound = [&](const std::string& name) -> std::optional<uint64_t> {
+    const auto text = line.value(name);
+    if (!text) return std::nullopt;
+    const auto seconds = parse_real(trim(*text));
+    if (!seconds || *seconds < 0 || *seconds > 1e9)
+      fail("--{}: '{}' is not a number of seconds since the run's start, such as 10 or 0.5", name,
+           *text);
+    return static_cast<uint64_t>(std::llround(*seconds * 1e9));
+  };
+  const Window window{bound("from"), bound("to")};
+  if (window.to && *window.to <= window.from.value_or(0))
+    fail("--to must be later than {}", window.from ? "--from" : "0");
+  return window;
+}
+
 std::vector<std::string> directories(const CommandLine& line, const std::string& name) {
   std::vector<std::string> paths = line.values(name);
   for (const std::string& path : paths) {
@@ -74,7 +94,7 @@ Action action_of(const CommandLine& line, const Format& format) {
   if (line.has("help")) return Action::kHelp;
   if (line.has("version")) return Action::kVersion;
   line.refuse_together("combine", {"extract"}, "each undoes the other");
-  line.refuse_together("extract", {"x", "executable", "inline"},
+  line.refuse_together("extract", {"x", "executable", "inline", "from", "to"},
                        "--extract leaves reports as they are");
   if (format.write != nullptr) {
     if (line.has("combine") || line.has("extract"))
@@ -102,10 +122,13 @@ void refuse_what_format_cannot_show(const CommandLine& line, const Options& opti
       "source or assembly", "text or html");
   refuse(sections.sharing && (!format.shows_comparisons || format.name == "csv"), "sharing",
          "text, html or json");
+  refuse(sections.timeline && !format.shows_comparisons, "phases", "text, html, json or csv");
+  if (format.name == "csv")
+    line.refuse_together("timeline", {"by", "baseline"}, "CSV holds one table");
   if (format.is_binary && options.view.style.columns)
     fail("the format {} is binary; add -o FILE", format.name);
   if (format.name == "text")
-    line.refuse_together("baseline", {"by", "annotate", "asm", "callgraph", "sharing"},
+    line.refuse_together("baseline", {"by", "annotate", "asm", "callgraph", "sharing", "timeline"},
                          "text shows one or the other");
 }
 
@@ -120,6 +143,7 @@ void read_view(const CommandLine& line, Options& options) {
   options.view.sections = {line.has("callgraph"), line.has("annotate"), line.has("asm"),
                            line.value("annotate")};
   options.view.sections.sharing = line.has("sharing");
+  options.view.sections.timeline = line.has("timeline");
   if (const auto keys = line.value("by")) options.view.sections.by = parse_keys(*keys);
 }
 
@@ -136,6 +160,7 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.keeps_going = line.has("keep-going");
   options.metric_files = line.values("m");
   options.budget = line.value("budget");
+  options.window = window_of(line);
   options.mapping = {
       line.values("executable"), directories(line, "debug-dir"),
       join(directories(line, "sysroot"), ""),
@@ -158,6 +183,8 @@ or the counts and derived metrics of a counting run.
   psprocess --html -o out.html out.xml    make a page to explore, or to mail
   psprocess time.xml misses.xml           show two events side by side
   psprocess --by thread,function out.xml  which thread does what?
+  psprocess --timeline out.xml            find the phases of the run
+  psprocess --from 4 out.xml              leave its first four seconds out
   psprocess --by rank results/            find the imbalance of an MPI run
   psprocess --baseline old/ new/          did it get slower, and where?
   psprocess -x -o named.xml out.xml       keep the names, before a rebuild

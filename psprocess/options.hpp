@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "psprocess/analysis/time_axis.hpp"
 #include "psprocess/formats.hpp"
 #include "psprocess/symbols/module_finder.hpp"
 
@@ -19,6 +20,7 @@ struct Options {
   bool keeps_going = false;
   std::vector<std::string> metric_files;
   std::optional<std::string> budget;
+  Window window;
   MappingOptions mapping;
   std::vector<std::string> source_directories;
   const Format* format = nullptr;

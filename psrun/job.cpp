@@ -86,7 +86,9 @@ bool run_once(Series& series, const Config& config, Inheritance& inheritance, No
   Session session(config, series.plan);
   std::unique_ptr<Subject> subject;
   if (options.pid) {
-    subject = std::make_unique<RunningProcess>(*options.pid, options.duration_seconds);
+    std::optional<double> seconds = options.duration_seconds;
+    if (seconds) *seconds += options.delay_seconds.value_or(0);
+    subject = std::make_unique<RunningProcess>(*options.pid, seconds);
   } else {
     Launch launch{series.program, options.command, inheritance.environment()};
     session.prepare(launch);

@@ -34,6 +34,7 @@ Progress Measurement::run() {
   set_start(run_, std::chrono::system_clock::now());
   started_ = Clock::now();
   subject_.start();
+  part_.start_run(started_);
   next_checkpoint_ = started_ + kFirstCheckpoint;
   if (session_.is_simulated() && !context_.notices.is_silent()) next_progress_ = started_ + 1s;
   if (options.resource_seconds) {
@@ -49,7 +50,8 @@ Progress Measurement::run() {
   if (writing_.valid()) writing_.get();
   append(ended_, session_.take_ended(whole));
   store(std::move(ended_));
-  std::vector<TaskSnapshot> rest = session_.collect(whole, {true, progress.usage});
+  std::vector<TaskSnapshot> rest =
+      session_.collect(whole, {true, part_.usage_within(progress.usage)});
   if (progress.ended_unseen && !rest.empty() && !rest.front().results.task) {
     rest.front().results.caveats.add(
         note(progress.end_time
@@ -68,7 +70,8 @@ void Measurement::wait() {
   const Clock::time_point now = Clock::now();
   const Clock::time_point next_write =
       writing_.valid() ? now + kLookAtWritingPeriod : next_checkpoint_;
-  Clock::duration timeout = std::min({next_write, next_resource_sample_, next_progress_}) - now;
+  Clock::duration timeout =
+      std::min({next_write, next_resource_sample_, next_progress_, part_.next_change()}) - now;
   for (const auto& interval : {session_.interval(), subject_.interval()}) {
     if (interval) timeout = std::min<Clock::duration>(timeout, *interval);
   }
@@ -99,8 +102,13 @@ void Measurement::take_signals() {
 }
 
 void Measurement::do_what_is_due() {
+  part_.change_if_due();
   session_.service();
-  if (context_.options.scope.split != Split::kNone) append(ended_, session_.take_ended(run_));
+  if (context_.options.scope.split != Split::kNone) {
+    Execution so_far = run_;
+    part_.narrow(so_far, Clock::now());
+    append(ended_, session_.take_ended(so_far));
+  }
   if (!is_writing()) start_writing();
   if (Clock::now() >= next_progress_) show_progress();
   if (resources_ && Clock::now() >= next_resource_sample_) {
@@ -135,7 +143,7 @@ void Measurement::start_writing() {
   if (is_due && !context_.options.resources_only) {
     Progress progress = subject_.progress();
     progress.incomplete = "this is a checkpoint, written while the program was running.";
-    open = session_.collect(execution(progress), {false, progress.usage});
+    open = session_.collect(execution(progress), {false, part_.usage_within(progress.usage)});
   }
   if (!open && ended_.empty()) return;
   to_write_ = {std::exchange(ended_, {}), std::move(open)};
@@ -165,14 +173,14 @@ std::vector<TaskReport> Measurement::reports_of(std::vector<TaskSnapshot> snapsh
 
 Execution Measurement::execution(const Progress& progress) const {
   Execution execution = run_;
-  if (progress.end_time || !progress.ended_unseen) {
-    const Clock::time_point end = progress.end_time.value_or(Clock::now());
+  const Clock::time_point end = progress.end_time.value_or(Clock::now());
+  if (progress.end_time || !progress.ended_unseen)
     execution.wall_seconds = std::chrono::duration<double>(end - started_).count();
-  }
-  if (progress.usage) execution.cpu_seconds = progress.usage->cpu;
+  if (const auto usage = part_.usage_within(progress.usage)) execution.cpu_seconds = usage->cpu;
   execution.exit_status = progress.exit_status;
   execution.signal = progress.signal;
   execution.incomplete = progress.incomplete;
+  part_.narrow(execution, end);
   return execution;
 }
 

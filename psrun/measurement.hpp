@@ -4,6 +4,7 @@
 #include <future>
 
 #include "libpsmeasure/record/session.hpp"
+#include "psrun/measured_part.hpp"
 #include "psrun/notices.hpp"
 #include "psrun/progress_title.hpp"
 #include "psrun/report_store.hpp"
@@ -51,6 +52,7 @@ class Measurement {
   Session& session_;
   Subject& subject_;
   Execution run_;
+  MeasuredPart part_{context_.options, session_, subject_};
   std::vector<int> descriptors_;
   std::optional<ResourceMonitor> resources_;
   Clock::time_point started_;

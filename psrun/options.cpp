@@ -31,7 +31,8 @@ constexpr auto kSpecs = std::to_array<Spec>({
   {"p", 'p', Spec::kNothing, "", "One report for each thread"},
   {"no-inherit", 0, Spec::kNothing, "", "Leave child processes out"},
   {"pid", 0, Spec::kValue, "PID", "Attach to a running process, until it ends or Ctrl-C"},
-  {"duration", 0, Spec::kValue, "SEC", "With --pid, stop after this long"},
+  {"delay", 0, Spec::kValue, "SEC", "Start measuring after this long"},
+  {"duration", 0, Spec::kValue, "SEC", "Stop measuring after this long; a program that psrun starts runs on to its end"},
   {"repeat", 0, Spec::kValue, "N", "Run N times, for N reports"},
   {"against", 0, Spec::kValue, "EXE", "Run EXE and PROGRAM by turns, with the same arguments, into DIR/baseline/ and DIR/current/ of -o DIR/; 5 times each, unless --repeat says"},
   {"output", 'o', Spec::kValue, "PREFIX", "Write PREFIX.PID.HOST.xml; a value that ends in .xml is the exact name"},
@@ -87,15 +88,10 @@ void refuse_conflicts(const CommandLine& line) {
                        "that needs psrun to start the program");
   line.refuse_together("resourceonly",
                        {"resource", "config", "C", "e", "threshold", "callgraph", "data", "d",
-                        "engine", "f", "p", "S", "F", "report"},
+                        "engine", "f", "p", "S", "F", "report", "delay", "duration"},
                        "--resourceonly measures no event");
   line.refuse_together("against", {"report", "resourceonly", "F"},
                        "its reports are for psprocess --baseline");
-  if (line.has("duration") && !line.has("pid")) {
-    fail(
-        "--duration needs --pid; to limit a program that psrun starts, run `timeout SEC psrun "
-        "...`");
-  }
 }
 
 Action action_of(const CommandLine& line) {
@@ -139,6 +135,10 @@ void read_how_to_run(const CommandLine& line, Options& options) {
   options.command = line.operands();
   options.pid = setting(line, "pid", nullptr, parse_positive);
   options.duration_seconds = setting(line, "duration", nullptr, parse_seconds);
+  if (parse_real(line.value("delay").value_or("0")) != 0.0)
+    options.delay_seconds = setting(line, "delay", nullptr, parse_seconds);
+  options.scope.starts_late = options.delay_seconds.has_value();
+  options.scope.stops_early = options.duration_seconds && !options.pid;
   options.against = line.value("against");
   options.repeat =
       setting(line, "repeat", nullptr, parse_positive).value_or(options.against ? 5 : 1);
@@ -146,8 +146,10 @@ void read_how_to_run(const CommandLine& line, Options& options) {
     fail("{} cannot restart a rank under an MPI launcher; repeat the launcher itself",
          options.against ? "--against" : "--repeat");
   }
-  if (options.pid && options.engine.value_or(EngineKind::kKernel) != EngineKind::kKernel) {
-    fail("only the kernel engine can attach to a running process; leave out --engine");
+  if (options.pid &&
+      (options.engine == EngineKind::kPapi || options.engine == EngineKind::kSimulated)) {
+    fail("the {} engine cannot attach to a running process; leave out --engine",
+         name_of(options.engine));
   }
 }
 
@@ -200,6 +202,8 @@ Which lines miss the level 2 cache?
   psrun -c l2miss -o out.xml ./app && psprocess out.xml
 Which array is the time spent on?
   psrun --data -o out.xml ./app && psprocess out.xml
+What is it waiting for?
+  psrun -c wallclock -o out.xml ./app && psprocess out.xml
 How many cycles, instructions and faults in all?
   psrun --report ./app
 

@@ -37,6 +37,7 @@ struct Options {
   Scope scope;
 
   std::optional<pid_t> pid;
+  std::optional<double> delay_seconds;
   std::optional<double> duration_seconds;
   unsigned repeat = 1;
   std::optional<std::string> against;  // the program to run by turns with the command's

@@ -30,13 +30,7 @@ Progress RunningProcess::progress() {
   Progress progress;
   if (is_alive(pid_) && !has_lived_since(pid_, given_at_)) return progress;
   const auto now = usage_of(pid_, false);
-  if (now && usage_at_start_) {
-    const ResourceUsage& before = *usage_at_start_;
-    progress.usage = {{now->cpu.user - before.cpu.user, now->cpu.system - before.cpu.system},
-                      now->minor_faults - before.minor_faults,
-                      now->major_faults - before.major_faults,
-                      std::nullopt};
-  }
+  if (now && usage_at_start_) progress.usage = now->since(*usage_at_start_);
   return progress;
 }
 

@@ -46,7 +46,9 @@ END_TO_END_TESTS = \
   tests/e2e/simulator_model.sh \
   tests/e2e/tables.sh \
   tests/e2e/teams.sh \
-  tests/e2e/transparency.sh
+  tests/e2e/timeline.sh \
+  tests/e2e/transparency.sh \
+  tests/e2e/waiting.sh
 
 # The library's tests use it as installed. One installation serves them all.
 check_DATA = stage

@@ -20,7 +20,8 @@ BufferDemand demand_of(const Plan& plan) {
       hardware_terms += term.encoding.is_software() ? 0U : 1U;
   }
   const bool samples = plan.mode == Mode::kProfile;
-  const bool counts_apart = plan.scope.split != Split::kNone && (!samples || hardware_terms <= 1);
+  const bool counts_apart = plan.scope.split != Split::kNone && (!samples || hardware_terms <= 1) &&
+                            !std::ranges::any_of(plan.events, &PlannedEvent::records_states);
   return {.sampled_terms = samples ? terms : 0,
           .copies_stacks =
               std::ranges::count(plan.events, Callgraph::kDwarf, &PlannedEvent::callgraph) > 0,

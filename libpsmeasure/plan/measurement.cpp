@@ -75,9 +75,8 @@ class MeasurementPlanner {
 
  private:
   void fix_engine_where_there_is_no_choice() {
-    const auto samples_wall_clock = [](const RequestedEvent& event) {
-      return event.name() == "ITIMER_REAL";
-    };
+    const bool has_wall_clock =
+        std::ranges::count(requested_, "ITIMER_REAL", &RequestedEvent::name) > 0;
     const auto needs_one_engine = why_one_engine(plan_);
     if (options_.engine == EngineKind::kPapi && needs_one_engine) {
       fail("the papi engine gives one sum for a whole process tree, but {}; leave out --engine",
@@ -85,7 +84,7 @@ class MeasurementPlanner {
     }
     if (options_.engine) {
       settle(*options_.engine, "--engine asks for it");
-    } else if (options_.is_attaching) {
+    } else if (options_.is_attaching && !(has_wall_clock && plan_.mode == Mode::kProfile)) {
       settle(EngineKind::kKernel, "only it can attach to a running process");
     } else if (requested_.empty()) {
       settle(EngineKind::kTimer, "only times are recorded");
@@ -93,14 +92,18 @@ class MeasurementPlanner {
       return;
     } else if (const auto obstacle = kernel_engine_obstacle(options_, capabilities_)) {
       settle(EngineKind::kTimer, obstacle->reason);
-    } else if (std::ranges::any_of(requested_, samples_wall_clock)) {
-      settle(EngineKind::kTimer, "only it samples wall-clock time");
+    } else if (has_wall_clock && !options_.is_attaching && !kernel_samples_wall_clock()) {
+      settle(EngineKind::kTimer, "only it samples wall-clock time in this way");
     } else {
       settle(EngineKind::kKernel, plan_.mode == Mode::kProfile
                                       ? "it samples from outside the program"
                                       : *needs_one_engine);
     }
     only_engine_ = plan_.engine;
+  }
+
+  bool kernel_samples_wall_clock() const {
+    return plan_.mode == Mode::kProfile && requested_.size() == 1 && !options_.is_in_program;
   }
 
   bool substitute(const RequestedEvent& event, const Obstacle& obstacle) {
@@ -156,6 +159,8 @@ class MeasurementPlanner {
       plan_.rejections.push_back({event.name(), route, obstacle->reason});
     } else {
       plan_.events.push_back({event.name(), route, engine, threshold});
+      plan_.events.back().records_states =
+          route.usage == Usage::kWallTime && !options_.is_in_program;
       if (!route.caveat.empty())
         plan_.caveats.add(note(fmt::format("{}: {}", route.event.name, route.caveat)));
     }
@@ -168,7 +173,8 @@ class MeasurementPlanner {
         engine == EngineKind::kPapi ? !route.papi_name.empty() && !samples
         : engine == EngineKind::kTimer
             ? route.usage && (samples ? is_clock(*route.usage) : route.usage != Usage::kWallTime)
-            : !route.terms.empty();
+            : !route.terms.empty() &&
+                  (route.usage != Usage::kWallTime || kernel_samples_wall_clock());
     if (!is_able) {
       if (auto refusal =
               options_.engine ? std::nullopt : kernel_engine_obstacle(options_, capabilities_))
@@ -180,6 +186,11 @@ class MeasurementPlanner {
     if (engine == EngineKind::kTimer) {
       if (samples && !plan_.events.empty())
         return Obstacle{"the timer engine samples one clock at a time"};
+      if (options_.is_attaching && route.usage != Usage::kWallTime)
+        return Obstacle{"only the kernel engine can measure it in a running process"};
+      if (!samples && plan_.scope.split != Split::kNone && plan_.scope.is_part_of_run())
+        return Obstacle{"getrusage gives it only for a task's whole life",
+                        "leave out " + *split_flag(plan_.scope)};
       return std::nullopt;
     }
     // PAPI, too, counts through the kernel, and is less careful about what reads 0 there.

@@ -23,6 +23,11 @@ std::optional<std::string> ProgramFacts::preload_obstacle() const {
   return std::nullopt;
 }
 
+uint64_t period_ns_of(const PlannedEvent& event) {
+  const uint64_t unit = nanoseconds_in_unit(event.route.event);
+  return std::min<uint64_t>(event.threshold, INT64_MAX / unit) * unit;
+}
+
 bool uses_any_counter(const std::vector<PlannedEvent>& events,
                       const std::vector<std::string>& prefixes) {
   for (const PlannedEvent& event : events) {

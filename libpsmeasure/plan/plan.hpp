@@ -21,6 +21,11 @@ enum class Split { kNone, kByProcess, kByThread };
 struct Scope {
   Split split = Split::kNone;
   bool includes_children = true;
+  // Of --delay and --duration.
+  bool starts_late = false;
+  bool stops_early = false;
+
+  bool is_part_of_run() const { return starts_late || stops_early; }
 };
 
 // These throw, naming the choices.
@@ -60,7 +65,11 @@ struct PlannedEvent {
   Callgraph callgraph = Callgraph::kNone;
   bool is_companion = false;  // nobody asked for it: see Report::companions
   DataSource data = DataSource::kNotAsked;
+  bool records_states = false;  // it is the wall clock, and its terms or timer sample CPU time
 };
+
+// Of a sampled clock.
+uint64_t period_ns_of(const PlannedEvent& event);
 
 // Whether its samples need the thread's registers.
 inline bool needs_snapshot(const PlannedEvent& event) {
@@ -87,6 +96,7 @@ struct Plan {
   std::string why_engine;
   std::vector<std::string> requested;  // the config's events, in its order
   std::vector<PlannedEvent> events;
+  bool is_attaching = false;  // to a running process
   bool records_data = false;
   bool follows_heap = false;  // with the heap agent
   Caveats caveats;            // what it replaces or leaves out, and notes on the method

@@ -76,7 +76,7 @@ void plan_call_stacks(Callgraph kind, Plan& plan) {
 
 // An engine can work on this machine, and still be blind to this program.
 void note_blindness(const PlanOptions& options, Plan& plan) {
-  const bool needs_agent = plan.engine == EngineKind::kTimer &&
+  const bool needs_agent = plan.engine == EngineKind::kTimer && !options.is_attaching &&
                            (plan.mode == Mode::kProfile || plan.scope.split != Split::kNone);
   const bool loses_counters =
       plan.engine == EngineKind::kKernel && !options.is_attaching && plan.program.gains_privileges;
@@ -102,6 +102,7 @@ class Planner {
     plan_.domain = config.domain;
     plan_.scope = options.scope;
     plan_.program = program;
+    plan_.is_attaching = options.is_attaching;
   }
 
   Plan run() {
@@ -159,7 +160,9 @@ class Planner {
 
   // Whether simulation would give an event that measurement cannot.
   bool simulation_helps() {
-    if (options_.engine || options_.is_attaching || config_.domain == Domain::kKernel) return false;
+    if (options_.engine || options_.is_attaching || options_.scope.is_part_of_run() ||
+        config_.domain == Domain::kKernel)
+      return false;
     const Plan simulated = simulation();
     return std::ranges::any_of(requested_, [&](const RequestedEvent& event) {
       return event.obstacle &&
@@ -220,7 +223,11 @@ class Planner {
     Plan plan = simulation();
     plan.why_engine = "--engine asks for it";
     const bool is_exact = plan.unavailable_events().empty() && plan.substitutions().empty();
-    if (const auto obstacle = simulator().obstacle) {
+    if (options_.scope.is_part_of_run()) {
+      plan.refusal =
+          "a simulation has no clock, so it cannot measure a part of the run\nfix: leave out "
+          "--delay and --duration, and mark the part as a region";
+    } else if (const auto obstacle = simulator().obstacle) {
       plan.refusal = fmt::format("cannot simulate: {}\nfix: {}", obstacle->reason, obstacle->fix);
     } else if (config_.domain == Domain::kKernel ||
                (!is_exact && options_.fallback == Fallback::kNone) || plan.events.empty()) {
@@ -294,6 +301,12 @@ Plan make_plan(const Config& config, const PlanOptions& options, const ProgramFa
   if (plan.refusal) return plan;
   plan_call_stacks(config.callgraph, plan);
   if (config.records_data) plan_data(options, plan);
+  if (plan.engine == EngineKind::kTimer && options.is_attaching) {
+    plan.caveats.add(
+        note(fmt::format("With no perf events, a running process shows only where it is blocked. "
+                         "Its running time is {}, and its children are left out.",
+                         kUnseenName)));
+  }
   note_skid(capabilities.machine(), plan);
   if (plan.engine == EngineKind::kSimulated) {
     note_limits_of_simulation(options, capabilities, plan);

@@ -14,6 +14,7 @@ struct PlanOptions {
   Fallback fallback = Fallback::kAuto;
   Scope scope{};
   bool is_attaching = false;              // to a running process
+  bool is_in_program = false;             // the library, with no psrun
   bool reports_on_signal = false;         // -S
   bool reports_resources = false;         // --resource
   std::optional<std::string> launcher{};  // "under an MPI launcher", or "in a batch job"

@@ -9,6 +9,7 @@
 #include "libpsmeasure/record/sources/papi/papi_source.hpp"
 #include "libpsmeasure/record/sources/simulated/simulated_source.hpp"
 #include "libpsmeasure/record/sources/timer/timer_source.hpp"
+#include "libpsmeasure/record/sources/timer/watching_source.hpp"
 #include "libpsmeasure/record/unwind/frame_rules.hpp"
 #include "libpsreport/model/companions.hpp"
 
@@ -19,6 +20,7 @@ std::unique_ptr<Source> make_source(EngineKind kind, const Plan& plan,
                                     const std::vector<PlannedEvent>& events, Clients& clients) {
   if (kind == EngineKind::kPapi) return make_papi_source(plan, events);
   if (kind == EngineKind::kKernel) return make_kernel_source(plan, events);
+  if (kind == EngineKind::kTimer && plan.is_attaching) return make_watching_source(plan);
   if (kind == EngineKind::kTimer) return make_timer_source(plan, events);
   return make_simulated_source(plan, clients);
 }
@@ -44,6 +46,14 @@ Execution execution_of(const Task& task, Execution run) {
   return run;
 }
 
+// A profile shows for itself what the other threads did meanwhile.
+void note_lone_regions(const Plan& plan, Report& report) {
+  if (plan.mode != Mode::kCount || !plan.program.links_openmp || report.regions.size() != 1) return;
+  report.caveats.add(note(
+      "A region covers only the thread that opened it, and not OpenMP's others. Open it inside the "
+      "parallel region, or take a profile, which shows the whole process beside the thread."));
+}
+
 }  // namespace
 
 Session::Session(const Config& config, const Plan& plan)
@@ -59,7 +69,7 @@ Session::Session(const Config& config, const Plan& plan)
       sources_.push_back(make_source(kind, plan, events, clients_));
   }
   for (const PlannedEvent& event : plan.events) {
-    if (event.callgraph != Callgraph::kNone) load_unwind_library();
+    if (event.callgraph != Callgraph::kNone || event.records_states) load_unwind_library();
   }
   sources_.front()->use_regions(clients_);
 }
@@ -87,6 +97,15 @@ void Session::attach(const Target& target) {
     clients_.memory()->header().only_pid.set(static_cast<uint64_t>(target.pid));
   }
   for (const auto& source : sources_) source->attach(target);
+}
+
+void Session::begin_part(uint64_t time) {
+  has_begun_ = true;
+  for (const auto& source : sources_) source->begin_part(time);
+}
+
+void Session::end_part(uint64_t time) {
+  for (const auto& source : sources_) source->end_part(time);
 }
 
 std::vector<int> Session::descriptors() const {
@@ -141,6 +160,10 @@ TaskSnapshot Session::snapshot_of(Results results, const Execution& run, bool ha
         "Regions and call counts are missing: no memory could be shared with the program: {}.",
         clients_.obstacle())));
   }
+  if (!has_begun_) {
+    for (const EventCount& entry : std::exchange(results.counts, {}))
+      results.caveats.add(unavailable(entry.event.name, "the delay had not passed"));
+  }
   Clients::Threads clients = clients_.threads_of(results.task);
   return {std::move(results), run, std::move(clients), has_ended};
 }
@@ -152,6 +175,7 @@ TaskReport Session::report_of(TaskSnapshot snapshot) const {
   const SimulatedCounts region_counts = std::move(snapshot.results.region_counts);
   report = pskit::report_of(std::move(snapshot.results), std::move(report), plan_);
   clients_.add_to(report, snapshot.clients, snapshot.has_ended, region_counts);
+  note_lone_regions(plan_, report);
   set_companions_apart(report, static_cast<size_t>(std::ranges::count(
                                    plan_.events, true, &PlannedEvent::is_companion)));
   return {task, std::move(report)};

@@ -34,6 +34,8 @@ class Session {
 
   void prepare(Launch& launch);
   void attach(const Target& target);
+  void begin_part(uint64_t time);
+  void end_part(uint64_t time);
   std::vector<int> descriptors() const;
   std::optional<std::chrono::microseconds> interval() const;
   void service();
@@ -51,6 +53,7 @@ class Session {
   void preload_heap_agent(Launch& launch);
 
   const Plan& plan_;
+  bool has_begun_ = !plan_.scope.starts_late;
   Report blank_;
   Clients clients_;
   std::vector<std::unique_ptr<Source>> sources_;

@@ -1,5 +1,6 @@
 #include "libpsmeasure/system/proc_paths.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/syscall.h>
 
@@ -69,6 +70,14 @@ std::optional<pid_t> id_of_listed(pid_t number) {
 std::optional<pid_t> innermost_pid_of(pid_t pid) {
   const std::vector<std::string> ids = nested_ids_in(proc_directory(pid));
   return ids.empty() ? std::nullopt : parse_integer<pid_t>(ids.back());
+}
+
+std::string memory_in(const std::string& directory, uint64_t address, size_t size) {
+  const UniqueFd fd(::open((directory + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
+  std::string bytes(size, '\0');
+  bytes.resize(static_cast<size_t>(
+      std::max<ssize_t>(::pread(fd.get(), bytes.data(), size, static_cast<off_t>(address)), 0)));
+  return bytes;
 }
 
 std::string status_field_in(const std::string& directory, std::string_view name) {

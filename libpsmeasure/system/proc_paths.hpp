@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -22,5 +23,7 @@ std::optional<pid_t> innermost_pid_of(pid_t pid);
 std::string link_target(const std::string& path);
 // A line of the directory's `status`, such as "VmPeak"; empty where there is none.
 std::string status_field_in(const std::string& directory, std::string_view name);
+// Up to `size` bytes of the memory of the directory's task.
+std::string memory_in(const std::string& directory, uint64_t address, size_t size);
 
 }  // namespace pskit

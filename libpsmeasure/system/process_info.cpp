@@ -1,6 +1,5 @@
 #include "libpsmeasure/system/process_info.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sched.h>
 #include <sys/stat.h>
@@ -106,6 +105,16 @@ ResourceUsage& ResourceUsage::operator+=(const ResourceUsage& other) {
                          ? std::optional(*context_switches + *other.context_switches)
                          : std::nullopt;
   return *this;
+}
+
+ResourceUsage ResourceUsage::since(const ResourceUsage& earlier) const {
+  const auto growth = [](auto now, auto then) { return now - std::min(now, then); };
+  ResourceUsage more{{growth(cpu.user, earlier.cpu.user), growth(cpu.system, earlier.cpu.system)},
+                     growth(minor_faults, earlier.minor_faults),
+                     growth(major_faults, earlier.major_faults)};
+  if (context_switches && earlier.context_switches)
+    more.context_switches = growth(*context_switches, *earlier.context_switches);
+  return more;
 }
 
 std::optional<FileId> file_id(uint64_t major, uint64_t minor, uint64_t inode) {
@@ -239,28 +248,8 @@ ResourceUsage usage_from(const rusage& usage) {
           static_cast<uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw)};
 }
 
-std::optional<WaitingPlace> waiting_place(pid_t pid, pid_t tid) {
-  const std::string directory = proc_directory(pid, tid);
-  const std::vector<std::string> call = words(read_system_file(directory + "/syscall"));
-  if (call.empty()) {
-    const char state = StatFields(directory).state();
-    return state == 'S' || state == 'D' ? std::optional(WaitingPlace{}) : std::nullopt;
-  }
-  // It is "running", or ends in the stack pointer and the pc, which is 0x0 once the thread has
-  // ended.
-  if (call.size() < 3 || call.back() == "0x0") return std::nullopt;
-  const auto number = [](const std::string& word) {
-    return parse_integer<uint64_t>(word.substr(word.find('x') + 1), 16);
-  };
-  return WaitingPlace{number(call.back()).value_or(0), number(call[call.size() - 2])};
-}
-
 std::string memory_of(pid_t pid, uint64_t address, size_t size) {
-  const UniqueFd fd(::open((proc_directory(pid) + "/mem").c_str(), O_RDONLY | O_CLOEXEC));
-  std::string bytes(size, '\0');
-  bytes.resize(static_cast<size_t>(
-      std::max<ssize_t>(::pread(fd.get(), bytes.data(), size, static_cast<off_t>(address)), 0)));
-  return bytes;
+  return memory_in(proc_directory(pid), address, size);
 }
 
 bool gains_privileges(const std::string& path) {

@@ -15,12 +15,13 @@ namespace pskit {
 
 // The kernel's accounting of a thread, a process or a process tree.
 struct ResourceUsage {
-  CpuTime cpu;
+  CpuTime cpu{};
   uint64_t minor_faults = 0;
   uint64_t major_faults = 0;
-  std::optional<uint64_t> context_switches;
+  std::optional<uint64_t> context_switches{};
 
   ResourceUsage& operator+=(const ResourceUsage& other);
+  ResourceUsage since(const ResourceUsage& earlier) const;
 };
 
 struct FileId {
@@ -79,12 +80,6 @@ std::optional<ResourceUsage> usage_of(pid_t pid, bool with_children);
 ResourceUsage usage_of_trees(const std::vector<pid_t>& roots);
 ResourceUsage usage_from(const rusage& usage);
 
-struct WaitingPlace {
-  uint64_t pc = 0;  // 0 where the kernel will not tell
-  std::optional<uint64_t> stack_pointer;
-};
-// Empty if the thread runs.
-std::optional<WaitingPlace> waiting_place(pid_t pid, pid_t tid);
 // Up to `size` bytes of another process's memory.
 std::string memory_of(pid_t pid, uint64_t address, size_t size);
 

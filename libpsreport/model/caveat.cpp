@@ -11,6 +11,7 @@ namespace {
 
 // In the order of CaveatKind. Reports and JSON hold them, so they never change.
 constexpr std::array kCaveatNames = {"simulated",
+                                     "part",
                                      "substituted",
                                      "unavailable",
                                      "note",
@@ -31,6 +32,8 @@ constexpr std::array kCaveatNames = {"simulated",
                                      "truncated",
                                      "coarsened-stacks",
                                      "coarsened-threads",
+                                     "thinned-times",
+                                     "untimed-gap",
                                      "other-domain",
                                      "last-periods",
                                      "unsampled",

@@ -15,6 +15,7 @@ namespace pskit {
 // "found" is not stored: caveats_of() finds it in the rest of the report.
 enum class CaveatKind {
   kSimulated,         // found
+  kPart,              // found; only a part of the run is covered
   kSubstituted,       // `replacement` was measured in place of `event`
   kUnavailable,       // `event` was not measured
   kNote,              // of the method; it leaves no gap in any number
@@ -35,6 +36,8 @@ enum class CaveatKind {
   kTruncated,         // found; samples whose outermost callers are missing
   kCoarsenedStacks,   // found; samples
   kCoarsenedThreads,  // found; samples. A sum, which has no threads, stores it
+  kThinnedTimes,      // the samples are scaled up from those that kept their times
+  kUntimedGap,        // of the event: what the whole run has in no sample, beside a part of it
   kOtherDomain,       // of the event: what fell in the domain that was not sampled
   kLastPeriods,       // of the event: what threads did in their last, unfinished periods
   kUnsampled,         // found; of the event: the rest that is in no sample, with no known cause

@@ -52,6 +52,17 @@ std::string unsampled_sentence(const Caveat& caveat, const Report& report, const
   return text + ".";
 }
 
+std::string part_sentence(const Report& report) {
+  const TimeSpan part = report.execution.part.value_or(TimeSpan{});
+  return fmt::format(
+      "PART: this covers only the time from {} s to {} s of the run.{}{}", seconds_text(part.from),
+      seconds_text(part.to),
+      report.caveats.amount_of(CaveatKind::kLost) > 0 ? " Lost samples may be of any time." : "",
+      report.regions.empty() && !report.has_calls()
+          ? ""
+          : " The figures that the library gives are the whole run's.");
+}
+
 // For a caveat about the samples of one column.
 std::string sampling_sentence(const Caveat& caveat, const Report& report) {
   const Profile* profile = report.profile();
@@ -95,6 +106,9 @@ std::string sampling_sentence(const Caveat& caveat, const Report& report) {
           "COARSENED: there were too many threads and processes to keep apart, so the lightest, "
           "with {}, are shown together as {}. psrun -f or -p keeps them apart.",
           share, kCoarsenedName);
+    case CaveatKind::kUntimedGap:
+      return fmt::format("Of the whole run's {}, {} is in no sample; some may be in this part.",
+                         caveat.event, amount_of(column.event, caveat.amount));
     case CaveatKind::kOtherDomain:
     case CaveatKind::kLastPeriods:
     case CaveatKind::kUnsampled:
@@ -111,6 +125,11 @@ std::string sentence_for(const Caveat& caveat, const Report& report) {
     case CaveatKind::kSimulated:
       return "SIMULATED: the numbers come from Valgrind's model of this CPU, not from its "
              "counters, and give no times or rates.";
+    case CaveatKind::kPart:
+      return part_sentence(report);
+    case CaveatKind::kThinnedTimes:
+      return "SCALED: there were too many samples for each to keep its time, so these "
+             "are scaled up from the random share that did.";
     case CaveatKind::kSubstituted:
     case CaveatKind::kUnavailable:
       return caveat.event + ": " + predicate_of(caveat);

@@ -1,8 +1,10 @@
 #include "libpsreport/model/coarsening.hpp"
-#include "libpsreport/model/profile_algebra.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include "libpsreport/model/profile_algebra.hpp"
+#include "libpsreport/model/slicing.hpp"
 
 namespace pskit {
 namespace {
@@ -88,37 +90,47 @@ bool Coarsener::keep_within_limits(Profile& profile) {
   count_new(profile);
   const bool has_many_stacks = profile.stacks.size() > limits_.stacks || frames_ > limits_.frames;
   if (has_many_stacks) coarsen_stacks(profile);
-  if (profile.samples.size() <= limits_.samples && label_bytes_ <= limits_.label_bytes) {
-    return has_many_stacks;
+  const bool has_many_times = timed_samples_ > limits_.timed_samples;
+  while (has_many_times && timed_samples_ > limits_.timed_samples / 4 * 3) {
+    thin_times(profile, random_);
+    recount(profile);
+  }
+  if (profile.samples.size() - timed_samples_ <= limits_.samples &&
+      label_bytes_ <= limits_.label_bytes) {
+    return has_many_stacks || has_many_times;
   }
   coarsen_threads(profile);
-  counted_samples_ = counted_labels_ = 0;
-  count_new(profile);
-  limits_.samples = std::max<size_t>(limits_.samples, size_t{2} * profile.samples.size());
+  recount(profile);
+  limits_.samples = std::max(limits_.samples, 2 * (profile.samples.size() - timed_samples_));
   limits_.label_bytes = std::max(limits_.label_bytes, 2 * label_bytes_);
   return true;
 }
 
+void Coarsener::recount(const Profile& profile) {
+  counted_samples_ = counted_labels_ = 0;
+  frames_ = timed_samples_ = label_bytes_ = 0;
+  counted_threads_.clear();
+  counted_processes_.clear();
+  count_new(profile);
+}
+
 void Coarsener::count_new(const Profile& profile) {
-  if (counted_samples_ == 0) frames_ = 0;
   for (; counted_samples_ < profile.samples.size(); ++counted_samples_) {
-    frames_ += profile.stacks[profile.samples[counted_samples_].stack].depth;
-  }
-  if (counted_labels_ == 0) {
-    label_bytes_ = 0;
-    counted_processes_.clear();
+    const Sample& sample = profile.samples[counted_samples_];
+    frames_ += profile.stacks[sample.stack].depth;
+    if (profile.labels[sample.labels].slice != 0) ++timed_samples_;
   }
   for (; counted_labels_ < profile.labels.size(); ++counted_labels_) {
-    label_bytes_ +=
-        label_bytes_of(profile, profile.labels[counted_labels_].thread, counted_processes_);
+    const TaskKey thread = profile.labels[counted_labels_].thread;
+    if (counted_threads_.insert(thread).second)
+      label_bytes_ += label_bytes_of(profile, thread, counted_processes_);
   }
 }
 
 void Coarsener::coarsen_stacks(Profile& profile) {
   for (size_t kept = limits_.stacks / 4; profile.callgraph != Callgraph::kNone; kept /= 4) {
     keep_hottest_callers(profile, kept);
-    counted_samples_ = 0;
-    count_new(profile);
+    recount(profile);
     const bool fits = profile.stacks.size() <= limits_.stacks / 2 && frames_ <= limits_.frames / 2;
     if (fits || kept == 0) break;
   }
@@ -158,15 +170,9 @@ void Coarsener::coarsen_threads(Profile& profile) const {
   profile.threads = std::move(threads);
   profile.processes = std::move(processes);
 
-  const Interner<Labels> old = std::exchange(profile.labels, {});
-  profile.labels.intern({});
-  std::vector<LabelsId> labels;
-  for (Labels own : old) {
-    own.thread = new_keys.at(own.thread);
-    labels.push_back(profile.labels.intern(own));
-  }
-  rewrite_samples(profile, [&](const Sample& sample) {
-    return Sample{sample.stack, labels[sample.labels]};
+  relabel(profile, [&](Labels labels) {
+    labels.thread = new_keys.at(labels.thread);
+    return labels;
   });
 }
 

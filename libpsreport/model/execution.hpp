@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "libpsreport/model/timeline.hpp"
+
 namespace pskit {
 
 struct Cache {
@@ -65,6 +67,7 @@ struct Execution {
   std::string instance;  // shared by all reports of one start of one rank
   std::optional<unsigned> rank;
   std::optional<unsigned> ranks;
+  std::optional<TimeSpan> part;  // where only that was asked for; the times are then its own
   std::optional<double> wall_seconds;
   std::optional<CpuTime> cpu_seconds;
   std::optional<int> exit_status;

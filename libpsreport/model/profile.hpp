@@ -12,6 +12,8 @@
 #include "libpsreport/model/data_object.hpp"
 #include "libpsreport/model/event.hpp"
 #include "libpsreport/model/interner.hpp"
+#include "libpsreport/model/thread_state.hpp"
+#include "libpsreport/model/timeline.hpp"
 
 namespace pskit {
 
@@ -22,6 +24,8 @@ inline constexpr const char* kUnknownModule = "[unknown]";
 // ones that were dropped to bound the profile's size.
 inline constexpr const char* kTruncatedName = "[truncated]";
 inline constexpr const char* kCoarsenedName = "[coarsened]";
+// Stands for the code of a thread whose time is known, but which no sample or look found there.
+inline constexpr const char* kUnseenName = "[unseen]";
 // Other readers of reports hold a pc as a signed number.
 inline constexpr uint64_t kAddressMask = ~uint64_t{0} >> 1U;
 // The unwinder stops at the first; inlined functions can take a stack up to the second.
@@ -130,6 +134,11 @@ struct Labels {
   TextId region = 0;  // its path, as region_path() gives it; empty outside all
   ObjectId data = 0;
   WriteId write = 0;
+  SliceNumber slice = 0;
+  TextId during = 0;  // outside all regions: the one that another thread of its process was in
+  TextId target = 0;  // the file, pipe or socket that it was blocked on
+  ThreadState state = ThreadState::kNotRecorded;
+  WaitCause cause = WaitCause::kNone;
   bool operator==(const Labels&) const = default;
 };
 
@@ -148,7 +157,9 @@ inline uint64_t hash_of(const Location& place) {
 }
 inline uint64_t hash_of(const Stack& stack) { return hash_of(stack.caller, stack.location); }
 inline uint64_t hash_of(const Labels& labels) {
-  return hash_of(hash_of(labels.thread, labels.region), hash_of(labels.data, labels.write));
+  const uint64_t wait = hash_of(labels.target, static_cast<uint64_t>(labels.state));
+  return hash_of(hash_of(hash_of(labels.thread, labels.region), hash_of(labels.data, labels.write)),
+                 hash_of(hash_of(labels.slice, labels.during), wait));
 }
 inline uint64_t hash_of(const Sample& sample) { return hash_of(sample.labels, sample.stack); }
 
@@ -178,6 +189,8 @@ struct Profile {
   std::vector<Column> columns;  // their number is fixed
   Callgraph callgraph = Callgraph::kNone;
   bool records_data = false;
+  bool records_states = false;
+  std::optional<Timeline> timeline;
   std::optional<Naming> naming;
 
   Interner<std::string> texts;
@@ -202,7 +215,7 @@ struct Profile {
   LocationId location_at(ModuleId module, uint64_t address) {
     return locations.intern({module, 0, address});
   }
-  // The frame called kTruncatedName or kCoarsenedName.
+  // The frame called kTruncatedName, kCoarsenedName or kUnseenName.
   LocationId marker(const char* name);
   StackId push(StackId caller, LocationId location) {
     return stacks.intern({caller, location, stacks[caller].depth + 1});

@@ -41,10 +41,14 @@ void copy_samples(const Profile& from, Profile& to, bool keeps_threads,
     stacks[id] = push(stacks[from.stacks[id].caller], from.stacks[id].location);
   }
   std::vector<LabelsId> labels;
-  for (const auto& [thread, region, data, write] : from.labels) {
-    labels.push_back(
-        to.labels.intern({keeps_threads ? thread : 0, to.texts.intern(from.texts[region]),
-                          objects[data], to.writes.intern(from.writes[write])}));
+  for (Labels own : from.labels) {
+    if (!keeps_threads) own.thread = 0;
+    if (!to.timeline) own.slice = 0;
+    for (TextId* text : {&own.region, &own.during, &own.target})
+      *text = to.texts.intern(from.texts[*text]);
+    own.data = objects[own.data];
+    own.write = to.writes.intern(from.writes[own.write]);
+    labels.push_back(to.labels.intern(own));
   }
   for (SampleId id = 0; id < from.samples.size(); ++id) {
     const Sample sample{stacks[from.samples[id].stack], labels[from.samples[id].labels]};
@@ -110,6 +114,8 @@ Profile without_samples(const Profile& profile) {
   Profile empty(profile.columns);
   empty.callgraph = profile.callgraph;
   empty.records_data = profile.records_data;
+  empty.records_states = profile.records_states;
+  empty.timeline = profile.timeline;
   return empty;
 }
 
@@ -125,6 +131,13 @@ Profile with_columns(const Profile& profile, size_t first, size_t count) {
 }
 
 void add_samples(const Profile& more, Profile& sum) {
+  if (sum.timeline && sum.timeline != more.timeline) {
+    sum.timeline.reset();
+    relabel(sum, [](Labels labels) {
+      labels.slice = 0;
+      return labels;
+    });
+  }
   copy_code(more, sum, false, more.modules, [&](LocationId id) {
     const Location& location = more.locations[id];
     const bool goes_by_name = location.line != 0 && !more.modules[location.module].is_file();
@@ -142,14 +155,9 @@ Profile relocated(const Profile& profile, const std::vector<Module>& new_modules
 void replace_objects(Profile& profile, const std::vector<DataObject>& new_objects) {
   profile.objects = {};
   profile.objects.intern({});
-  const Interner<Labels> old = std::exchange(profile.labels, {});
-  std::vector<LabelsId> labels;
-  for (Labels own : old) {
-    own.data = profile.add_object(new_objects[own.data]);
-    labels.push_back(profile.labels.intern(own));
-  }
-  rewrite_samples(profile, [&](const Sample& sample) {
-    return Sample{sample.stack, labels[sample.labels]};
+  relabel(profile, [&](Labels labels) {
+    labels.data = profile.add_object(new_objects[labels.data]);
+    return labels;
   });
 }
 
@@ -204,7 +212,8 @@ std::vector<SampleId> samples_in_order(const Profile& profile) {
     const Sample& sample = profile.samples[id];
     const Labels& labels = profile.labels[sample.labels];
     return std::tuple(texts[labels.region], stacks[sample.stack], labels.data, labels.write,
-                      labels.thread);
+                      texts[labels.during], labels.state, labels.cause, texts[labels.target],
+                      labels.thread, labels.slice);
   });
   return order;
 }

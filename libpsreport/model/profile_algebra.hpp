@@ -16,7 +16,8 @@ Profile with_columns(const Profile& profile, size_t first, size_t count);
 
 // Adds the samples of a profile with the same columns. They keep their regions, but not their
 // threads, so that a sum over thousands of ranks grows only with distinct code. Named code
-// that has no file loses its addresses, which on another kernel are another function's.
+// that has no file loses its addresses, which on another kernel are another function's. Times are
+// kept only while all have the same slices.
 void add_samples(const Profile& more, Profile& sum);
 
 // With each location at new_addresses[its id], and each module as new_modules[its id].
@@ -38,6 +39,19 @@ void rewrite_samples(Profile& profile, const Rewrite& rewrite) {
   }
 }
 
+// Each sample's labels become change(labels).
+template <typename Change>
+void relabel(Profile& profile, const Change& change) {
+  const Interner<Labels> old = std::exchange(profile.labels, {});
+  profile.labels.intern({});
+  std::vector<LabelsId> labels;
+  labels.reserve(old.size());
+  for (const Labels& own : old) labels.push_back(profile.labels.intern(change(own)));
+  rewrite_samples(profile, [&](const Sample& sample) {
+    return Sample{sample.stack, labels[sample.labels]};
+  });
+}
+
 // Of a named profile. Each frame is one line with no address, inlined calls have frames of their
 // own, and the builds of a module are one.
 Profile without_addresses(const Profile& profile);
@@ -45,7 +59,8 @@ Profile without_addresses(const Profile& profile);
 // The place of each location among all: by module and address, and if it has none by its names.
 // Like the next, it does not depend on the order in which the profile was filled.
 std::vector<uint32_t> location_ranks(const Profile& profile);
-// By region, then by frames from the outermost, then by data, then by thread.
+// By region, then by frames from the outermost, then by the other labels; thread and slice come
+// last.
 std::vector<SampleId> samples_in_order(const Profile& profile);
 
 // The place of each of `count` items, once they are sorted by `key_of(index)`.

@@ -75,6 +75,7 @@ Caveats caveats_of(const Report& report) {
   Caveats caveats = report.caveats;
   const Execution& run = report.execution;
   if (report.method.is_simulated()) caveats.add({kSimulated});
+  if (run.part) caveats.add({kPart});
   caveats.add_amount(kFailed, "", static_cast<unsigned>(run.exit_status.value_or(0)));
   if (run.signal) caveats.add({kKilled, "", static_cast<unsigned>(*run.signal)});
   if (run.incomplete) caveats.add({kIncomplete, "", 0, *run.incomplete});

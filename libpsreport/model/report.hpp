@@ -80,9 +80,9 @@ struct RegionCount {
 struct Region {
   std::vector<std::string> path;  // outermost first
   uint64_t calls = 0;
-  std::optional<uint64_t> nanoseconds;  // of the wall clock
-  std::optional<uint64_t> exclusive_nanoseconds;
-  std::vector<RegionCount> counts;  // an event that was not measured is absent
+  std::optional<uint64_t> nanoseconds{};  // of the wall clock
+  std::optional<uint64_t> exclusive_nanoseconds{};
+  std::vector<RegionCount> counts{};  // an event that was not measured is absent
   bool operator==(const Region&) const = default;
 };
 

@@ -34,7 +34,10 @@ void validate_labels(const Profile& profile) {
   for (const Labels& labels : profile.labels) {
     require(labels.thread == 0 || profile.threads.contains(labels.thread),
             "a sample's thread must be in the profile");
-    require(labels.region < profile.texts.size(), "a sample's region must be in the profile");
+    require(std::max({labels.region, labels.during, labels.target}) < profile.texts.size(),
+            "a sample's region must be in the profile");
+    require(labels.slice <= (profile.timeline ? profile.timeline->slices() : 0),
+            "a sample's time must be within the run");
     require(labels.data < profile.objects.size() && labels.write < profile.writes.size(),
             "a sample's data must be in the profile");
   }
@@ -53,6 +56,12 @@ void validate_profile(const Profile& profile) {
   require(!profile.columns.empty(), "a profile needs an event");
   require(profile.values.size() == profile.samples.size() * profile.columns.size(),
           "a sample needs one value for each column");
+  if (const auto& timeline = profile.timeline) {
+    require(timeline->span.from <= timeline->span.to && timeline->span.to <= kLongestRunNs &&
+                timeline->slice_ns - 1 < kLongestRunNs && timeline->one_in > 0 &&
+                timeline->slices() <= kMostSlices,
+            "a timeline must have from 1 to 200 slices");
+  }
   validate_code(profile);
   validate_labels(profile);
   for (const Sample& sample : profile.samples) {
@@ -80,6 +89,8 @@ void validate_regions(const ThreadRegions& thread) {
 }  // namespace
 
 void validate(const Report& report) {
+  const TimeSpan part = report.execution.part.value_or(TimeSpan{});
+  require(part.from <= part.to, "a part of a run must not end before it starts");
   if (report.profile() != nullptr) validate_profile(*report.profile());
   require(report.companions.empty() || report.profile() != nullptr,
           "only a profile has companions");

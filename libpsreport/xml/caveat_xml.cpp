@@ -45,6 +45,11 @@ void read_losses(const XmlNode& data, const std::string& event, Caveats& caveats
 }
 
 void write_caveats(XmlWriter& xml, const Caveats& caveats, const Report& report) {
+  // For the first release, which knows no parts but shows any note.
+  if (report.execution.part) {
+    xml.open("k:note").attribute("kind", name_of(CaveatKind::kPart));
+    xml.text(sentence_for({CaveatKind::kPart}, report));
+  }
   for (const Caveat& caveat : caveats) {
     switch (caveat.kind) {
       case CaveatKind::kSubstituted:
@@ -83,7 +88,7 @@ Caveats read_caveats(const XmlNode& data) {
           unavailable(node.required_attribute("event"), node.required_attribute("reason"));
       missing.place = node.integer_attribute<size_t>("k:place").value_or(0);
       caveats.add(std::move(missing));
-    } else if (node.name == "k:note") {
+    } else if (node.name == "k:note" && node.attribute("kind") != name_of(CaveatKind::kPart)) {
       caveats.add(read_note(node));
     }
   }

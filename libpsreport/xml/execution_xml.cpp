@@ -54,7 +54,7 @@ Machine read_machine(const XmlNode& node) {
   return machine;
 }
 
-void write_times(XmlWriter& xml, const Execution& execution) {
+void write_clocks(XmlWriter& xml, const Execution& execution) {
   if (const auto& wall = execution.wall_seconds) {
     const auto& mhz = execution.machine.mhz;
     xml.open("wallclock").attribute("units", mhz ? "ticks" : "seconds");
@@ -63,7 +63,7 @@ void write_times(XmlWriter& xml, const Execution& execution) {
   if (execution.cpu_seconds) write_cpu_time(xml, *execution.cpu_seconds);
 }
 
-void read_times(const XmlNode& node, Execution& execution) {
+void read_clocks(const XmlNode& node, Execution& execution) {
   if (const XmlNode* wall = node.child("wallclock")) {
     const double value = wall->real(wall->text);
     if (wall->attribute("units") == "seconds") {
@@ -104,6 +104,8 @@ void write_execution(XmlWriter& xml, const Execution& execution) {
   xml.attribute_if("k:rank", execution.rank).attribute_if("k:ranks", execution.ranks);
   xml.attribute_if("k:job", execution.job).attribute_if("k:instance", execution.instance);
   xml.attribute_if("k:exit", execution.exit_status).attribute_if("k:signal", execution.signal);
+  if (const auto& part = execution.part)
+    xml.attribute("k:from", part->from).attribute("k:to", part->to);
   xml.attribute("k:complete", execution.incomplete ? "no" : "yes");
   xml.attribute_if("k:reason", execution.incomplete);
   xml.element("date", execution.date).element("hostname", execution.hostname);
@@ -114,7 +116,7 @@ void write_execution(XmlWriter& xml, const Execution& execution) {
   xml.open("command").attribute_if("k:executable", execution.executable);
   xml.attribute_if("k:build-id", execution.build_id).attribute_if("k:md5", execution.md5);
   xml.attribute_if("k:command-line", execution.command_line).text(execution.command);
-  write_times(xml, execution);
+  write_clocks(xml, execution);
   write_machine(xml, execution.machine);
   xml.close();
 }
@@ -130,6 +132,8 @@ Execution read_execution(const XmlNode& report) {
   execution.ranks = node.integer_attribute<unsigned>("k:ranks");
   execution.exit_status = node.integer_attribute<int>("k:exit");
   execution.signal = node.integer_attribute<int>("k:signal");
+  if (const auto to = node.integer_attribute<uint64_t>("k:to"))
+    execution.part = {node.integer_attribute<uint64_t>("k:from").value_or(0), *to};
   if (node.attribute("k:complete") == "no") {
     execution.incomplete = node.attribute("k:reason").value_or("the report gives no reason");
   }
@@ -154,7 +158,7 @@ Execution read_execution(const XmlNode& report) {
       execution.machine = read_machine(*machine);
     }
   }
-  read_times(node, execution);
+  read_clocks(node, execution);
   return execution;
 }
 

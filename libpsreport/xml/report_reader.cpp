@@ -98,7 +98,8 @@ void read_counts(const XmlNode& data, Report& report) {
 // Takes reports out of the parser's tree as each one ends.
 class ReportCollector {
  public:
-  explicit ReportCollector(const std::function<void(Report)>& consume) : consume_(consume) {}
+  ReportCollector(const std::function<void(Report)>& consume, Times times)
+      : consume_(consume), times_(times), samples_(times) {}
 
   bool consume(const XmlNode& node, const XmlNode& parent) {
     if (samples_.consume(node, parent)) return true;
@@ -165,13 +166,17 @@ class ReportCollector {
     report.method = read_method(data, is_processed ? event : data, event);
     Column column{read_event(event), period.integer<uint64_t>(period.text)};
     if (const auto total = data.attribute("k:total")) column.total = read_count(data, *total);
-    column.origin = report.method.origin_of(column.total);
     report.caveats = read_caveats(data);
+    column.origin = report.caveats.has(CaveatKind::kThinnedTimes)
+                        ? Origin::kScaled
+                        : report.method.origin_of(column.total);
     read_losses(data, column.event.name, report.caveats);
 
     Profile& profile = report.data.emplace<Profile>(std::vector{column});
     profile.callgraph = callgraph_named(data.attribute("k:callgraph").value_or(""));
     profile.records_data = data.attribute("k:data") == "yes";
+    profile.records_states = data.attribute("k:states") == "yes";
+    if (times_ == Times::kRead) profile.timeline = read_timeline(data);
     samples_.take(data, is_processed, profile);
     const XmlNode* stated = info.child("totalsamples");
     if (stated != nullptr && stated->integer<uint64_t>(stated->text) != profile.total_samples(0)) {
@@ -182,6 +187,7 @@ class ReportCollector {
   }
 
   const std::function<void(Report)>& consume_;
+  Times times_;
   SamplesReader samples_;
   std::vector<Profile> companions_;
   bool has_report_ = false;
@@ -190,8 +196,8 @@ class ReportCollector {
 }  // namespace
 
 void read_reports(const ByteSource& source, const std::string& name,
-                  const std::function<void(Report)>& consume) {
-  ReportCollector collector(consume);
+                  const std::function<void(Report)>& consume, Times times) {
+  ReportCollector collector(consume, times);
   const XmlNode root = parse_xml_stream(
       source, name,
       [&](const XmlNode& node, const XmlNode& parent) { return collector.consume(node, parent); });

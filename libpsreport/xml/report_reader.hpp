@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "libpsreport/model/report.hpp"
+#include "libpsreport/xml/times_xml.hpp"
 #include "libpsreport/xml/xml_parser.hpp"
 
 namespace pskit {
@@ -12,7 +13,7 @@ namespace pskit {
 // Passes on each report of a document as it ends: raw or processed, ours or PerfSuite's. A profile
 // has one column. `name` is for messages.
 void read_reports(const ByteSource& source, const std::string& name,
-                  const std::function<void(Report)>& consume);
+                  const std::function<void(Report)>& consume, Times times = Times::kRead);
 std::vector<Report> reports_in(std::string_view document, const std::string& name);
 
 // Whether a document with this root holds counts or profiles.

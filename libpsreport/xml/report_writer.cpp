@@ -7,6 +7,7 @@
 #include "libpsreport/xml/execution_xml.hpp"
 #include "libpsreport/xml/region_xml.hpp"
 #include "libpsreport/xml/samples_writer.hpp"
+#include "libpsreport/xml/times_xml.hpp"
 #include "libpsreport/xml/xml_writer.hpp"
 
 namespace pskit {
@@ -85,6 +86,8 @@ void write_profile(XmlWriter& xml, const Report& report, size_t index) {
   write_engine(xml, method);
   write_losses(xml.attribute_if("k:callgraph", std::string(name_of(profile.callgraph))), caveats);
   if (profile.records_data) xml.attribute("k:data", "yes");
+  if (profile.records_states) xml.attribute("k:states", "yes");
+  if (profile.timeline) write_timeline(xml, *profile.timeline);
   if (column.total) write_fraction(xml.attribute("k:total", column.total->value), *column.total);
 
   if (profile.naming) {

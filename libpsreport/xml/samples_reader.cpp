@@ -57,6 +57,13 @@ SharedWrite read_write(const XmlNode& stack) {
           read_address(stack, fields[2]), stack.integer<uint8_t>(fields[3])};
 }
 
+// One that a later release has added is `otherwise` here.
+template <typename Enum, typename Names>
+Enum named_in(const XmlNode& node, const char* attribute, const Names& names, Enum otherwise) {
+  const auto* name = std::ranges::find(names, node.attribute(attribute).value_or(""));
+  return name != names.end() ? static_cast<Enum>(name - names.begin()) : otherwise;
+}
+
 // Fills a profile from one element: first with its stacks, then with what the sums have beyond
 // them.
 class ProfileFiller {
@@ -103,7 +110,7 @@ class ProfileFiller {
     }
   }
 
-  void add_sum(LocationId location, uint64_t samples) {
+  void add_sum(LocationId location, uint64_t samples, const std::vector<TimedCount>& times) {
     if (location < in_stacks_.size() && in_stacks_[location] > 0) {
       const uint64_t listed = std::min(in_stacks_[location], samples);
       in_stacks_[location] -= listed;
@@ -111,7 +118,9 @@ class ProfileFiller {
       if (samples == 0) return;
     }
     const StackId callers = profile_.callgraph == Callgraph::kNone ? 0 : truncated_root();
-    profile_.add({profile_.push(callers, location), first_labels_}, 0, samples);
+    const StackId stack = profile_.push(callers, location);
+    if (times.empty()) return profile_.add({stack, first_labels_}, 0, samples);
+    add_samples(data_, stack, {}, {{0, samples}}, times);
   }
 
  private:
@@ -143,23 +152,50 @@ class ProfileFiller {
     uint64_t& listed = in_stacks_[profile_.stacks[stack].location];
     listed = checked_sum(listed, rest);
 
-    const TextId region = profile_.texts.intern(node.attribute("region").value_or(""));
     const auto object = node.integer_attribute<size_t>("data").value_or(0);
     if (object >= objects_.size()) node.reject("there is no object {}", object);
-    const WriteId write = profile_.writes.intern(read_write(node));
-    const auto add = [&](size_t task, uint64_t samples) {
-      const Labels labels{tasks_[task], region, objects_[object], write};
-      profile_.add({stack, profile_.labels.intern(labels)}, 0, samples);
+    const auto text = [&](const char* name) {
+      return profile_.texts.intern(node.attribute(name).value_or(""));
     };
+    const Labels labels{.region = text("region"),
+                        .data = objects_[object],
+                        .write = profile_.writes.intern(read_write(node)),
+                        .during = text("during"),
+                        .target = text("target"),
+                        .state = named_in(node, "state", kStateNames, ThreadState::kBlocked),
+                        .cause = named_in(node, "cause", kCauseNames, WaitCause::kOther)};
+    std::map<size_t, uint64_t> by_task;
     for (const std::string& word : words(node.attribute("tasks").value_or(""))) {
       const auto task = node.integer<size_t>(halves_of(word).first);
       const auto samples = node.integer<uint64_t>(halves_of(word).second);
       if (task >= tasks_.size()) node.reject("there is no task {}", task);
       if (samples > rest) node.reject("this stack's tasks have more samples than it has");
-      add(task, samples);
+      by_task[task] += samples;
       rest -= samples;
     }
-    if (rest > 0) add(0, rest);
+    by_task[0] += rest;
+    add_samples(node, stack, labels, std::move(by_task),
+                profile_.timeline ? read_times(node, "times") : std::vector<TimedCount>());
+  }
+
+  // What `times` does not account for has no time.
+  void add_samples(const XmlNode& node, StackId stack, Labels labels,
+                   std::map<size_t, uint64_t> by_task, const std::vector<TimedCount>& times) {
+    const auto add = [&](const TimedCount& count) {
+      labels.thread = tasks_[count.task];
+      labels.slice = count.slice;
+      profile_.add({stack, profile_.labels.intern(labels)}, 0, count.samples);
+    };
+    for (const TimedCount& count : times) {
+      const auto rest = by_task.find(count.task);
+      if (rest == by_task.end() || count.samples > rest->second)
+        node.reject("<{}> has more times than samples", node.name);
+      rest->second -= count.samples;
+      add(count);
+    }
+    for (const auto& [task, samples] : by_task) {
+      if (samples > 0) add({task, 0, samples});
+    }
   }
 
   const XmlNode& data_;
@@ -215,7 +251,8 @@ void read_processed(const XmlNode& data, Profile& profile) {
           filler.add_sum(
               location_of(module->required_attribute("name"), file->required_attribute("name"),
                           function->required_attribute("name"), *line),
-              line->integer<uint64_t>(line->text));
+              line->integer<uint64_t>(line->text),
+              profile.timeline ? read_times(*line, "k:times") : std::vector<TimedCount>());
         }
       }
     }
@@ -229,6 +266,7 @@ bool SamplesReader::consume(const XmlNode& node, const XmlNode& parent) {
   if (node.name == "sample"sv && (parent.name == "samples"sv || parent.name == "module"sv)) {
     sums_.push_back(
         {read_address(node, node.required_attribute("pc")), node.integer<uint64_t>(node.text)});
+    if (times_ == Times::kRead) sums_.back().times = read_times(node, "k:times");
     return true;
   }
   const bool is_raw_module = node.name == "module" && parent.name == "hwpcprofiledata";
@@ -254,8 +292,8 @@ void SamplesReader::take(const XmlNode& data, bool is_processed, Profile& profil
   for (const RawModule& own : raw) addresses += own.sums.size();
   if (profile.callgraph == Callgraph::kNone) profile.reserve(addresses);
   for (size_t i = 0; i < raw.size(); ++i) {
-    for (const auto& [address, samples] : raw[i].sums) {
-      filler.add_sum(profile.location_at(modules[i], address), samples);
+    for (const auto& [address, samples, times] : raw[i].sums) {
+      filler.add_sum(profile.location_at(modules[i], address), samples, times);
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "libpsreport/model/profile.hpp"
-#include "libpsreport/xml/xml_node.hpp"
+#include "libpsreport/xml/times_xml.hpp"
 
 namespace pskit {
 
@@ -14,6 +14,8 @@ namespace pskit {
 // small.
 class SamplesReader {
  public:
+  explicit SamplesReader(Times times) : times_(times) {}
+
   // As an XmlConsumer.
   bool consume(const XmlNode& node, const XmlNode& parent);
   // Adds all that `data` held to a profile of one column. Samples that PerfSuite's elements have,
@@ -24,12 +26,14 @@ class SamplesReader {
   struct AddressSum {
     uint64_t address;
     uint64_t samples;
+    std::vector<TimedCount> times{};
   };
   struct RawModule {
     Module module;
     std::vector<AddressSum> sums;
   };
 
+  Times times_;
   std::vector<AddressSum> sums_;
   std::map<std::string, std::vector<RawModule>> modules_;  // by the name of their parent
 };

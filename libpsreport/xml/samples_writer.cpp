@@ -8,6 +8,7 @@
 
 #include "common/text.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
+#include "libpsreport/xml/times_xml.hpp"
 
 namespace pskit {
 namespace {
@@ -28,6 +29,7 @@ class SamplesWriter {
         profile_(profile),
         column_(column),
         sums_(profile.locations.size()),
+        times_of_sums_(profile.locations.size()),
         spellings_(profile.locations.size()),
         is_frame_(profile.locations.size()),
         in_order_(profile.locations.size()) {
@@ -40,7 +42,10 @@ class SamplesWriter {
       const bool sums_say_all = has_sums && profile.stacks[stack].depth == 1 &&
                                 profile.callgraph == Callgraph::kNone &&
                                 shared_labels_of(id) == Labels{} && task_of(id) == 0;
-      if (sums_say_all) continue;
+      if (sums_say_all) {
+        add_time(id, times_of_sums_[profile.stacks[stack].location]);
+        continue;
+      }
       listed_.push_back(id);
       for (StackId at = stack; at != 0 && !is_listed[at]; at = profile.stacks[at].caller) {
         is_listed[at] = true;
@@ -83,9 +88,18 @@ class SamplesWriter {
   Labels shared_labels_of(SampleId id) const {
     Labels labels = labels_of(id);
     labels.thread = 0;
+    labels.slice = 0;
     return labels;
   }
   size_t task_of(SampleId id) const { return tasks_.at(labels_of(id).thread); }
+  void add_time(SampleId id, std::vector<TimedCount>& times) const {
+    if (const SliceNumber slice = labels_of(id).slice)
+      times.push_back({task_of(id), slice, value_of(id)});
+  }
+  // Ends a <sample> or a <line>.
+  void write_sum(LocationId id) {
+    xml_.attribute_if("k:times", times_text(std::move(times_of_sums_[id]))).text(sums_[id]);
+  }
   bool is_truncation(const Stack& stack) const {
     return stack.depth == 1 && profile_.is_marker(stack.location, kTruncatedName);
   }
@@ -127,7 +141,9 @@ class SamplesWriter {
     for (const LocationId id : locations) {
       const std::string pc = hex(profile_.locations[id].address);
       if (is_frame_[id]) spellings_[id] = fmt::format("{}:{}", index, pc);
-      if (sums_[id] > 0) xml_.open("sample").attribute("pc", pc).text(sums_[id]);
+      if (sums_[id] == 0) continue;
+      xml_.open("sample").attribute("pc", pc);
+      write_sum(id);
     }
     if (has_samples) xml_.close();
     xml_.close();
@@ -146,7 +162,8 @@ class SamplesWriter {
       for (; open.size() < names.size(); open.push_back(names[open.size()])) {
         xml_.open(kElements[open.size()]).attribute("name", names[open.size()]);
       }
-      xml_.open("line").attribute("lineno", line.number).text(sums_[id]);
+      xml_.open("line").attribute("lineno", line.number);
+      write_sum(id);
     }
     for (; !open.empty(); open.pop_back()) xml_.close();
   }
@@ -203,19 +220,25 @@ class SamplesWriter {
 
   void write_labels(const Labels& labels) {
     xml_.attribute_if("region", profile_.texts[labels.region]);
+    xml_.attribute_if("during", profile_.texts[labels.during]);
+    xml_.attribute_if("state", std::string(name_of(labels.state)));
+    xml_.attribute_if("cause", std::string(name_of(labels.cause)));
+    xml_.attribute_if("target", profile_.texts[labels.target]);
     if (labels.data != 0) xml_.attribute("data", labels.data);
     if (labels.write == 0) return;
     const auto& [pid, thread, address, bytes] = profile_.writes[labels.write];
     xml_.attribute("write", fmt::format("{} {} {:x} {}", pid, thread, address, bytes));
   }
 
-  // The samples differ only in their threads. Neighbouring stacks share most of their callers, so
-  // each lists only the frames after the first "kept" of the one before.
+  // The samples differ only in their threads and times. Neighbouring stacks share most of their
+  // callers, so each lists only the frames after the first "kept" of the one before.
   void write_stack(std::span<const SampleId> samples) {
     std::map<size_t, uint64_t> by_task;
+    std::vector<TimedCount> times;
     uint64_t sum = 0;
     for (const SampleId id : samples) {
-      by_task[task_of(id)] = value_of(id);
+      add_time(id, times);
+      by_task[task_of(id)] += value_of(id);
       sum += value_of(id);
     }
     std::vector<LocationId> frames = profile_.frames_of(profile_.samples[samples.front()].stack);
@@ -235,6 +258,7 @@ class SamplesWriter {
       if (task != 0) add_word(fmt::format("{}:{}", task, value));
     }
     xml_.attribute_if("tasks", std::exchange(text, ""));
+    xml_.attribute_if("times", times_text(std::move(times)));
     for (auto frame = fresh; frame != frames.end(); ++frame) add_word(spellings_[*frame]);
     xml_.text(text);
     previous_frames_ = std::move(frames);
@@ -243,8 +267,9 @@ class SamplesWriter {
   XmlWriter& xml_;
   const Profile& profile_;
   size_t column_;
-  // These three are by location.
+  // These four are by location.
   std::vector<uint64_t> sums_;
+  std::vector<std::vector<TimedCount>> times_of_sums_;  // of the samples that no <k:stack> lists
   std::vector<std::string> spellings_;
   std::vector<bool> is_frame_;
   std::vector<LocationId> in_order_;  // those that are written

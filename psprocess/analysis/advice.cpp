@@ -22,7 +22,8 @@ uint64_t round_down(uint64_t number) {
   return power * (number / power >= 5 ? 5 : number / power >= 2 ? 2 : 1);
 }
 
-std::string too_few_samples(const Report& report, const Column& column, uint64_t samples) {
+std::string too_few_samples(const Merged& merged, const Column& column, uint64_t samples) {
+  const Report& report = merged.report;
   const std::string problem =
       samples == 0
           ? "There are no samples"
@@ -32,6 +33,7 @@ std::string too_few_samples(const Report& report, const Column& column, uint64_t
   if (column.total && column.total->value == 0) {
     return fmt::format("{}: {} never occurred.", problem, column.event.name);
   }
+  if (waiting_warning(merged)) return problem + ". The program mostly waited.";
   const uint64_t plenty = column.total
                               ? column.total->value / kPlentyOfSamples
                               : column.period / kPlentyOfSamples * std::max<uint64_t>(samples, 1);
@@ -52,7 +54,28 @@ std::vector<std::string> mapping_notes(const Report& report) {
   return notes;
 }
 
-std::vector<std::string> advice_on(const Report& report) {
+std::optional<std::string> waiting_warning(const Merged& merged) {
+  // The start of any program is mostly waiting.
+  constexpr double kLeastSeconds = 0.2;
+  const Execution& run = merged.report.execution;
+  const Profile* profile = merged.report.profile();
+  if (!run.wall_seconds || !run.cpu_seconds ||
+      *run.wall_seconds < kLeastSeconds * static_cast<double>(merged.runs.size()) ||
+      (profile != nullptr && profile->columns.front().event.name == "ITIMER_REAL")) {
+    return std::nullopt;
+  }
+  const size_t ranks = std::max<size_t>(merged.ranks.size(), 1);
+  const double cpu_seconds = run.cpu_seconds->total() / static_cast<double>(ranks);
+  if (cpu_seconds >= *run.wall_seconds / 2) return std::nullopt;
+  return fmt::format(
+      "The program mostly waited, or queued for a CPU: in {:.3f} s, {} ran for {:.3f} s, and only "
+      "that time is "
+      "measured here. To see what it waited for, use `psrun -c wallclock`.",
+      *run.wall_seconds, ranks > 1 ? "the mean rank" : "it", cpu_seconds);
+}
+
+std::vector<std::string> advice_on(const Merged& merged) {
+  const Report& report = merged.report;
   const Profile* profile = report.profile();
   std::vector<std::string> advice = mapping_notes(report);
   if (profile == nullptr) {
@@ -64,7 +87,7 @@ std::vector<std::string> advice_on(const Report& report) {
   const Column& column = profile->columns.front();
   const uint64_t samples = profile->total_samples(0);
   if (samples < kEnoughSamples && column.period > 1 && !report.execution.incomplete) {
-    advice.push_back(too_few_samples(report, column, samples));
+    advice.push_back(too_few_samples(merged, column, samples));
   }
   return advice;
 }

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "libpsreport/model/report.hpp"
+#include "psprocess/analysis/merge.hpp"
 
 namespace pskit::psprocess {
 
 // Why some of a processed report's addresses have no name.
 std::vector<std::string> mapping_notes(const Report& report);
 
+// Where the program was off its CPUs for most of the run, and the report cannot say why.
+std::optional<std::string> waiting_warning(const Merged& merged);
+
 // Why a processed report says less than its reader may have hoped, and how to get more.
-std::vector<std::string> advice_on(const Report& report);
+std::vector<std::string> advice_on(const Merged& merged);
 
 }  // namespace pskit::psprocess

@@ -39,8 +39,8 @@ std::vector<TableColumn> columns_of(const Profile& profile, const Keys& keys) {
   for (const Column& column : profile.columns) {
     // It was sampled for a part of the time only, so its samples share out its estimated total.
     std::optional<double> scale;
-    if (column.origin == Origin::kScaled) {
-      scale = static_cast<double>(column.total.value().value) /
+    if (column.total && column.total->is_estimate()) {
+      scale = static_cast<double>(column.total->value) /
               static_cast<double>(std::max<uint64_t>(profile.total_samples(columns.size()), 1));
     }
     // A sample of time has no address of its own.
@@ -100,6 +100,16 @@ Aggregator::Cell Aggregator::reduced(Cell cell) const {
   if (!keeps(Key::kLine)) cell.line = 0;
   if (!keeps(Key::kRegion)) cell.region = 0;
   if (!keeps(Key::kData)) cell.data = 0;
+  if (!keeps(Key::kTarget)) cell.target = 0;
+  if (!keeps(Key::kTime)) cell.time = {};
+  if (!keeps(Key::kCause)) cell.cause = WaitCause::kNone;
+  if (!keeps(Key::kState)) {
+    // A cause tells only the blocked from the rest.
+    const bool is_other = cell.state == ThreadState::kRunnable;
+    cell.state = !keeps(Key::kCause) ? ThreadState::kNotRecorded
+                 : is_other          ? ThreadState::kRunning
+                                     : cell.state;
+  }
   if (!keeps(Key::kAddress)) cell.address = 0;
   return cell;
 }
@@ -150,9 +160,12 @@ void Aggregator::add(const Profile& profile, const Task& whole, const Filter& fi
     const Labels& labels = profile.labels[sample.labels];
     std::optional<uint32_t>& task = tasks[sample.labels];
     if (!task) task = id_of(task_of(profile, labels.thread, whole));
+    const bool has_time = labels.slice != 0 && keeps(Key::kTime);
     add({modules[location.module], own_text(line.file, Key::kFile),
          own_text(line.function, Key::kFunction), own_text(labels.region, Key::kRegion), *task,
-         line.number, location.address, objects[labels.data]},
+         line.number, location.address, objects[labels.data], own_text(labels.target, Key::kTarget),
+         has_time ? profile.timeline.value().span_of(labels.slice) : TimeSpan{}, labels.state,
+         labels.cause},
         Samples(profile.values).subspan(id * events_, events_), 0);
   }
 }
@@ -189,7 +202,8 @@ void Aggregator::add_counts(const Report& report) {
 
 void Aggregator::add(const Row& row, size_t first_column) {
   add({texts_.intern(row.module), texts_.intern(row.file), texts_.intern(row.function),
-       texts_.intern(row.region), id_of(*row.task), row.line, row.address, texts_.intern(row.data)},
+       texts_.intern(row.region), id_of(*row.task), row.line, row.address, texts_.intern(row.data),
+       texts_.intern(row.target), row.time, row.state, row.cause},
       row.samples, first_column);
 }
 
@@ -212,11 +226,15 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
     const Cell& cell = cells_[id];
     return std::tuple(task_places[cell.task], text_places[cell.region], text_places[cell.module],
                       text_places[cell.file], text_places[cell.function], cell.line, cell.address,
-                      text_places[cell.data]);
+                      text_places[cell.data], cell.time.from, cell.state, cell.cause,
+                      text_places[cell.target]);
   };
   std::vector<uint32_t> order(cells_.size());
   std::iota(order.begin(), order.end(), 0);
+  const bool is_chronological = !keys_.empty() && keys_.front() == Key::kTime;
   std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
+    if (is_chronological && cells_[a].time != cells_[b].time)
+      return cells_[a].time.from < cells_[b].time.from;
     for (size_t i = 0; i < events_; ++i) {
       // Adding one puts kNotMeasured last.
       if (samples_of(a)[i] != samples_of(b)[i]) return samples_of(a)[i] + 1 > samples_of(b)[i] + 1;
@@ -231,7 +249,8 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
     const Cell& cell = cells_[id];
     const Place place{texts[cell.module], texts[cell.file], texts[cell.function], cell.line};
     storage->rows.push_back({place, cell.address, texts[cell.region], tasks[cell.task],
-                             samples_of(id), texts[cell.data]});
+                             samples_of(id), texts[cell.data], texts[cell.target], cell.time,
+                             cell.state, cell.cause});
     for (size_t i = 0; i < events_; ++i) totals[i] = sum_if_measured(totals[i], samples_of(id)[i]);
   }
   return {std::move(keys_), std::move(columns), storage->rows, std::move(totals), {}, storage};

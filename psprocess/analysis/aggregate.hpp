@@ -44,11 +44,18 @@ class Aggregator {
     uint64_t line = 0;
     uint64_t address = 0;
     TextId data = 0;
+    TextId target = 0;
+    TimeSpan time{};
+    ThreadState state = ThreadState::kNotRecorded;
+    WaitCause cause = WaitCause::kNone;
     bool operator==(const Cell&) const = default;
     friend uint64_t hash_of(const Cell& cell) {
       using pskit::hash_of;
-      return hash_of(hash_of(hash_of(cell.module, cell.file), hash_of(cell.region, cell.task)),
-                     hash_of(hash_of(cell.function, cell.line), hash_of(cell.address, cell.data)));
+      const uint64_t code = hash_of(hash_of(hash_of(cell.module, cell.file), cell.address),
+                                    hash_of(cell.function, cell.line));
+      const uint64_t wait = hash_of(cell.target, static_cast<uint64_t>(cell.cause));
+      return hash_of(hash_of(code, hash_of(cell.region, cell.task)),
+                     hash_of(hash_of(cell.data, cell.time.from), wait));
     }
   };
 

@@ -54,6 +54,8 @@ Gap gap_in_samples(const Report& report, const Caveats& caveats) {
   if (caveats.amount_of(CaveatKind::kLostRecords) > 0) {
     gap.add(INFINITY, "records of threads and libraries were lost; raise the threshold");
   }
+  gap.add(static_cast<double>(caveats.amount_of(CaveatKind::kUntimedGap)),
+          "part of the run is in no sample; the notes say why");
   const uint64_t unsampled = unsampled_amount(caveats);
   const double all_unsampled = column.total ? static_cast<double>(unsampled) : INFINITY;
   if (caveats.has(CaveatKind::kThrottled)) {

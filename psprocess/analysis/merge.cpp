@@ -80,6 +80,7 @@ std::string likeness(const Report& report) {
       events[i] +=
           fmt::format("@{} {}", profile->columns[i].period, profile->callgraph == Callgraph::kNone);
       if (profile->records_data) events[i] += " data";
+      if (profile->records_states) events[i] += " states";
     }
   } else {
     std::ranges::sort(events);
@@ -159,6 +160,7 @@ class Merger::Sum {
       merged_.programs.emplace(execution.executable, std::move(build));
     }
     if (execution.incomplete) gaps_.insert(*execution.incomplete);
+    if (execution.part) part_ = execution.part->with(part_.value_or(*execution.part));
     signal_ = std::max(signal_, execution.signal);
     exit_status_ = std::max(exit_status_, execution.exit_status);
     if (!execution.cpu_seconds) cpu_.reset();
@@ -169,6 +171,7 @@ class Merger::Sum {
 
   void describe_whole(Execution& execution) {
     execution.cpu_seconds = cpu_;
+    execution.part = part_;
     execution.signal = signal_;
     execution.exit_status = exit_status_;
     execution.wall_seconds = 0;
@@ -192,7 +195,7 @@ class Merger::Sum {
       column.event.precision = std::min(column.event.precision, more.columns[i].event.precision);
       if (!more.columns[i].total) column.total.reset();
       if (column.total) *column.total += *more.columns[i].total;
-      column.origin = merged_.report.method.origin_of(column.total);
+      column.origin = std::max(column.origin, more.columns[i].origin);
     }
   }
 
@@ -208,6 +211,7 @@ class Merger::Sum {
   Merged merged_;
   std::set<std::string> gaps_, annotations_;
   std::optional<int> signal_, exit_status_;
+  std::optional<TimeSpan> part_;
   Launches launches_;
   Caveats caveats_, coarsened_threads_;
   std::set<Metric> metrics_;

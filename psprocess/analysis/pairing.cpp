@@ -70,6 +70,10 @@ void warn_of_differences(const Pairing& pairing, std::vector<std::string>& notes
        [](const Run&, const Report& report) {
          return std::to_string(report.execution.ranks.value_or(1));
        }},
+      {"parts of the runs",
+       [](const Run&, const Report& report) {
+         return std::string(report.execution.part ? "a part" : "the whole");
+       }},
       {"arguments", [](const Run& run, const Report&) { return "(" + run.arguments + ")"; }}};
   for (const auto& [what, describe] : aspects) {
     const std::string before = descriptions(pairing.before, describe);

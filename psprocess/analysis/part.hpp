@@ -5,6 +5,8 @@
 #include "psprocess/analysis/merge.hpp"
 #include "psprocess/analysis/spread.hpp"
 #include "psprocess/analysis/table.hpp"
+#include "psprocess/analysis/timed_sum.hpp"
+#include "psprocess/analysis/waiting.hpp"
 
 namespace pskit::psprocess {
 
@@ -21,6 +23,9 @@ struct Part {
   std::optional<Table> split{};  // by the keys of --by
   std::optional<Spread> spread{};
   std::optional<DataTables> data{};
+  std::optional<TimedSum> times{};  // where a view shows them, and all its reports have them
+  std::optional<Waiting> waiting{};
+  std::vector<Report> reports{};  // each by itself, for a format that lists samples
 
   const Report& report() const { return merged.report; }
   const Profile* profile() const { return merged.report.profile(); }

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "libpsreport/model/profile_algebra.hpp"
+#include "psprocess/analysis/aggregate.hpp"
+
 namespace pskit::psprocess {
 namespace {
 
@@ -90,22 +93,43 @@ std::vector<RegionSum> sum_regions(const Report& report, const MetricLibrary& me
   return tree;
 }
 
-std::vector<RegionSamples> samples_by_region(std::span<const Row> rows) {
+std::vector<RegionSamples> samples_by_region(std::span<const Row> rows,
+                                             std::span<const Row> process_rows) {
   std::map<std::vector<std::string>, RegionSamples> regions;
-  for (const Row& row : rows) {
+  const auto add = [&](const Row& row, uint64_t RegionSamples::*inclusive) -> RegionSamples& {
     std::vector<std::string> key;
     for (const std::string& ancestor : with_ancestors(std::string(row.region))) {
       key.push_back(ancestor);
       regions[key].path = ancestor;
-      regions[key].inclusive += row.samples[0];
+      regions[key].*inclusive += row.samples[0];
     }
-    regions[key].self += row.samples[0];
-    regions[key].rows.push_back(row);
+    return regions[key];
+  };
+  for (const Row& row : rows) {
+    RegionSamples& region = add(row, &RegionSamples::inclusive);
+    region.self += row.samples[0];
+    region.rows.push_back(row);
   }
+  for (const Row& row : process_rows)
+    add(row, &RegionSamples::process_inclusive).process_rows.push_back(row);
   std::vector<RegionSamples> all;
   all.reserve(regions.size());
   for (auto& [key, region] : regions) all.push_back(std::move(region));
   return all;
+}
+
+RegionSplit::RegionSplit(const Profile& profile, Key code)
+    : own(aggregate(profile, {Key::kRegion, code})) {
+  if (std::ranges::any_of(profile.labels,
+                          [](const Labels& labels) { return labels.during != 0; })) {
+    Profile whole = profile;
+    relabel(whole, [](Labels labels) {
+      if (labels.region == 0) labels.region = labels.during;
+      return labels;
+    });
+    of_process = aggregate(whole, {Key::kRegion, code});
+  }
+  regions = samples_by_region(own.rows, of_process ? of_process->rows : std::span<const Row>());
 }
 
 }  // namespace pskit::psprocess

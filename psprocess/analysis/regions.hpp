@@ -24,9 +24,22 @@ struct RegionSamples {
   uint64_t self = 0;
   uint64_t inclusive = 0;
   std::vector<Row> rows{};  // of its own samples
+  // The same, with what the other threads of its process did meanwhile, outside any region.
+  uint64_t process_inclusive = 0;
+  std::vector<Row> process_rows{};
 };
 
 // Divides the rows of a table that has the key of regions, by their first column.
-std::vector<RegionSamples> samples_by_region(std::span<const Row> rows);
+std::vector<RegionSamples> samples_by_region(std::span<const Row> rows,
+                                             std::span<const Row> process_rows = {});
+
+// A named profile by region, and by one key of code.
+struct RegionSplit {
+  RegionSplit(const Profile& profile, Key code);
+
+  Table own;
+  std::optional<Table> of_process;  // unless no other thread had a sample during a region
+  std::vector<RegionSamples> regions;
+};
 
 }  // namespace pskit::psprocess

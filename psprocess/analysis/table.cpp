@@ -12,8 +12,9 @@ namespace pskit::psprocess {
 namespace {
 
 // In the order of Key.
-constexpr std::array kKeyNames = {"module",  "file",   "function", "line", "rank",
-                                  "process", "thread", "region",   "data", "address"};
+constexpr std::array kKeyNames = {"module",  "file",   "function", "line",   "rank",
+                                  "process", "thread", "region",   "data",   "state",
+                                  "cause",   "target", "time",     "address"};
 
 }  // namespace
 
@@ -65,6 +66,16 @@ std::string Task::number(Key key) const {
   return fmt::format("{}:{}.{}", host, pid, *thread);
 }
 
+std::string Task::text_of(Key key) const {
+  const auto numbered = [&](std::string_view name) {
+    return name.empty() ? number(key) : fmt::format("{} {}", number(key), name);
+  };
+  if (key == Key::kRank) return number(key);
+  if (key == Key::kProcess) return numbered(is_coarsened && pid == 0 ? kCoarsenedName : command);
+  if (thread) return numbered(thread_name);
+  return numbered(is_coarsened ? kCoarsenedName : "[all threads]");
+}
+
 Task task_of(const Report& report) {
   const Execution& run = report.execution;
   // PerfSuite always measures one thread.
@@ -78,9 +89,6 @@ Task task_of(const Report& report) {
 }
 
 std::string Row::text_of(Key key) const {
-  const auto numbered = [&](std::string_view name) {
-    return name.empty() ? task->number(key) : fmt::format("{} {}", task->number(key), name);
-  };
   switch (key) {
     case Key::kModule:
       return std::string(module);
@@ -91,16 +99,22 @@ std::string Row::text_of(Key key) const {
     case Key::kLine:
       return fmt::format("{}:{}", file, line == 0 ? "?" : std::to_string(line));
     case Key::kRank:
-      return task->number(key);
     case Key::kProcess:
-      return numbered(task->is_coarsened && task->pid == 0 ? kCoarsenedName : task->command);
     case Key::kThread:
-      if (task->thread) return numbered(task->thread_name);
-      return numbered(task->is_coarsened ? kCoarsenedName : "[all threads]");
+      return task->text_of(key);
     case Key::kRegion:
       return std::string(region);
     case Key::kData:
       return std::string(data);
+    case Key::kState:
+      return std::string(state != ThreadState::kNotRecorded ? name_of(state) : "[not recorded]");
+    case Key::kCause:
+      if (state == ThreadState::kNotRecorded) return "[not recorded]";
+      return std::string(state == ThreadState::kBlocked ? name_of(cause) : "[not blocked]");
+    case Key::kTarget:
+      return std::string(target.empty() ? "[none]" : target);
+    case Key::kTime:
+      return seconds_text(time.from) + "-" + seconds_text(time.to);
     case Key::kAddress:
       break;
   }

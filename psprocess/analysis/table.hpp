@@ -14,7 +14,7 @@
 
 namespace pskit::psprocess {
 
-// The first four are places in the code, and the next five labels. No option asks for the last.
+// The first four are places in the code, and the others labels. No option asks for the last.
 enum class Key {
   kModule,
   kFile,
@@ -25,6 +25,10 @@ enum class Key {
   kThread,
   kRegion,
   kData,
+  kState,
+  kCause,
+  kTarget,
+  kTime,
   kAddress
 };
 using Keys = std::vector<Key>;
@@ -35,6 +39,9 @@ Keys parse_keys(std::string_view list);
 bool has_key(const Keys& keys, Key key);
 inline bool is_code(Key key) { return key <= Key::kLine; }
 inline bool is_task(Key key) { return key >= Key::kRank && key <= Key::kThread; }
+inline bool is_of_waiting(Key key) { return key >= Key::kState && key <= Key::kTarget; }
+// Counts have these too, and one of them alone has a view of its own.
+inline bool is_task_or_region(Key key) { return is_task(key) || key == Key::kRegion; }
 // With those that tell its rows apart too: a line has its function, a thread its process.
 Keys with_implied(Keys keys);
 
@@ -68,6 +75,8 @@ struct Task {
 
   // "3", "node1:4711" or "node1:4711.2", as the key asks.
   std::string number(Key key) const;
+  // With its name too.
+  std::string text_of(Key key) const;
 };
 
 // For what a report does not divide among its threads.
@@ -85,6 +94,10 @@ struct Row : Place {
   const Task* task = nullptr;
   Samples samples{};
   std::string_view data{};
+  std::string_view target{};
+  TimeSpan time{};
+  ThreadState state = ThreadState::kNotRecorded;
+  WaitCause cause = WaitCause::kNone;
 
   // With its name, where it has a number too.
   std::string text_of(Key key) const;
@@ -110,7 +123,7 @@ struct TableColumn {
 struct Table {
   Keys keys;
   std::vector<TableColumn> columns;  // the events, as in a row's samples; then the metrics
-  std::span<const Row> rows;         // by falling samples, from the first column on
+  std::span<const Row> rows;         // by falling samples; where time is the first key, by that
   std::vector<uint64_t> totals;      // of each event's samples
   std::vector<std::string> notes{};  // on how to read the columns
   std::shared_ptr<const void> storage{};

@@ -3,6 +3,7 @@ HTML_STYLE_FILES = \
   psprocess/html/styles/layout.css \
   psprocess/html/styles/tables.css \
   psprocess/html/styles/charts.css \
+  psprocess/html/styles/timeline.css \
   psprocess/html/styles/listing.css
 
 # They become one module, in this order; main.js starts the page, so it is the last.
@@ -19,6 +20,10 @@ HTML_SCRIPT_FILES = \
   psprocess/html/scripts/flame_tree.js \
   psprocess/html/scripts/flame_graph.js \
   psprocess/html/scripts/flame_views.js \
+  psprocess/html/scripts/selection.js \
+  psprocess/html/scripts/strips.js \
+  psprocess/html/scripts/timeline.js \
+  psprocess/html/scripts/waiting.js \
   psprocess/html/scripts/listing.js \
   psprocess/html/scripts/function_view.js \
   psprocess/html/scripts/counts.js \

@@ -41,24 +41,54 @@ class CallTree {
     }
   }
 
+  // Of the samples that add() has had.
+  void add_times(const Profile& named) {
+    const Profile profile = without_addresses(named);
+    std::vector<size_t> node_of(profile.stacks.size());
+    for (StackId id = 1; id < profile.stacks.size(); ++id) {
+      const Stack& stack = profile.stacks[id];
+      node_of[id] = child_of(node_of[stack.caller], place_of(profile, stack.location));
+    }
+    for (SampleId id = 0; id < profile.samples.size(); ++id) {
+      const Sample& sample = profile.samples[id];
+      nodes_[node_of[sample.stack]].self_by_slice[profile.labels[sample.labels].slice] +=
+          profile.value(id, 0);
+    }
+    has_times_ = true;
+  }
+
   // Each frame is followed by its callees, in the order of their names.
   Json json() const {
     const uint64_t least = least_samples();
     std::vector<uint64_t> frames;
+    std::vector<uint64_t> times;
+    std::map<std::pair<size_t, SliceNumber>, uint64_t> times_left_out;  // by the last caller kept
     size_t kept = 0;
-    std::vector<std::pair<size_t, size_t>> pending = {{0, 0}};
+    std::vector<std::array<size_t, 3>> pending = {{0, 0, 0}};
     while (!pending.empty()) {
-      const auto [index, depth] = pending.back();
+      auto [index, depth, frame] = pending.back();
       pending.pop_back();
       const Node& node = nodes_[index];
-      if (index != 0 && node.weight() < least) continue;
-      ++kept;
-      frames.insert(frames.end(), {depth, node.function, node.module, node.samples[kOwn], node.self,
-                                   node.samples[kBaseline]});
+      if (index == 0 || node.weight() >= least) {
+        frame = kept++;
+        frames.insert(frames.end(), {depth, node.function, node.module, node.samples[kOwn],
+                                     node.self, node.samples[kBaseline]});
+        for (const auto& [slice, samples] : node.self_by_slice)
+          times.insert(times.end(), {frame, slice, samples});
+      } else {
+        for (const auto& [slice, samples] : node.self_by_slice)
+          times_left_out[{frame, slice}] += samples;
+      }
       for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
-        pending.emplace_back(child->second, depth + 1);
+        pending.push_back({child->second, depth + 1, frame});
     }
-    return {{"frames", frames}, {"frames_left_out", nodes_.size() - kept}, {"least", least}};
+    Json json = {{"frames", frames}, {"frames_left_out", nodes_.size() - kept}, {"least", least}};
+    if (!has_times_) return json;
+    json["times"] = times;
+    Json& rest = json["times_left_out"] = Json::array();
+    for (const auto& [place, samples] : times_left_out)
+      rest.insert(rest.end(), {place.first, place.second, samples});
+    return json;
   }
 
  private:
@@ -68,6 +98,7 @@ class CallTree {
     std::array<uint64_t, 2> samples{};  // by Side, with the callees'
     uint64_t self = 0;
     std::map<std::pair<std::string, std::string>, size_t> children{};
+    std::map<SliceNumber, uint64_t> self_by_slice{};
 
     uint64_t weight() const { return std::max(samples[kOwn], samples[kBaseline]); }
   };
@@ -95,6 +126,7 @@ class CallTree {
 
   StringTable& strings_;
   bool joins_builds_;
+  bool has_times_ = false;
   std::vector<Node> nodes_{1};
 };
 
@@ -122,10 +154,11 @@ double cost_of_a_sample_per_run(const Part& part) {
 
 }  // namespace
 
-Json flame_data(const Profile& profile, StringTable& strings) {
-  if (profile.callgraph == Callgraph::kNone) return {};
+Json flame_data(const Part& part, StringTable& strings) {
+  if (!part.has_stacks()) return {};
   CallTree tree(strings, false);
-  tree.add(profile, kOwn, true);
+  tree.add(*part.profile(), kOwn, true);
+  if (part.times) tree.add_times(part.times->profile);
   return tree.json();
 }
 

@@ -7,7 +7,7 @@
 namespace pskit::psprocess {
 
 // Null where the profile has no stacks.
-Json flame_data(const Profile& profile, StringTable& strings);
+Json flame_data(const Part& part, StringTable& strings);
 
 // The tree of `part`, a profile, joined with the baseline's; or the reason why there is none.
 Json differential_data(const Analysis& analysis, const Part& part, StringTable& strings);

@@ -6,12 +6,12 @@
 #include "common/lists.hpp"
 #include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/facts.hpp"
-#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/html/empty_page.hpp"
 #include "psprocess/html/flame_data.hpp"
 #include "psprocess/html/listing_data.hpp"
+#include "psprocess/html/timeline_data.hpp"
 #include "psprocess/views/data_json.hpp"
 
 namespace pskit::psprocess {
@@ -50,14 +50,18 @@ void pack_profile(Json& json, const Analysis& analysis, const Part& part,
   json["lines"] = table_rows(part.table(Key::kLine).rows, strings);
   json["call_graph"] = call_graph_rows(profile, strings);
   if (!json["regions"].empty()) {
-    const Table table = aggregate(profile, {Key::kRegion, Key::kFunction});
+    const RegionSplit split(profile, Key::kFunction);
     size_t index = 0;
-    for (const RegionSamples& region : samples_by_region(table.rows))
-      json["regions"][index++]["functions"] = table_rows(region.rows, strings);
+    for (const RegionSamples& region : split.regions) {
+      Json& own = json["regions"][index++];
+      own["functions"] = table_rows(region.rows, strings);
+      if (split.of_process) own["process_functions"] = table_rows(region.process_rows, strings);
+    }
   }
   json["period"] = amount_of(part.column().event, part.column().period);
   json["unwinder"] = name_of(profile.callgraph);
-  json["flame"] = flame_data(profile, strings);
+  json["flame"] = flame_data(part, strings);
+  if (part.times) json["timeline"].update(timeline_data(part, strings));
   json["differential"] = analysis.comparison ? differential_data(analysis, part, strings) : Json();
   json["listings"] = listing_data(analysis, part, options, strings);
 }
@@ -158,6 +162,7 @@ void add_tables(const Analysis& analysis, Json& data, StringTable& strings) {
 // What text would have shown in place of its tables.
 const char* first_view(const Sections& sections) {
   if (sections.sharing) return "sharing";
+  if (sections.timeline) return "timeline";
   if (sections.assembly) return "assembly";
   if (sections.source) return "source";
   if (sections.call_graph) return "flame";

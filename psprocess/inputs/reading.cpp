@@ -39,7 +39,7 @@ struct Parsed {
 };
 
 // `take_early`, if given, gets the reports of a large document as they come.
-Parsed parse(const InputFile& file, bool puts_off_processed,
+Parsed parse(const InputFile& file, bool puts_off_processed, Times times,
              const std::function<void(const InputFile&, std::vector<Report>)>& take_early) {
   constexpr size_t kMostWaiting = 64;
   try {
@@ -59,7 +59,8 @@ Parsed parse(const InputFile& file, bool puts_off_processed,
                    parsed.reports.push_back(std::move(report));
                    if (!take_early || parsed.reports.size() < kMostWaiting) return;
                    take_early(file, std::exchange(parsed.reports, {}));
-                 });
+                 },
+                 times);
     return parsed;
   } catch (const Error& error) {
     return {.failure = error.what()};
@@ -100,7 +101,7 @@ class Progress {
 
 }  // namespace
 
-void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
+void read_inputs(const std::vector<InputFile>& files, bool keeps_going, Times times,
                  const std::function<void(Report)>& consume, bool is_quiet) {
   start_libxml2();
   Progress progress(files.size());
@@ -137,10 +138,10 @@ void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
     progress.advance();
   };
   in_parallel(
-      files, [&](const InputFile& file) { return parse(file, true, take_early); }, take);
+      files, [&](const InputFile& file) { return parse(file, true, times, take_early); }, take);
   in_parallel(
-      std::vector(put_off), [&](const InputFile& file) { return parse(file, false, take_early); },
-      take);
+      std::vector(put_off),
+      [&](const InputFile& file) { return parse(file, false, times, take_early); }, take);
   if (measurements.empty())
     fail("no counting or profile report was read; {}", newest_reports_in("."));
 }

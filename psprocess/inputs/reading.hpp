@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "libpsreport/model/report.hpp"
+#include "libpsreport/xml/times_xml.hpp"
 #include "psprocess/inputs/input_files.hpp"
 
 namespace pskit::psprocess {
@@ -12,7 +13,7 @@ namespace pskit::psprocess {
 // each measurement once, raw if it can, and of scanned files it passes over other XML.
 // With `keeps_going`, a file that cannot be read gives a warning, and none of its reports.
 // `is_quiet` is for a second reading, whose warnings have been given.
-void read_inputs(const std::vector<InputFile>& files, bool keeps_going,
+void read_inputs(const std::vector<InputFile>& files, bool keeps_going, Times times,
                  const std::function<void(Report)>& consume, bool is_quiet = false);
 
 }  // namespace pskit::psprocess

@@ -8,6 +8,7 @@
 #include "common/files.hpp"
 #include "common/text.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
+#include "psprocess/symbols/own_code.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -28,23 +29,8 @@ struct AllocatingCall {
 
 using AllocatingStack = std::vector<AllocatingCall>;  // innermost first
 
-bool is_system_library(std::string_view path) {
-  const std::string name = base_name(path);
-  for (const char* runtime : {"libc.so", "libstdc++", "libc++", "libgfortran", "libgomp", "libomp",
-                              "libjemalloc", "libtcmalloc", "ld-linux"}) {
-    if (name.starts_with(runtime)) return true;
-  }
-  return name.ends_with("-agent.so") ||
-         (contains(name, ".so") && (path.starts_with("/usr/lib") || path.starts_with("/lib")));
-}
-
-bool is_own_code(const AllocatingCall& call) {
-  const std::string_view scope = call.function.substr(0, call.function.find_first_of("<("));
-  const bool is_standard = contains(scope, "std::") || contains(scope, "__gnu_cxx::") ||
-                           scope.starts_with("operator new");
-  const bool is_header = call.file.starts_with("/usr/include/") ||
-                         call.file.starts_with("/rustc/") || contains(call.file, "/include/c++/");
-  return !is_standard && !is_header && !is_system_library(call.module);
+bool is_own_call(const AllocatingCall& call) {
+  return is_own_code(call.module, call.function, call.file);
 }
 
 // Its frames of the user's own code; where it has none, just its innermost.
@@ -63,11 +49,11 @@ AllocatingStack own_calls_of(const DataObject& object, const Profile& profile,
   const auto is_new = [](const AllocatingCall& call) {
     return call.function.starts_with("operator new");
   };
-  if (std::ranges::none_of(stack, is_own_code)) {
+  if (std::ranges::none_of(stack, is_own_call)) {
     const auto first = std::ranges::find_if_not(stack, is_new);
     return {first != stack.end() ? *first : stack.back()};
   }
-  std::erase_if(stack, std::not_fn(is_own_code));
+  std::erase_if(stack, std::not_fn(is_own_call));
   return stack;
 }
 

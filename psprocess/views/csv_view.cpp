@@ -169,6 +169,34 @@ std::string comparison_csv(const Analysis& analysis) {
   return sheet.text();
 }
 
+std::string phases_csv(const Analysis& analysis) {
+  Sheet sheet(words("part kind name from to cpus_busy module function samples threshold note"));
+  uint64_t number = 0;
+  for (const Part& part : analysis.parts) {
+    sheet.share({{"part", ++number}});
+    for (const Phase& phase : part.times.value().phases) {
+      Cells cells = {{"kind", "phase"},
+                     {"name", part.column().event.name},
+                     {"from", seconds_in(phase.span.from)},
+                     {"to", seconds_in(phase.span.to)},
+                     {"cpus_busy", phase.cpus_busy},
+                     {"threshold", part.column().period}};
+      const auto add = [&](Cells row) {
+        row.insert(cells.begin(), cells.end());
+        sheet.add(std::move(row));
+      };
+      add({{"samples", phase.samples}});
+      for (const auto& [place, samples] : phase.functions)
+        add({{"kind", "function"},
+             {"module", place.module},
+             {"function", place.function},
+             {"samples", samples}});
+    }
+    sheet.add_notes(notes_on(part.report()));
+  }
+  return sheet.text();
+}
+
 // Tables that could not be joined each have columns of their own, and leave the others' empty.
 std::string tables_csv(const Analysis& analysis, const Keys& by) {
   Keys keys = with_implied(by);
@@ -218,6 +246,7 @@ std::string tables_csv(const Analysis& analysis, const Keys& by) {
 
 std::string csv_view(const Analysis& analysis, const ViewOptions& options) {
   if (analysis.comparison) return comparison_csv(analysis);
+  if (options.sections.timeline) return phases_csv(analysis);
   if (options.sections.is_only_a_table()) return tables_csv(analysis, options.sections.by);
   Sheet sheet(
       words(analysis.parts.front().spread

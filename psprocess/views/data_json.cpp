@@ -5,16 +5,6 @@
 #include <nlohmann/json.hpp>
 
 namespace pskit::psprocess {
-namespace {
-
-Json code_json(const Place& place) {
-  return {{"module", place.module},
-          {"function", place.function},
-          {"file", place.file},
-          {"line", place.line}};
-}
-
-}  // namespace
 
 Json object_json(const ObjectSummary& object) {
   return {{"data", object.row.data},

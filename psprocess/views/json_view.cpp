@@ -6,10 +6,10 @@
 #include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/advice.hpp"
-#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/views/data_json.hpp"
+#include "psprocess/views/time_json.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -47,19 +47,21 @@ Json machine_json(const Machine& machine) {
 Json execution_json(const Merged& merged) {
   const Execution& run = merged.report.execution;
   const auto& cpu = run.cpu_seconds;
-  return {{"commands", merged.commands},
-          {"command_line", run.command_line},
-          {"hosts", merged.hosts},
-          {"date", run.date},
-          {"reports", merged.reports},
-          {"runs", merged.runs.size()},
-          {"wall_seconds", or_null(run.wall_seconds)},
-          {"user_seconds", cpu ? Json(cpu->user) : Json()},
-          {"system_seconds", cpu ? Json(cpu->system) : Json()},
-          {"exit_status", or_null(run.exit_status)},
-          {"signal", or_null(run.signal)},
-          {"incomplete", or_null(run.incomplete)},
-          {"annotation", merged.report.annotation}};
+  Json json = {{"commands", merged.commands},
+               {"command_line", run.command_line},
+               {"hosts", merged.hosts},
+               {"date", run.date},
+               {"reports", merged.reports},
+               {"runs", merged.runs.size()},
+               {"wall_seconds", or_null(run.wall_seconds)},
+               {"user_seconds", cpu ? Json(cpu->user) : Json()},
+               {"system_seconds", cpu ? Json(cpu->system) : Json()},
+               {"exit_status", or_null(run.exit_status)},
+               {"signal", or_null(run.signal)},
+               {"incomplete", or_null(run.incomplete)},
+               {"annotation", merged.report.annotation}};
+  if (run.part) json.update(span_json(*run.part));
+  return json;
 }
 
 Json method_json(const Report& report) {
@@ -148,12 +150,17 @@ Json call_graph_json(const Profile& profile) {
 
 Json region_samples_json(const Report& report) {
   if (report.regions.empty()) return Json::array();
-  const Table table = aggregate(*report.profile(), {Key::kRegion, Key::kFunction});
-  return array_of(samples_by_region(table.rows), [](const RegionSamples& own) -> Json {
-    return {{"path", own.path},
-            {"self", own.self},
-            {"inclusive", own.inclusive},
-            {"functions", rows_json(own.rows, Key::kFunction)}};
+  const RegionSplit split(*report.profile(), Key::kFunction);
+  return array_of(split.regions, [&](const RegionSamples& own) {
+    Json json = {{"path", own.path},
+                 {"self", own.self},
+                 {"inclusive", own.inclusive},
+                 {"functions", rows_json(own.rows, Key::kFunction)}};
+    if (split.of_process) {
+      json["process_inclusive"] = own.process_inclusive;
+      json["process_functions"] = rows_json(own.process_rows, Key::kFunction);
+    }
+    return json;
   });
 }
 
@@ -161,20 +168,23 @@ Json profile_json(const Part& part, const EventTable& table) {
   const Column& column = part.column();
   const Caveats& caveats = part.report().caveats;
   const auto rows_by = [&](Key key) { return rows_json(part.table(key).rows, key); };
-  return {{"event", event_json(column.event, table)},
-          {"threshold", column.period},
-          {"precise", or_null(column.event.precision)},
-          {"samples", part.samples()},
-          {"lost", caveats.amount_of(CaveatKind::kLost)},
-          {"throttled", caveats.amount_of(CaveatKind::kThrottled)},
-          {"total", column.total ? Json(column.total->value) : Json()},
-          {"line_reader", part.profile()->naming.value().line_reader},
-          {"modules", rows_by(Key::kModule)},
-          {"files", rows_by(Key::kFile)},
-          {"functions", rows_by(Key::kFunction)},
-          {"lines", rows_by(Key::kLine)},
-          {"call_graph", call_graph_json(*part.profile())},
-          {"regions", region_samples_json(part.report())}};
+  Json json = {{"event", event_json(column.event, table)},
+               {"threshold", column.period},
+               {"precise", or_null(column.event.precision)},
+               {"samples", part.samples()},
+               {"lost", caveats.amount_of(CaveatKind::kLost)},
+               {"throttled", caveats.amount_of(CaveatKind::kThrottled)},
+               {"total", column.total ? Json(column.total->value) : Json()},
+               {"line_reader", part.profile()->naming.value().line_reader},
+               {"modules", rows_by(Key::kModule)},
+               {"files", rows_by(Key::kFile)},
+               {"functions", rows_by(Key::kFunction)},
+               {"lines", rows_by(Key::kLine)},
+               {"call_graph", call_graph_json(*part.profile())},
+               {"regions", region_samples_json(part.report())}};
+  if (part.times) json["timeline"] = timeline_json(*part.times);
+  if (part.waiting) json.update(waiting_json(*part.waiting));
+  return json;
 }
 
 Json regions_json(const Report& report, const MetricLibrary& metrics) {
@@ -221,19 +231,19 @@ Json spread_json(const Spread& spread) {
 
 Json part_json(const Part& part, const MetricLibrary& metrics) {
   const Report& report = part.report();
-  return {{"execution", execution_json(part.merged)},
-          {"machine", machine_json(report.execution.machine)},
-          {"method", method_json(report)},
-          {"notes", notes_on(report)},
-          {"caveats", caveats_json(report)},
-          {"advice", advice_on(report)},
-          {"counts", part.profile() == nullptr ? counts_json(report, metrics) : Json()},
-          {"profile", part.profile() != nullptr ? profile_json(part, metrics.events()) : Json()},
-          {"regions", regions_json(report, metrics)},
-          {"calls", array_of(call_counts(report.calls),
-                             [](const CalledFunction& own) -> Json {
-                               return {
-                                   {"module", own.module},
+  Json json = {
+      {"execution", execution_json(part.merged)},
+      {"machine", machine_json(report.execution.machine)},
+      {"method", method_json(report)},
+      {"notes", notes_on(report)},
+      {"caveats", caveats_json(report)},
+      {"advice", advice_on(part.merged)},
+      {"counts", part.profile() == nullptr ? counts_json(report, metrics) : Json()},
+      {"profile", part.profile() != nullptr ? profile_json(part, metrics.events()) : Json()},
+      {"regions", regions_json(report, metrics)},
+      {"calls", array_of(call_counts(report.calls),
+                         [](const CalledFunction& own) -> Json {
+                           return {{"module", own.module},
                                    {"function", own.function},
                                    {"calls", own.calls},
                                    {"callers",
@@ -242,8 +252,10 @@ Json part_json(const Part& part, const MetricLibrary& metrics) {
                                               {"function", caller.function},
                                               {"calls", caller.calls}};
                                     })}};
-                             })},
-          {"spread", part.spread ? spread_json(*part.spread) : Json()}};
+                         })},
+      {"spread", part.spread ? spread_json(*part.spread) : Json()}};
+  if (const auto warning = waiting_warning(part.merged)) json["mostly_waited"] = *warning;
+  return json;
 }
 
 Json interval_json(const std::optional<Interval>& interval) {

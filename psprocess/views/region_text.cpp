@@ -7,7 +7,6 @@
 #include "common/escape.hpp"
 #include "common/text.hpp"
 #include "libpsreport/text/counts_text.hpp"
-#include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/views/profile_text.hpp"
 #include "psprocess/views/row_labels.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 constexpr std::string_view kDetailRow = "{:<56} {:>17} {:>17}{}\n";
 
-std::string seconds_text(std::optional<uint64_t> nanoseconds) {
+std::string region_time_text(std::optional<uint64_t> nanoseconds) {
   return nanoseconds ? fmt::format("{:.6f}", static_cast<double>(*nanoseconds) / 1e9) : "-";
 }
 
@@ -27,15 +26,16 @@ std::string tree_text(const std::vector<RegionSum>& tree) {
                      fmt::format(kRow, "Calls", "Threads", "Inclusive s", "Exclusive s", "Region");
   for (const RegionSum& sum : tree) {
     const Region& region = sum.region;
-    text +=
-        fmt::format(kRow, with_commas(region.calls), sum.threads, seconds_text(region.nanoseconds),
-                    seconds_text(region.exclusive_nanoseconds),
-                    std::string(2 * (region.path.size() - 1), ' ') + printable(region.path.back()));
+    text += fmt::format(
+        kRow, with_commas(region.calls), sum.threads, region_time_text(region.nanoseconds),
+        region_time_text(region.exclusive_nanoseconds),
+        std::string(2 * (region.path.size() - 1), ' ') + printable(region.path.back()));
   }
   if (std::ranges::any_of(tree, [](const RegionSum& sum) { return sum.threads > 1; })) {
     text += "Counts and times are summed over the threads, so a rate is that of one thread.\n";
   }
-  return text;
+  return text +
+         "A region covers only the threads that opened it, not those that they set to work.\n";
 }
 
 std::string metric_text(const MetricValue& metric) {
@@ -82,22 +82,34 @@ std::vector<std::string> region_tree_text(const Report& report, const MetricLibr
 std::vector<std::string> region_samples_text(const Profile& profile, const Style& style) {
   const uint64_t total = profile.total_samples(0);
   const size_t digits = digits_for(total);
+  const RegionSplit functions(profile, Key::kFunction);
+  const RegionSplit lines(profile, Key::kLine);
+  const bool has_others = functions.of_process.has_value();
   std::vector<std::string> sections = {
       heading("Region Summary") +
       fmt::format("{:>{}}   Self %   Incl %  Region\n", "Samples", digits)};
-  const Table functions = aggregate(profile, {Key::kRegion, Key::kFunction});
-  const Table lines = aggregate(profile, {Key::kRegion, Key::kLine});
-  const std::vector<RegionSamples> regions = samples_by_region(functions.rows);
-  const std::vector<RegionSamples> by_line = samples_by_region(lines.rows);
-  for (size_t i = 0; i < regions.size(); ++i) {
-    const RegionSamples& region = regions[i];
+  if (has_others) {
+    sections.push_back(
+        heading("Whole Process During Each Region") +
+        fmt::format("{0:>{2}} {1:>{2}}   Incl %  Region\n", "Own", "Process", digits));
+  }
+  for (size_t i = 0; i < functions.regions.size(); ++i) {
+    const RegionSamples& region = functions.regions[i];
     const std::string name = region_label(region.path);
-    sections.front() +=
-        fmt::format("{:>{}} {:>7.2f}% {:>7.2f}%  {}\n", region.self, digits,
-                    percent(region.self, total), percent(region.inclusive, total), name);
-    if (region.self == 0) continue;
-    sections.push_back(profile_table(region.rows, Key::kFunction, " of " + name, style));
-    sections.push_back(profile_table(by_line[i].rows, Key::kLine, " of " + name, style));
+    const auto add_tables = [&](std::vector<Row> RegionSamples::*rows, const std::string& title) {
+      if ((region.*rows).empty()) return;
+      sections.push_back(profile_table(region.*rows, Key::kFunction, title, style));
+      sections.push_back(profile_table(lines.regions[i].*rows, Key::kLine, title, style));
+    };
+    sections[0] += fmt::format("{:>{}} {:>7.2f}% {:>7.2f}%  {}\n", region.self, digits,
+                               percent(region.self, total), percent(region.inclusive, total), name);
+    add_tables(&RegionSamples::rows, " of " + name);
+    if (!has_others || region.path.empty()) continue;
+    sections[1] += fmt::format("{0:>{4}} {1:>{4}} {2:>7.2f}%  {3}\n", region.inclusive,
+                               region.process_inclusive, percent(region.process_inclusive, total),
+                               name, digits);
+    if (region.process_inclusive > region.inclusive)
+      add_tables(&RegionSamples::process_rows, " of the whole process during " + name);
   }
   return sections;
 }

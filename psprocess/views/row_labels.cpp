@@ -37,7 +37,8 @@ RowLabels::RowLabels(std::span<const Row> rows) : ambiguous_{kUnknownName} {
 std::string_view RowLabels::title_of(Key key) {
   constexpr std::array kTitles = {"Module", "File",    "Function", "Function:File:Line",
                                   "Rank",   "Process", "Thread",   "Region",
-                                  "Data",   "Address"};
+                                  "Data",   "State",   "Cause",    "Target",
+                                  "Time",   "Address"};
   return kTitles.at(static_cast<size_t>(key));
 }
 

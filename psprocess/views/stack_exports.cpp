@@ -18,20 +18,24 @@ std::vector<const Part*> profile_parts(const Analysis& analysis) {
   return parts;
 }
 
-std::string folded_view(const Analysis& analysis, const ViewOptions& options) {
+const Part& only_profile(const Analysis& analysis, std::string_view what) {
   const std::vector<const Part*> parts = profile_parts(analysis);
   if (parts.size() > 1) {
     fail(
-        "folded stacks hold one kind of sample, and these reports have {}; give those of one event "
+        "{} hold one kind of sample, and these reports have {}; give those of one event "
         "(--extract takes a document apart)",
-        parts.size());
+        what, parts.size());
   }
+  return *parts.front();
+}
+
+std::string folded_view(const Analysis& analysis, const ViewOptions& options) {
   const auto as_frame = [](const std::string& name) {
     std::string text = printable(name);
     std::ranges::replace(text, ';', ':');
     return text;
   };
-  const Profile profile = without_addresses(*parts.front()->profile());
+  const Profile profile = without_addresses(*only_profile(analysis, "folded stacks").profile());
   std::vector<std::string> names;
   names.reserve(profile.locations.size());
   for (LocationId id = 0; id < profile.locations.size(); ++id) {

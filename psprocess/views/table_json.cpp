@@ -4,6 +4,13 @@
 
 namespace pskit::psprocess {
 
+Json code_json(const Place& place) {
+  return {{"module", place.module},
+          {"function", place.function},
+          {"file", place.file},
+          {"line", place.line}};
+}
+
 Json table_head_json(const Table& table) {
   Json keys = Json::array();
   for (const Key key : table.keys) keys.push_back(name_of(key));

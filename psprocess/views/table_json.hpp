@@ -8,6 +8,7 @@ namespace pskit::psprocess {
 
 using Json = nlohmann::ordered_json;
 
+Json code_json(const Place& place);
 // All of a table but its rows.
 Json table_head_json(const Table& table);
 // One for each column.

@@ -16,6 +16,7 @@
 #include "psprocess/views/region_text.hpp"
 #include "psprocess/views/spread_text.hpp"
 #include "psprocess/views/table_text.hpp"
+#include "psprocess/views/time_text.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -63,6 +64,7 @@ std::vector<std::string> profile_sections(const Analysis& analysis, const Part& 
   const Sections& sections = options.sections;
   std::vector<std::string> texts;
   if (sections.is_by_region()) append(texts, region_samples_text(*part.profile(), options.style));
+  if (sections.timeline) texts.push_back(phases_text(part, options.style));
   if (sections.call_graph && part.has_stacks())
     append(texts, call_graph_text(*part.profile(), options.style));
   const Join& join = analysis.join_of(part);
@@ -70,7 +72,9 @@ std::vector<std::string> profile_sections(const Analysis& analysis, const Part& 
     append(texts, listings(analysis, join, options));
   if (!texts.empty() || sections.has_listings() || sections.is_only_a_table() || sections.sharing)
     return texts;
-  return profile_tables(part, options.style);
+  if (part.waiting) texts = waiting_text(*part.waiting, options.style);
+  append(texts, profile_tables(part, options.style));
+  return texts;
 }
 
 std::vector<std::string> figures(const Analysis& analysis, const Part& part,
@@ -120,12 +124,10 @@ std::vector<std::string> joined_sections(const Analysis& analysis, const Join& j
   if (join.split) texts.push_back(table_text(*join.split, options.style));
   if (join.has_several_columns() && sections.has_listings()) {
     append(texts, listings(analysis, join, options));
-  } else if (join.has_several_columns() && !join.split && !sections.call_graph &&
-             !sections.sharing) {
+  } else if (join.has_several_columns() && !join.split && !sections.has_own_view()) {
     texts = {table_text(*join.functions, options.style), table_text(*join.lines, options.style)};
   }
-  if (join.data && !join.split && !sections.has_listings() && !sections.call_graph &&
-      !sections.sharing) {
+  if (join.data && !join.split && !sections.has_own_view()) {
     texts.push_back(
         data_text(summarize_objects(join, &analysis.sources), join.data->objects, options.style));
   }
@@ -144,6 +146,7 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
   // Companions come last, and are shown as columns beside their events.
   const auto asked =
       static_cast<size_t>(std::ranges::count(analysis.parts, false, &Part::is_companion));
+  std::string last_warning;
   for (size_t i = 0; i < asked; ++i) {
     const Part& part = analysis.parts[i];
     const Report& report = part.report();
@@ -152,15 +155,18 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
           "Part {} of {}: reports of different events, thresholds or engines are not added up.\n",
           i + 1, asked));
     }
+    if (const auto warning = waiting_warning(part.merged); warning && *warning != last_warning)
+      texts.push_back(paragraphs("Mostly Waiting", {last_warning = *warning}, style));
     append(texts, header_sections(part.merged, style));
     if (analysis.comparison) {
       texts.push_back(paragraphs("Advice", mapping_notes(report), style));
       continue;
     }
     texts.push_back(demand_headline(analysis, part, style));
+    if (part.spread && options.sections.timeline) texts.push_back(phases_text(part, style));
     append(texts,
            part.spread ? spread_text(*part.spread, style) : figures(analysis, part, options));
-    texts.push_back(paragraphs("Advice", advice_on(report), style));
+    texts.push_back(paragraphs("Advice", advice_on(part.merged), style));
   }
   if (analysis.comparison) {
     append(texts, comparison_text(*analysis.comparison, style));

@@ -16,13 +16,14 @@ struct Sections {
   std::optional<std::string> function;  // whose source or assembly; else the hottest ones'
   Keys by{};
   bool sharing = false;
+  bool timeline = false;
 
   bool is_by_region() const { return by == Keys{Key::kRegion}; }
-  // One label other than data has a view of its own, beside its table. Other keys have only the
-  // table.
   bool is_only_a_table() const {
-    return by.size() > 1 || (!by.empty() && (is_code(by.front()) || by.front() == Key::kData));
+    return by.size() > 1 || (!by.empty() && !is_task_or_region(by.front()));
   }
+  // Whether any is asked for, other than a split.
+  bool has_own_view() const { return has_listings() || call_graph || sharing || timeline; }
   bool has_listings() const { return source || assembly; }
 };
 

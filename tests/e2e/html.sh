@@ -4,7 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 export WEB_DIR=$build_dir/web
-needed_from_build+=(web/node_modules/playwright-core web/npm.log)
+needed_from_build+=(web/node_modules/playwright-core web/node_modules/speedscope web/npm.log)
 
 # A user may have no way to get a browser, but CI must not pass without one.
 [ -z "${CI:-}" ] || skip() { fail "in CI, this may not be skipped: $*"; }
@@ -94,6 +94,29 @@ test_data_leads_from_an_object_to_its_lines_and_back() {
   profile --data ./counters 8
   psprocess --html --sharing -o sharing.html report.xml
   in_browser dataObjects
+}
+
+test_dragging_over_the_timeline_cuts_tables_and_flame_graph() {
+  need_browser
+  compile phases
+  profile -g ./phases
+  psprocess --html --timeline -o page.html report.xml
+  psprocess --from 0.6 --to 0.9 report.xml >page.txt
+  compile waits
+  psrun -q -c wallclock -o report.xml ./waits idle_pool >out
+  both pool report.xml
+  in_browser timeline waiting
+}
+
+test_speedscope_reads_timed_samples() {
+  need_browser
+  compile phases
+  psrun -q -c wallclock -t 2000 -o report.xml sh -c './phases; sleep 0.5' >out
+  psprocess --format perf-script -o script.txt report.xml
+  node "$tests_dir/html/speedscope.mjs" script.txt >seconds
+  seconds_in() { awk -F '\t' -v thread="$1" -v stack="$2" '$1 ~ thread && $2 ~ stack { sum += $3 } END { print sum }' seconds; }
+  expect_between "$(seconds_in '^phases' ';main;solve')" 0.5 0.7
+  expect_between "$(seconds_in '^sleep' '[[]blocked: sleep[]]$')" 0.45 0.55
 }
 
 test_ranks_and_comparisons_are_those_of_the_text() {

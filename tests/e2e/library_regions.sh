@@ -196,6 +196,21 @@ test_each_engine_threads_may_fork_be_cancelled_and_outlive_main() {
   expect_equal "$(region out.xml last @calls)" 1
 }
 
+test_each_engine_a_region_around_openmp_shows_the_whole_process_beside_its_thread() {
+  need_command jq
+  build lone_region -fopenmp
+  profile ./lone_region
+  expect_in text 'A region covers only the threads that opened it'
+  psprocess --format json report.xml | jq '.parts[0].profile.regions[] | select(.path == "loop")' >loop.json
+  local in_loop='map(select(.function == "in_loop").samples) | add'
+  expect_between "$(jq ".functions | $in_loop" loop.json)" 270 330
+  expect_between "$(jq ".process_functions | $in_loop" loop.json)" 540 660
+  expect_not_in loop.json after_loop
+  expect_in <(psprocess --by region report.xml) 'Function Summary of the whole process during loop'
+  count_faults ./lone_region
+  expect_in out.xml "not OpenMP's others"
+}
+
 test_later_entries_neither_allocate_nor_lock() {
   build steady -ldl
   expect_equal "$(psrun -q ./steady) $(psrun -q -c profile -o out.xml ./steady)" '0 0'

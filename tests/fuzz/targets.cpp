@@ -59,6 +59,8 @@ void fuzz_report(std::string_view input) {
   static const MetricLibrary metrics;
   const std::vector<InputFile> files = {{as_file(input)}};
   Options options;
+  options.format = &format_named("html");
+  if (input.size() % 5 == 0) options.window.from = input.size() * 100000;
   options.view.sections.by = {Key::kThread};
   options.baseline = {files.front().path};
   Symbolizer symbolizer(options.mapping);

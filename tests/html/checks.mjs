@@ -259,6 +259,43 @@ const checks = {
     await expectToFitPhone();
   },
 
+  async timeline() {
+    await open("page.html");
+    assert.deepEqual((await cells(cardOf("Phases"), 2)).map(([names]) => names.split(" ")[0]),
+      ["read_input", "solve", "write_output"]);
+    const { slice, slices } = await page.evaluate(() =>
+      JSON.parse(document.getElementById("data").textContent).parts[0].profile.timeline);
+    const { x, y, width } = await page.locator(".drag-area").boundingBox();
+    const moveTo = (seconds) => page.mouse.move(x + (width * seconds) / (slice * slices), y + 5);
+    await moveTo(0.6 + slice / 2);
+    await page.mouse.down();
+    await moveTo(0.9 - slice / 2);
+    await navigate(() => page.mouse.up());
+    assert.match(await textOf(".selection-notice"), /from 0.600 s to 0.900 s/);
+    await expectTablesOfText();
+    await follow("Flame graph");
+    await page.reload();
+    assert.ok((await widthOf("solve")) > 99);
+    assert.equal(await frameOf("read_input").count(), 0);
+    await follow("Overview");
+    assert.match(await textOf(".selection-notice"), /whole run/);
+    await follow("Clear the selection");
+    await follow("Flame graph");
+    assert.equal(await frameOf("read_input").count(), 1);
+    await expectToFitPhone();
+  },
+
+  async waiting() {
+    await open("pool.html");
+    assert.deepEqual(await cells(cardOf("Threads"), 1, 2, 3, 4),
+      textRows("pool.txt", "Threads", /(\d+\.\d+) +(\d+\.\d+) +(\d+\.\d+) +(\d+\.\d+)/));
+    await follow("Timeline");
+    assert.equal(await textOf(".status"), "201 threads, in 34 groups");
+    await page.getByLabel("Filter").fill(".200");
+    assert.equal(await page.locator(".strips canvas").count(), 1);
+    await expectToFitPhone();
+  },
+
   async comparison() {
     await open("page.html");
     assert.match(await textOf(".headline"), /solve \+100.0%/);

@@ -81,8 +81,8 @@ TEST(Options, ContradictionsAreRefused) {
   EXPECT_TRUE(holds(complaint("-e cycles -c ipc ./app"), "-e and --config"));
   EXPECT_TRUE(holds(complaint("--pid 1 ./app"), "not both"));
   EXPECT_TRUE(holds(complaint("--pid 1 --repeat 2"), "--pid and --repeat"));
-  EXPECT_TRUE(holds(complaint("--pid 1 --engine timer"), "only the kernel engine"));
-  EXPECT_TRUE(holds(complaint("--duration 1 ./app"), "needs --pid"));
+  EXPECT_TRUE(holds(complaint("--pid 1 --engine papi"), "cannot attach"));
+  EXPECT_TRUE(holds(complaint("--resourceonly --delay 1 ./app"), "measures no event"));
   EXPECT_TRUE(holds(complaint("--resourceonly -c ipc ./app"), "measures no event"));
 }
 

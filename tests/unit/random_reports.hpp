@@ -19,7 +19,8 @@ inline std::string canonical(const std::vector<Report>& reports) {
 
 class RandomReports {
  public:
-  explicit RandomReports(uint64_t seed) : random_(seed) {}
+  explicit RandomReports(uint64_t seed, bool has_times = false)
+      : random_(seed), has_times_(has_times) {}
 
   uint64_t below(uint64_t limit) { return random_() % limit; }
 
@@ -83,11 +84,20 @@ class RandomReports {
       for (uint64_t left = has_callers ? 1 + below(4) : 1; left > 0; --left) {
         stack = profile.push(stack, make_location());
       }
-      const Labels labels{profile.threads.empty() ? 0 : 1 + below(profile.threads.size()),
-                          profile.texts.intern(std::string(below(2) == 0 ? "" : "a/b"))};
+      Labels labels{profile.threads.empty() ? 0 : 1 + below(profile.threads.size()),
+                    profile.texts.intern(std::string(below(2) == 0 ? "" : "a/b"))};
+      if (profile.timeline) add_time_and_state(profile, labels);
       profile.add({stack, profile.labels.intern(labels)}, below(profile.columns.size()),
                   1 + below(1000));
     }
+  }
+
+  void add_time_and_state(Profile& profile, Labels& labels) {
+    labels.slice = static_cast<SliceNumber>(1 + below(profile.timeline.value().slices()));
+    labels.state = static_cast<ThreadState>(below(kStateNames.size()));
+    if (labels.state != ThreadState::kBlocked) return;
+    labels.cause = static_cast<WaitCause>(1 + below(kCauseNames.size() - 1));
+    labels.target = profile.texts.intern(awkward_text());
   }
 
   Report common() {
@@ -120,12 +130,14 @@ class RandomReports {
     }
     Profile& profile = report.data.emplace<Profile>(columns);
     profile.callgraph = callgraph;
+    if (has_times_) profile.timeline = {{0, 1 + below(kMostSlices * kShortestSliceNs)}};
     profile.processes = {{1, {report.execution.pid, awkward_text()}}, {2, {99999, "child"}}};
     profile.threads = {{1, {1, 0, awkward_text()}}, {2, {1, 1, "worker"}}, {3, {2, 0, "child"}}};
     return report;
   }
 
   std::mt19937_64 random_;
+  bool has_times_;
   int64_t reports_ = 0;
 };
 

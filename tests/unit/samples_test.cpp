@@ -84,7 +84,7 @@ TEST(Pipeline, ALongCommandLineIsCutBetweenCharacters) {
 }
 
 ProcessTracker::Thread sampled_thread(Pipeline& pipeline, pid_t pid, pid_t tid) {
-  return pipeline.complete({0, pid, tid, {}}, {}).thread;
+  return pipeline.complete({0, pid, tid, {}}, {}, false).thread;
 }
 
 TEST(Pipeline, ASampleKnowsItsThreadAndProcessInAnySplit) {

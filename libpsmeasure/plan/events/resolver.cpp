@@ -90,17 +90,16 @@ std::optional<Resolution> resolve_timer(const std::string& typed, Domain domain)
                                                                  : is_user ? "User CPU"
                                                                            : "CPU"))};
   resolution.event.unit = Unit::kMicroseconds;
-  if (!is_wall) {
-    const Encoding clock =
-        find_perf_event("task-clock", is_user ? Domain::kUser : domain)->encoding;
-    resolution.routes.push_back(
-        sum_route(resolution.event, {{"task-clock", 1e-3, clock}}, "the kernel"));
-  }
+  const Encoding clock = find_perf_event("task-clock", is_user ? Domain::kUser : domain)->encoding;
+  const std::vector<Term> cpu_time = {{"task-clock", 1e-3, clock}};
+  if (!is_wall) resolution.routes.push_back(sum_route(resolution.event, cpu_time, "the kernel"));
   resolution.why_undefined = "timers see only where the program's own code is";
   if (domain == Domain::kKernel) return resolution;
   resolution.routes.push_back(usage_route(resolution.event, is_wall   ? Usage::kWallTime
                                                             : is_user ? Usage::kUserTime
                                                                       : Usage::kCpuTime));
+  // That is only its running part, so the kernel engine can sample it, but not count it.
+  if (is_wall) resolution.routes.back().terms = cpu_time;
   return resolution;
 }
 

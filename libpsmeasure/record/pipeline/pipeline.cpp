@@ -2,8 +2,20 @@
 
 namespace pskit {
 
+void Pipeline::begin_part(uint64_t time) {
+  tasks_.begin_part(time);
+  if (wall_clock_) wall_clock_->start_over(time);
+}
+
+void Pipeline::end_part(uint64_t time) {
+  if (wall_clock_) wall_clock_->settle(time, true);
+  tasks_.end_part(time);
+}
+
 uint64_t Pipeline::add_first_thread(pid_t pid, pid_t tid) {
-  TaskState& state = task_of({monotonic_time(), pid, tid, {}});
+  const uint64_t now = monotonic_time();
+  if (tasks_.open().empty()) tasks_.start_run(now, is_delayed_);
+  TaskState& state = task_of({now, pid, tid, {}});
   state.lasts_whole_run = true;
   return state.task.key;
 }
@@ -13,17 +25,27 @@ void Pipeline::add(const Record& record) {
   std::visit([&](const auto& what) { on(record, what); }, record.what);
 }
 
-CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw) {
+CompletedSample Pipeline::complete(const Record& record, const SampleRecord& raw,
+                                   bool with_callers) {
   CompletedSample sample{record.time, thread_of(record), raw.event, raw.samples};
   CodeLocation code{raw.in_kernel ? ModuleTable::kKernel : ModuleTable::kUnknown, raw.address};
   if (!raw.in_kernel)
     code = processes_.address_space(record.pid).locate(raw.address).value_or(code);
   sample.stack.push_back(code);
-  if (raw.snapshot && has_stacks_) add_callers(record, raw, sample);
+  if (raw.snapshot && with_callers) add_callers(record, raw, sample);
   if (data_) sample.data = data_->touched_by(record, raw, *sample.thread);
   for (CodeLocation& frame : sample.stack) modules_.date(frame, record.time);
-  if (regions_ != nullptr) sample.region = regions_->region_at(record.pid, record.tid, record.time);
+  if (regions_ == nullptr) return sample;
+  sample.region = regions_->region_at(record.pid, record.tid, record.time);
+  if (sample.region.empty()) sample.during = regions_->region_of_process(record.pid, record.time);
   return sample;
+}
+
+void Pipeline::book(CompletedSample sample) {
+  if (!tasks_.is_measured(sample.time)) return;
+  if (data_ && sample.data.object == nullptr)
+    sample.data.object = data_->object_of_kind(DataKind::kUnknown);
+  tasks_.find(*sample.thread)->book.add(sample, modules_);
 }
 
 void Pipeline::add_counts(CompletedSample callers, std::span<CodeLocation> places,
@@ -45,6 +67,8 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
   if (const HeapMaps* heap = data_ ? data_->heap_maps() : nullptr) {
     for (std::string& gap : heap->gaps()) results.caveats.add(note(std::move(gap)));
   }
+  if (wall_clock_) results.caveats.add(wall_clock_->caveats());
+  state.book.extend_timeline(tasks_.measured_until(state));
   results.samples = state.book.snapshot(is_last);
   results.modules = modules_snapshot_;
   results.region_counts = state.region_counts;
@@ -53,9 +77,11 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
 
 void Pipeline::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   tasks_.on_start(thread, time);
+  if (wall_clock_) wall_clock_->on_start(thread, time);
 }
 
 void Pipeline::on_end(const TrackedThread& thread, uint64_t time) {
+  if (wall_clock_) wall_clock_->on_end(thread, time);
   tasks_.on_end(thread, time);
   if (regions_ == nullptr) return;
   regions_->number_thread(thread, time);
@@ -100,8 +126,14 @@ void Pipeline::add_callers(const Record& record, const SampleRecord& raw, Comple
 }
 
 void Pipeline::on(const Record& record, const SampleRecord& raw) {
-  const CompletedSample sample = complete(record, raw);
-  tasks_.find(*sample.thread)->book.add(sample, modules_);
+  if (!tasks_.is_measured(record.time)) return;
+  CompletedSample sample = complete(record, raw, has_stacks_);
+  if (wall_clock_) wall_clock_->on_sample(sample);
+  book(std::move(sample));
+}
+
+void Pipeline::on(const Record& record, const ContextSwitch& change) {
+  if (wall_clock_) wall_clock_->on_switch(record, change.state);
 }
 
 void Pipeline::on(const Record& record, const ThreadStart& /*start*/) {
@@ -119,7 +151,7 @@ void Pipeline::on(const Record& record, const FinalReading& last) {
 }
 
 void Pipeline::on(const Record& record, const FinalUsage& last) {
-  if (last.of_process == (tasks_.split() == Split::kByThread)) return;
+  if (last.of_process == (tasks_.split() == Split::kByThread) || !tasks_.covers_whole_run()) return;
   TaskState& state = task_of(record);
   state.usage = last.usage;
   state.end_time = record.time;

@@ -6,6 +6,7 @@
 #include "libpsmeasure/record/pipeline/large_frames.hpp"
 #include "libpsmeasure/record/pipeline/lost_samples.hpp"
 #include "libpsmeasure/record/pipeline/task_table.hpp"
+#include "libpsmeasure/record/pipeline/wall_clock.hpp"
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 
 namespace pskit {
@@ -16,6 +17,8 @@ class RegionLog {
   virtual ~RegionLog() = default;
   // The path of the region that the thread was in; empty for none.
   virtual std::string region_at(pid_t pid, pid_t tid, uint64_t time) = 0;
+  // That of the first of the process's threads that was in one.
+  virtual std::string region_of_process(pid_t pid, uint64_t time) = 0;
   // So that a thread's regions bear the same number as its samples.
   virtual void number_thread(const TrackedThread& thread, uint64_t time) = 0;
   // The thread has ended, and all its samples are booked.
@@ -38,7 +41,10 @@ class Pipeline : private ProcessTracker::Listener {
   Pipeline(Split split, const std::vector<PlannedEvent>& sampled, size_t counters)
       : has_stacks_(!sampled.empty() && sampled.front().callgraph != Callgraph::kNone),
         tasks_(split, sampled, counters),
-        lost_samples_(sampled.size()) {}
+        lost_samples_(sampled.size()) {
+    if (!sampled.empty() && sampled.front().records_states)
+      wall_clock_.emplace(*this, modules_, sampled.front());
+  }
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
@@ -49,18 +55,28 @@ class Pipeline : private ProcessTracker::Listener {
   // For a source that tells only of the code that it has seen running.
   void look_up_unknown_callers() { looks_up_unknown_callers_ = true; }
 
+  // Before the first thread: no sample counts until begin_part().
+  void delay() { is_delayed_ = true; }
+  // Both come after the records up to their time.
+  void begin_part(uint64_t time);
+  void end_part(uint64_t time);
+
   // A thread that exists before the first record. Returns the key of its task, which stays open to
-  // the end of the run.
+  // the end of the run. The first starts the run's clock.
   uint64_t add_first_thread(pid_t pid, pid_t tid);
   void add(const Record& record);
   // As SampleBook::add_counts().
   void add_counts(CompletedSample callers, std::span<CodeLocation> places,
                   std::span<const uint64_t> values);
-  CompletedSample complete(const Record& record, const SampleRecord& raw);
+  CompletedSample complete(const Record& record, const SampleRecord& raw, bool with_callers);
+  void book(CompletedSample sample);
 
   ProcessTracker& processes() { return processes_; }
   // Null unless data is recorded.
   DataFinder* data() { return data_ ? &*data_ : nullptr; }
+  // Null unless the threads' states are recorded.
+  WallClock* wall_clock() { return wall_clock_ ? &*wall_clock_ : nullptr; }
+  const WallClock* wall_clock() const { return wall_clock_ ? &*wall_clock_ : nullptr; }
   LargeFrames& large_frames() { return large_frames_; }
   TaskTable& tasks() { return tasks_; }
   LostSamples& lost_samples() { return lost_samples_; }
@@ -82,6 +98,7 @@ class Pipeline : private ProcessTracker::Listener {
   void on(const Record& record, const FinalUsage& last);
   void on(const Record& record, const Loss& loss);
   void on(const Record& record, const Throttling& throttling);
+  void on(const Record& record, const ContextSwitch& change);
   template <typename Other>
   void on(const Record& /*record*/, const Other& /*other*/) {}
 
@@ -97,6 +114,8 @@ class Pipeline : private ProcessTracker::Listener {
   Unwinder unwinder_{modules_};
   LargeFrames large_frames_{unwinder_};
   std::optional<DataFinder> data_;
+  std::optional<WallClock> wall_clock_;
+  bool is_delayed_ = false;
 };
 
 }  // namespace pskit

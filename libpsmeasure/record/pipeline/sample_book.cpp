@@ -1,9 +1,11 @@
 #include "libpsmeasure/record/pipeline/sample_book.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "libpsreport/model/profile_algebra.hpp"
+#include "libpsreport/model/slicing.hpp"
 
 namespace pskit {
 namespace {
@@ -39,23 +41,70 @@ SampleBook::SampleBook(const std::vector<PlannedEvent>& events) {
     booked_.profile.columns.push_back({event.route.event, event.threshold});
     booked_.profile.callgraph = event.callgraph;
     booked_.profile.records_data = event.data != DataSource::kNotAsked;
+    booked_.profile.records_states = event.records_states;
   }
+}
+
+void SampleBook::start_timeline(uint64_t run_start, uint64_t from) {
+  run_start_ = run_start;
+  booked_.profile.timeline = {{from - run_start, from - run_start}};
+}
+
+void SampleBook::extend_timeline(uint64_t time) {
+  std::optional<Timeline>& timeline = booked_.profile.timeline;
+  if (!timeline || time <= run_start_ + timeline->span.to) return;
+  Timeline longer = *timeline;
+  longer.span.to = std::max(std::min(time, monotonic_time()) - run_start_, longer.span.to);
+  longer.fit_slices();
+  const bool is_coarser = longer.slice_ns != timeline->slice_ns;
+  move_to_grid(booked_.profile, longer);
+  if (is_coarser) coarsener_.recount(booked_.profile);
 }
 
 void SampleBook::add(const CompletedSample& sample, const ModuleTable& modules) {
   Profile& profile = booked_.profile;
   // The timer's records come through memory that the program can overwrite.
   if (sample.event >= profile.columns.size()) return;
-  profile.add({stack_of(sample, modules), labels_of(sample, modules)}, sample.event, sample.weight);
+  extend_timeline(sample.time);
+  if (sample.stack.empty() && !unseen_) unseen_ = profile.marker(kUnseenName);
+  add_in_slices(sample,
+                sample.stack.empty() ? profile.push(0, *unseen_) : stack_of(sample, modules),
+                labels_of(sample, modules));
   ++booked_.interrupts;
   keep_within_limits();
+}
+
+void SampleBook::add_in_slices(const CompletedSample& sample, StackId stack, Labels labels) {
+  Profile& profile = booked_.profile;
+  const auto add = [&](SliceNumber slice, uint64_t count) {
+    labels.slice = slice;
+    if (count > 0) profile.add({stack, profile.labels.intern(labels)}, sample.event, count);
+  };
+  if (!profile.timeline) return add(0, sample.weight);
+  const Timeline& timeline = *profile.timeline;
+  const uint64_t end = std::max(sample.time, run_start_) - run_start_;
+  const uint64_t start =
+      std::min(std::max(end - std::min(end, sample.duration), timeline.span.from), end);
+  const SliceNumber last = timeline.slice_at(end);
+  uint64_t added = 0;
+  for (SliceNumber slice = timeline.slice_at(start); slice <= last; ++slice) {
+    const double share = slice == last ? 1
+                                       : static_cast<double>(timeline.span_of(slice).to - start) /
+                                             static_cast<double>(end - start);
+    const auto so_far =
+        static_cast<uint64_t>(std::llround(share * static_cast<double>(sample.weight)));
+    const uint64_t count = so_far - std::exchange(added, so_far);
+    const uint64_t timed = thinned_count(count, timeline.one_in, random_);
+    add(slice, timed);
+    add(0, count - timed);
+  }
 }
 
 void SampleBook::add_counts(const CompletedSample& callers, std::span<const CodeLocation> places,
                             std::span<const uint64_t> values, const ModuleTable& modules) {
   const size_t columns = booked_.profile.columns.size();
   const StackId caller = stack_of(callers, modules);
-  const LabelsId labels = labels_of(callers, modules);
+  const LabelsId labels = booked_.profile.labels.intern(labels_of(callers, modules));
   for (size_t place = 0; place < places.size(); ++place) {
     const Sample sample{push(caller, places[place], modules), labels};
     for (size_t column = 0; column < columns; ++column) {
@@ -87,8 +136,13 @@ void SampleBook::update_objects(const std::vector<const TrackedObject*>& sites,
   }
 }
 
-LabelsId SampleBook::labels_of(const CompletedSample& sample, const ModuleTable& modules) {
-  Labels labels{.region = booked_.profile.texts.intern(sample.region)};
+Labels SampleBook::labels_of(const CompletedSample& sample, const ModuleTable& modules) {
+  Interner<std::string>& texts = booked_.profile.texts;
+  Labels labels{.region = texts.intern(sample.region),
+                .during = texts.intern(sample.during),
+                .target = texts.intern(sample.wait.target),
+                .state = sample.state,
+                .cause = sample.wait.cause};
   if (sample.data.object != nullptr) {
     const auto [object, is_new] = objects_.try_emplace(sample.data.object);
     if (is_new) object->second = add_object(*sample.data.object, modules);
@@ -99,7 +153,7 @@ LabelsId SampleBook::labels_of(const CompletedSample& sample, const ModuleTable&
     labels.thread = key_from(sample.thread->serial);
     if (threads_.try_emplace(labels.thread, sample.thread).second) name(*sample.thread);
   }
-  return booked_.profile.labels.intern(labels);
+  return labels;
 }
 
 void SampleBook::keep_within_limits() {

@@ -9,6 +9,7 @@
 #include "libpsmeasure/plan/plan.hpp"
 #include "libpsmeasure/record/data/data_finder.hpp"
 #include "libpsmeasure/record/processes/process_tracker.hpp"
+#include "libpsmeasure/record/waits/wait_causes.hpp"
 #include "libpsreport/model/coarsening.hpp"
 
 namespace pskit {
@@ -19,10 +20,14 @@ struct CompletedSample {
   ProcessTracker::Thread thread{};    // which leads to the process; null for counted calls
   size_t event = 0;                   // its place among the sampled events
   uint64_t weight = 1;                // how many periods it stands for
-  std::vector<CodeLocation> stack{};  // innermost first, beginning with the sampled code
+  std::vector<CodeLocation> stack{};  // innermost first; empty where its code was not seen
   bool is_truncated = false;          // its outermost callers are missing
   std::string region{};               // its path; empty outside all
   TouchedData data{};
+  std::string during{};  // as Labels::during
+  ThreadState state = ThreadState::kNotRecorded;
+  Wait wait{};
+  uint64_t duration = 0;  // its weight is spread over this long before `time`
 };
 
 // What a book holds at one moment. Its addresses are still offsets in the mapped files.
@@ -42,6 +47,9 @@ class SampleBook {
   explicit SampleBook(const std::vector<PlannedEvent>& events);
   explicit SampleBook(Profile empty) : booked_{std::move(empty), {}} {}
 
+  // Samples then keep their times. Both are monotonic_time()'s, and it has no samples yet.
+  void start_timeline(uint64_t run_start, uint64_t from);
+  void extend_timeline(uint64_t time);
   void add(const CompletedSample& sample, const ModuleTable& modules);
   // Exact counts at `places`, which share the callers and labels of a sample that lacks its own
   // code. `values` are by place, then by event.
@@ -58,13 +66,17 @@ class SampleBook {
   StackId push(StackId caller, const CodeLocation& frame, const ModuleTable& modules);
   LocationId location_of(const CodeLocation& code, const ModuleTable& modules);
   ObjectId add_object(const TrackedObject& object, const ModuleTable& modules);
-  LabelsId labels_of(const CompletedSample& sample, const ModuleTable& modules);
+  void add_in_slices(const CompletedSample& sample, StackId stack, Labels labels);
+  Labels labels_of(const CompletedSample& sample, const ModuleTable& modules);
   void keep_within_limits();
   void name(const TrackedThread& thread);
 
   BookedSamples booked_;
   Coarsener coarsener_;
+  uint64_t run_start_ = 0;
+  std::minstd_rand random_;
   std::optional<LocationId> truncated_;
+  std::optional<LocationId> unseen_;
   std::map<const TrackedObject*, ObjectId> objects_;
   std::map<TaskKey, ProcessTracker::Thread> threads_;  // those of the profile, which may be renamed
 };

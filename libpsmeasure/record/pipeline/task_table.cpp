@@ -17,6 +17,30 @@ void TaskTable::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   state.first_thread = thread;
   state.task.start_time = time;
   state.readings.resize(counters_);
+  start_timeline(state);
+}
+
+void TaskTable::start_run(uint64_t time, bool is_delayed) {
+  run_start_ = time;
+  if (is_delayed) measured_.from = UINT64_MAX;
+}
+
+void TaskTable::begin_part(uint64_t time) {
+  measured_.from = time;
+  for (auto& [key, state] : tasks_) start_timeline(state);
+}
+
+// A simulation's clock is not the program's.
+void TaskTable::start_timeline(TaskState& state) const {
+  if (sampled_.empty() || sampled_.front().engine == EngineKind::kSimulated ||
+      measured_.from == UINT64_MAX) {
+    return;
+  }
+  state.book.start_timeline(run_start_, std::max(run_start_, measured_.from));
+}
+
+uint64_t TaskTable::measured_until(const TaskState& state) const {
+  return std::min(state.live_threads == 0 ? state.end_time : monotonic_time(), measured_.to);
 }
 
 void TaskTable::on_end(const TrackedThread& thread, uint64_t time) {
@@ -51,8 +75,8 @@ std::optional<Task> TaskTable::describe(const TaskState& state) const {
   const bool has_ended = state.live_threads == 0;
   Task task = has_ended ? state.task : with_current_names(state);
   task.has_ended = has_ended;
-  const uint64_t end = std::max(has_ended ? state.end_time : monotonic_time(), task.start_time);
-  task.wall_seconds = static_cast<double>(end - task.start_time) / 1e9;
+  const uint64_t start = std::max(task.start_time, measured_.from);
+  task.wall_seconds = static_cast<double>(std::max(measured_until(state), start) - start) / 1e9;
   if (state.usage) task.cpu_seconds = state.usage->cpu;
   return task;
 }

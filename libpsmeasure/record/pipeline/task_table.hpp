@@ -37,6 +37,15 @@ class TaskTable {
   void on_start(const ProcessTracker::Thread& thread, uint64_t time);
   void on_end(const TrackedThread& thread, uint64_t time);
 
+  // Times are monotonic_time()'s. With a delay, the measured part is still to come.
+  void start_run(uint64_t time, bool is_delayed);
+  void begin_part(uint64_t time);
+  void end_part(uint64_t time) { measured_.to = time; }
+  bool is_measured(uint64_t time) const { return time >= measured_.from && time <= measured_.to; }
+  bool covers_whole_run() const { return measured_.from == 0 && measured_.to == UINT64_MAX; }
+  // Up to when a task has been measured by now.
+  uint64_t measured_until(const TaskState& state) const;
+
   Split split() const { return split_; }
   // Null once the thread's task has been taken.
   TaskState* find(const TrackedThread& thread);
@@ -51,11 +60,14 @@ class TaskTable {
 
  private:
   uint64_t key_of(const TrackedThread& thread) const;
+  void start_timeline(TaskState& state) const;
   Task with_current_names(const TaskState& state) const;
 
   Split split_;
   std::vector<PlannedEvent> sampled_;
   size_t counters_;
+  uint64_t run_start_ = 0;
+  TimeSpan measured_{0, UINT64_MAX};
   std::map<uint64_t, TaskState> tasks_;
 };
 

@@ -43,6 +43,11 @@ struct ThreadName {
 };
 
 struct ThreadEnd {};
+// A thread takes a CPU, or leaves it for this state.
+struct ContextSwitch {
+  ThreadState state = ThreadState::kRunning;
+};
+
 // All its threads at once, for a source that cannot see each of them end.
 struct ProcessEnd {};
 
@@ -77,7 +82,7 @@ struct Record {
   pid_t pid = 0;
   pid_t tid = 0;
   std::variant<SampleRecord, Mapping, ThreadStart, ThreadName, ThreadEnd, ProcessEnd, FinalReading,
-               FinalUsage, Loss, RingOverflow, Throttling>
+               FinalUsage, Loss, RingOverflow, Throttling, ContextSwitch>
       what;
 };
 

@@ -48,7 +48,7 @@ struct Snapshot {
   bool is_at_fault = false;  // the sampled instruction has had a page fault, and will run again
   std::string stack;         // from the stack pointer up
   std::vector<StackWindow> windows;  // beyond it, and copied at the same moment
-  // Only while looking for what a copy lacks: gives the words that are in none of it.
+  // Gives the words that are in none of it: of a blocked thread, or to learn what a copy lacks.
   std::function<std::optional<uint64_t>(uint64_t address)> read_missing;
   // As the kernel found them, innermost first, beginning with the interrupted address.
   std::vector<uint64_t> kernel_chain;

@@ -53,6 +53,10 @@ class Source {
   virtual void prepare(Launch& /*launch*/) {}
   virtual void attach(const Target& /*target*/) {}
 
+  // Where the plan's scope starts late, or stops early. Times are monotonic_time()'s.
+  virtual void begin_part(uint64_t /*time*/) {}
+  virtual void end_part(uint64_t /*time*/) {}
+
   // service() is due when a descriptor is readable, and at least once every interval.
   virtual std::vector<int> descriptors() const { return {}; }
   virtual std::optional<std::chrono::microseconds> interval() const { return std::nullopt; }

@@ -3,9 +3,11 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
+#include "common/unwind_index.hpp"
 #include "libpsmeasure/system/lazy_library.hpp"
 
 namespace pskit {
@@ -87,6 +89,19 @@ const FrameRules* UnwindTable::rules_at(uint64_t file_offset) {
     if (const auto address = file_.link_address(file_offset)) entry->second = read_rules(*address);
   }
   return entry->second ? &*entry->second : nullptr;
+}
+
+std::optional<uint64_t> UnwindTable::depth_in_function(uint64_t file_offset) {
+  if (!function_starts_) {
+    const auto file = reopen_();
+    if (!file) return std::nullopt;
+    function_starts_ = function_starts(file->section_content(".eh_frame_hdr"),
+                                       file->section_address(".eh_frame_hdr"));
+  }
+  const uint64_t address = file_.link_address(file_offset).value_or(0);
+  const auto next = std::ranges::upper_bound(*function_starts_, address);
+  if (next == function_starts_->begin()) return std::nullopt;
+  return address - *std::prev(next);
 }
 
 UnwindTable::KnownCaller UnwindTable::known_caller_at(uint64_t file_offset) {

@@ -41,6 +41,9 @@ class UnwindTable {
   // Null where the tables say nothing.
   const FrameRules* rules_at(uint64_t file_offset);
 
+  // How far into its function an offset lies.
+  std::optional<uint64_t> depth_in_function(uint64_t file_offset);
+
   // Who can have called the function around an offset, by the binary alone.
   struct KnownCaller {
     std::optional<uint64_t> call_offset;
@@ -57,7 +60,9 @@ class UnwindTable {
   std::optional<ElfFile> dwarf_file_;
   std::optional<std::unique_ptr<Dwarf, int (*)(Dwarf*)>> dwarf_;  // for .debug_frame, once needed
   std::unordered_map<uint64_t, std::optional<FrameRules>> rules_;
-  std::optional<CallSites> call_sites_;  // once needed
+  // These two are read once they are needed.
+  std::optional<CallSites> call_sites_;
+  std::optional<std::vector<uint64_t>> function_starts_;
 };
 
 // Throws where libdw cannot be loaded, which is better learnt before the program starts.

@@ -1,10 +1,18 @@
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 
+#include "libpsmeasure/record/unwind/frame_search.hpp"
+
 namespace pskit {
 namespace {
 
 // kernel.perf_event_max_stack, unless it has been changed.
 constexpr size_t kKernelChainLimit = 127;
+
+#ifdef __x86_64__
+constexpr bool kSearchesFrames = true;
+#else
+constexpr bool kSearchesFrames = false;
+#endif
 
 // Code with no tables, such as a JIT compiler's, usually keeps frame pointers.
 std::optional<Registers> follow_frame_pointer(const Registers& callee, const Snapshot& snapshot) {
@@ -30,13 +38,24 @@ Backtrace Unwinder::by_tables(const Snapshot& snapshot, const AddressSpace& spac
   Backtrace trace;
   Registers registers = *snapshot.registers;
   for (bool was_interrupted = true; trace.frames.size() < kMaxStackDepth;) {
-    const auto location = space.locate(registers.pc - (was_interrupted ? 0 : 1));
+    const uint64_t address = registers.pc - (was_interrupted ? 0 : 1);
+    const auto location = space.locate(address);
     trace.met_unmapped_code = !location;
     if (!location) break;
     trace.frames.push_back(*location);
     const FrameRules* rules = rules_at(*location);
-    const auto caller = rules != nullptr ? rules->caller_of(registers, snapshot)
-                                         : follow_frame_pointer(registers, snapshot);
+    auto caller = rules != nullptr ? rules->caller_of(registers, snapshot)
+                                   : follow_frame_pointer(registers, snapshot);
+    if (kSearchesFrames && !caller && rules != nullptr && !rules->is_outermost &&
+        !registers.values[kFramePointer]) {
+      const auto depth = tables_.at(location->module).value().depth_in_function(location->offset);
+      const auto stack_pointer = registers.values[kStackPointer];
+      if (depth && stack_pointer) {
+        registers.values[kFramePointer] =
+            find_frame_pointer(address - *depth, address, *stack_pointer, snapshot, space);
+        caller = rules->caller_of(registers, snapshot);
+      }
+    }
     trace.is_truncated = !(rules != nullptr && rules->is_outermost) && !(caller && caller->pc == 0);
     trace.met_end_of_copy = trace.is_truncated && rules != nullptr && !caller;
     if (!trace.is_truncated || !caller) break;

@@ -25,6 +25,9 @@ struct Backtrace {
 // registers. Code with no tables is followed by its frame pointer. Where the kernel has already
 // followed frame pointers, that chain is used, and the tables only add a leaf's missing caller.
 //
+// A blocked thread is the exception. Its memory is read as it stands, but its frame pointer is not
+// known: see find_frame_pointer().
+//
 // Where the copy ends first, as it does in a large frame, the stack goes on for as long as each
 // function has only one possible caller: see CallSites.
 //

@@ -2,7 +2,7 @@
 import { joinOf, tableCard } from "./columns.js";
 import { comparisonView } from "./comparison.js";
 import { data } from "./data.js";
-import { byId, el, fill } from "./dom.js";
+import { aside, byId, el, fill } from "./dom.js";
 import { differentialView, flameView } from "./flame_views.js";
 import { functionView } from "./function_view.js";
 import { counted } from "./numbers.js";
@@ -12,10 +12,12 @@ import { callCountsView, profileTableView } from "./profile_tables.js";
 import { abridged, badgesOf, commandOf, notesOf } from "./provenance.js";
 import { regionsView } from "./regions.js";
 import { addressOf, setting, tab } from "./route.js";
+import { selectedPartOf, selectionNotice } from "./selection.js";
 import { spreadView } from "./spread.js";
 import { setUpTheme } from "./theme.js";
+import { timelineView } from "./timeline.js";
 
-/** @typedef {{name: string, title: string, draw: () => Child | Child[], under?: string}} View */
+/** @typedef {{name: string, title: string, draw: () => Child | Child[], under?: string, isCut?: boolean}} View */
 
 /** The one that answers the question asked comes first. @param {Part} part */
 function viewsOf(part) {
@@ -41,12 +43,24 @@ function viewsOf(part) {
   const { sharing } = data;
   if (tables && sharing) add("sharing", "Sharing", () => sharingView(sharing));
   if (profile?.samples) {
-    const { flame } = profile;
-    if (flame) add("flame", "Flame graph", () => flameView(part, profile, flame));
-    add("functions", "Functions", () => profileTableView(part, profile, "functions"));
-    add("lines", "Lines", () => profileTableView(part, profile, "lines"));
-    add("files", "Files", () => profileTableView(part, profile, "files"));
-    add("modules", "Modules", () => profileTableView(part, profile, "modules"));
+    /** @param {string} name @param {string} title @param {(selected: Profile) => Child} draw */
+    const addCut = (name, title, draw) => views.push({
+      name, title, isCut: true,
+      draw() {
+        const selected = selectedPartOf(profile);
+        return selected.samples > 0 ? draw(selected) : aside("No sample fell in this time.");
+      },
+    });
+    const { timeline } = profile;
+    if (timeline) {
+      views.push({ name: "timeline", title: "Timeline", isCut: true,
+        draw: () => timelineView(part, profile, timeline) });
+    }
+    if (profile.flame) addCut("flame", "Flame graph", (own) => own.flame && flameView(part, own, own.flame));
+    addCut("functions", "Functions", (own) => profileTableView(part, own, "functions"));
+    addCut("lines", "Lines", (own) => profileTableView(part, own, "lines"));
+    addCut("files", "Files", (own) => profileTableView(part, own, "files"));
+    addCut("modules", "Modules", (own) => profileTableView(part, own, "modules"));
     add("source", "Source", () => functionView(part, profile, false), "functions");
     add("assembly", "Assembly", () => functionView(part, profile, true), "functions");
   }
@@ -101,9 +115,14 @@ function show(menu) {
   const wanted = setting("view") || (data.first_view === "overview" ? "" : data.first_view);
   const view = views.find(({ name }) => name === wanted) ?? views[0];
   showMasthead(part, views, view);
-  const main = fill(byId("view"), notesOf(part, !wanted || view === views[0] || view.name === "overview"), view.draw());
+  const notice = selectionNotice(part, view.isCut ?? false);
+  const notes = notesOf(part, !wanted || view === views[0] || view.name === "overview");
+  const isSameTimeline = view.name === "timeline" && byId("view").querySelector(".strips") !== null;
+  // Above the strips, it would move them from under the pointer.
+  const main = fill(byId("view"), notes, view.name !== "timeline" && notice, view.draw());
+  if (view.name === "timeline" && notice) main.lastElementChild?.before(notice);
   if (view.under) reveal(main);
-  else if (view.name !== "regions" || !setting("region")) scrollTo(0, 0);
+  else if (!isSameTimeline && (view.name !== "regions" || !setting("region"))) scrollTo(0, 0);
 }
 
 function start() {

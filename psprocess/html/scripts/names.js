@@ -44,5 +44,6 @@ export function groupName({ scope, name }) {
 /** @param {Part} part @param {Profile} profile */
 export function costName(part, profile) {
   const isCpuTime = ["task-clock", "cpu-clock", "ITIMER_PROF"].includes(profile.event.name);
+  if (profile.event.name === "ITIMER_REAL") return "wall-clock time";
   return `${part.method.simulated ? "simulated " : ""}${isCpuTime ? "CPU time" : profile.event.name}`;
 }

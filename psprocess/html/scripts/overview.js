@@ -11,6 +11,7 @@ import { hottestData } from "./objects.js";
 import { hottestTable, lineLink } from "./profile_tables.js";
 import { provenanceCards } from "./provenance.js";
 import { functionLink, link } from "./route.js";
+import { waitingCards } from "./waiting.js";
 
 /** @param {Part} part */
 function runTiles({ execution, profile, method }) {
@@ -54,6 +55,7 @@ function profileAnswer(part, profile) {
       el("strong", "higher", percent(hottest.samples, profile.samples, 1)),
       ` of the ${part.method.simulated ? "" : "sampled "}${costName(part, profile)}`),
     runTiles(part),
+    ...(profile.threads && profile.waits ? waitingCards(profile.threads, profile.waits) : []),
     hottestData(part),
     el("div", "pair",
       card(["Hottest functions ", link({ view: "functions" }, `All ${withCommas(functions.length)}`)],
@@ -78,6 +80,7 @@ function countsAnswer(part, counts) {
 export function overview(part) {
   const { execution, profile, counts } = part;
   return [
+    part.mostly_waited ? el("p", "warning", part.mostly_waited) : null,
     budgetCard(),
     ...(profile ? profileAnswer(part, profile) : counts ? countsAnswer(part, counts) : []),
     provenanceCards(part),

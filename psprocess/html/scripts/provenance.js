@@ -1,7 +1,7 @@
 // What ran, how it was measured, and what keeps its numbers from being taken at face value.
 import { data } from "./data.js";
 import { card, el, factList, flag } from "./dom.js";
-import { counted, withCommas } from "./numbers.js";
+import { counted, fixed, withCommas } from "./numbers.js";
 
 /** @param {string[]} names */
 export function abridged(names, most = 12) {
@@ -22,6 +22,7 @@ export function badgesOf({ method, profile, counts, execution }) {
     counts?.events.some((event) => event.measured_fraction < 1) && "Estimates",
     profile?.lost && `${withCommas(profile.lost)} lost`,
     profile?.throttled && "Throttled",
+    execution.to !== undefined && `${fixed(execution.from ?? 0, 3)}–${fixed(execution.to, 3)} s only`,
     execution.incomplete !== null && "Incomplete",
     execution.signal && `Signal ${execution.signal}`,
     execution.exit_status && `Exit status ${execution.exit_status}`,

@@ -36,7 +36,8 @@ function regionTree(part, chosen) {
     { title: "Inclusive s", kind: "number strong", cell: (region) => secondsOf(region.ns) },
     { title: "Exclusive s", kind: "number", cell: (region) => secondsOf(region.exclusive_ns) },
     { title: "Inclusive time", kind: "chart wide minor", cell: ({ ns }) => ns !== null && bar(ns / longest) },
-  ], part.regions), aside("Exclusive figures leave out the regions inside. Choose a region for its details.",
+  ], part.regions), aside("Exclusive figures leave out the regions inside. Choose a region for its details. " +
+    "A region covers only the threads that opened it, not those that they set to work.",
     part.regions.some((region) => region.threads > 1) &&
     " Counts and times are summed over the threads, so a rate is that of one thread."));
 }
@@ -64,15 +65,24 @@ function regionCounts(part, counts, region) {
 /** @param {Part} part @param {Profile} profile @param {Region} region */
 function regionSamples(part, profile, region) {
   const own = profile.regions.find(({ path }) => path === pathOf(region));
+  /** @type {Column<RegionSamples>[]} */
+  const ofProcess = own?.process_functions ? [{
+    title: "Whole process", kind: "number",
+    cell: (row) => row.path && percent(row.process_inclusive ?? 0, profile.samples),
+  }] : [];
+  const others = rowsOf(own?.process_functions ?? []);
   return el("div", "pair",
     card(`Regions by ${costName(part, profile)}`, plainTable([
       { title: "Samples", kind: "number", cell: (row) => withCommas(row.self) },
       { title: "Self %", kind: "number strong", cell: (row) => percent(row.self, profile.samples) },
       { title: "Incl %", kind: "number", cell: (row) => percent(row.inclusive, profile.samples) },
+      ...ofProcess,
       { title: "Region", kind: "name", cell: (row) => row.path || "(outside all regions)" },
     ], profile.regions)),
     card(["Hottest functions of ", el("code", "", pathOf(region))], own?.self
-      ? hottestTable(rowsOf(own.functions), own.self, false) : aside("It has no samples of its own.")));
+      ? hottestTable(rowsOf(own.functions), own.self, false) : aside("It has no samples of its own.")),
+    others.length > 0 && card(["The whole process during ", el("code", "", pathOf(region))],
+      hottestTable(others, others[others.length - 1].cumulative, false)));
 }
 
 /** @param {Part} part */

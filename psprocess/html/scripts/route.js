@@ -11,9 +11,9 @@ function fragmentOf(settings) {
   return `#${new URLSearchParams(Object.entries(settings).filter(([, value]) => value))}`;
 }
 
-/** Of another view of the same part. @param {Record<string, string>} settings */
+/** Of another view of the same part and time. @param {Record<string, string>} settings */
 export function addressOf(settings) {
-  return fragmentOf({ part: setting("part"), ...settings });
+  return fragmentOf({ part: setting("part"), from: setting("from"), to: setting("to"), ...settings });
 }
 
 /** Of this view. @param {Record<string, string>} changes */

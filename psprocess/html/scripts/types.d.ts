@@ -34,8 +34,11 @@ interface Part {
     signal: number | null;
     incomplete: string | null;
     annotation: string;
+    from?: number; // these two: where it is a part of the run
+    to?: number;
   };
   is_companion?: boolean;
+  mostly_waited?: string;
   machine: [string, string][];
   method: {
     engine: string;
@@ -98,16 +101,59 @@ interface Profile extends Record<Level, number[]> {
   lost: number;
   throttled: number;
   call_graph: number[][]; // function, module, inclusive; then a row and a cost for each caller
-  regions: { path: string; self: number; inclusive: number; functions: number[] }[];
+  regions: RegionSamples[];
+  timeline?: Timeline;
+  threads?: ThreadTimes[];
+  waits?: (ThreadGroup & WaitSite)[];
   flame: CallTree | null;
   differential: Differential | { why_none: string } | null;
   listings: Listing[];
+}
+
+interface RegionSamples {
+  path: string;
+  self: number;
+  inclusive: number;
+  functions: number[];
+  process_inclusive?: number;
+  process_functions?: number[];
+}
+
+interface Timeline {
+  from: number; // these three are in seconds
+  to: number;
+  slice: number;
+  slices: number;
+  is_scaled: boolean;
+  has_states: boolean;
+  phases: Phase[];
+  strips: Strip[];
+  lines: number[]; // a row of the profile's lines, a slice, samples
+  regions: number[]; // path, slice, samples
+}
+
+interface Phase { from: number; to: number; cpus_busy: number | null; samples: number; functions: (Place & { samples: number })[] }
+
+type StripLevel = "thread" | "process" | "rank";
+// Cells: slice, samples that ran, were runnable and were blocked, the main function, its samples.
+interface Strip extends Record<StripLevel, string> { cells: number[] }
+
+interface ThreadGroup { thread: string | null; threads: number; idle: boolean }
+interface WaitSite extends CodePlace { seconds: number; cause: string; target: string }
+interface ThreadTimes extends ThreadGroup {
+  wall: number;
+  running: number;
+  runnable: number;
+  blocked: number;
+  mostly_blocked: WaitSite | null;
 }
 
 interface CallTree {
   frames: number[]; // depth, function, module, samples, self, samples in the baseline
   frames_left_out: number;
   least: number;
+  times?: number[]; // frame, slice, samples in its own code
+  times_left_out?: number[]; // the same, in its callees that are left out
 }
 
 interface Differential extends CallTree {
@@ -206,6 +252,8 @@ interface Frame extends Place {
   parent: Frame | null;
   children: Frame[];
 }
+
+interface Selected { first: number; last: number } // slices, from 1
 
 type LineData = (file: string, line: number) => Child[];
 type Child = Node | string | null | false;

@@ -1,5 +1,7 @@
 #include "libpsmeasure/record/sources/kernel/counters.hpp"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
 
 #include "libpsmeasure/system/refusals.hpp"
@@ -40,7 +42,7 @@ Counters::Counters(const CounterLayout& layout, pid_t tid, Start start, std::opt
   for (const int cpu : is_split ? rings->sizes().cpus : std::vector{kAnyCpu}) {
     const size_t first_on_cpu = fds_.size();
     for (const CounterLayout::Counter& counter : layout.counters()) {
-      perf_event_attr attr = counting_attr(counter.encoding, start);
+      perf_event_attr attr = counting_attr(counter.encoding, start_within(scope, start));
       if (scope) inherit(attr, *scope);
       if (is_split) stamp_records(attr);
       attr.inherit_stat = is_split;
@@ -58,9 +60,9 @@ size_t Counters::open_parts() const {
   return static_cast<size_t>(std::ranges::count(fds_, true, &UniqueFd::operator bool));
 }
 
-void Counters::enable_all() const {
+void Counters::set_enabled(bool is_enabled) const {
   for (const UniqueFd& fd : fds_) {
-    if (fd) enable(fd.get());
+    if (fd) ::ioctl(fd.get(), is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
   }
 }
 

@@ -25,7 +25,7 @@ class Counters {
            RingBuffers* rings = nullptr, size_t first_index = 0);
 
   size_t open_parts() const;
-  void enable_all() const;
+  void set_enabled(bool is_enabled) const;
   // Notes a reading that has been booked elsewhere.
   void set_aside(size_t part, const Reading& reading) { set_aside_[part] += reading; }
   // For each part, the sum over all the threads, less what was set aside.

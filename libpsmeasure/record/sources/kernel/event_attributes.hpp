@@ -9,6 +9,9 @@
 
 namespace pskit {
 
+inline Start start_within(std::optional<Scope> scope, Start start) {
+  return scope && scope->starts_late ? Start::kWhenEnabled : start;
+}
 // Extends the event to the threads, and perhaps the processes, that the task goes on to start.
 void inherit(perf_event_attr& attr, Scope scope);
 // Gives the event's records the fields that decode_record expects.

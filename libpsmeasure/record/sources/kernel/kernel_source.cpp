@@ -42,10 +42,10 @@ class KernelSource : public Source {
         counted_(mode_ == Mode::kCount || has_final_readings_ ? events
                                                               : std::vector<PlannedEvent>()),
         layout_(counted_, pmus_),
-        thread_counters_(mode_ == Mode::kCount && scope_.split != Split::kNone &&
-                                 !has_final_readings_
-                             ? std::optional<ThreadCounters>(layout_)
-                             : std::nullopt),
+        thread_counters_(
+            mode_ == Mode::kCount && scope_.split != Split::kNone && !has_final_readings_
+                ? std::optional<ThreadCounters>(std::in_place, layout_, !scope_.starts_late)
+                : std::nullopt),
         inherited_(thread_counters_ ? CounterLayout({}, pmus_) : layout_),
         buffers_(plan.buffers),
         parts_(inherited_.counters().size() * (has_final_readings_ ? buffers_.cpus.size() : 1)),
@@ -54,6 +54,7 @@ class KernelSource : public Source {
         is_privileged_(plan.program.gains_privileges) {
     if (mode_ == Mode::kProfile) pipeline_.processes().read_command_lines();
     if (plan.records_data) pipeline_.find_data(plan);
+    if (scope_.starts_late) pipeline_.delay();
   }
 
   void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
@@ -73,18 +74,33 @@ class KernelSource : public Source {
       thread_counters_->add_first_thread(
           target.pid, first.tid, target.is_running ? Start::kNow : Start::kAtExec, first.task_key);
     }
-    if (!target.is_running) return;
-    for (const FirstThread& first : first_threads_) {
-      first.counters.enable_all();
-      if (first.samplers) first.samplers->set_enabled(true);
+    if (target.is_running) {
+      for (const FirstThread& first : first_threads_) {
+        if (first.samplers) first.samplers->enable_trackers();
+      }
+      if (!scope_.starts_late) set_enabled(true);
+      if (WallClock* clock = pipeline_.wall_clock()) clock->start_over(monotonic_time());
+      describe_running(target.pid);
     }
-    describe_running(target.pid);
+  }
+
+  void begin_part(uint64_t time) override {
+    service();
+    pipeline_.begin_part(time);
+    set_enabled(true);
+  }
+
+  void end_part(uint64_t time) override {
+    set_enabled(false);
+    service();
+    pipeline_.end_part(time);
   }
 
   std::vector<int> descriptors() const override { return rings_.descriptors(); }
 
   std::optional<std::chrono::microseconds> interval() const override {
     using namespace std::chrono_literals;
+    if (const WallClock* clock = pipeline_.wall_clock()) return clock->interval();
     // The later a sample is read, the likelier that its block has been freed.
     if (records_data()) return 10ms;
     if (scope_.split != Split::kNone) return 20ms;
@@ -93,6 +109,7 @@ class KernelSource : public Source {
   }
 
   void service() override {
+    const uint64_t now = monotonic_time();
     rings_.drain([&](const Record& record) {
       const auto* last = std::get_if<FinalReading>(&record.what);
       if (last == nullptr) return follow(record);
@@ -102,6 +119,7 @@ class KernelSource : public Source {
       add_last_periods(part, last->reading, pipeline_.task_of(record).sampled);
     });
     if (losses_.has_heard_of_loss()) count_losses();
+    if (WallClock* clock = pipeline_.wall_clock()) clock->look(now);
   }
 
   std::vector<Results> take_ended() override {
@@ -118,6 +136,7 @@ class KernelSource : public Source {
   std::vector<Results> collect(const RunState& state) override {
     service();
     count_losses();
+    if (WallClock* clock = pipeline_.wall_clock()) clock->settle(monotonic_time(), state.has_ended);
     auto& tasks = pipeline_.tasks().open();
     const bool others_are_unread =
         std::ranges::any_of(tasks, [&](const auto& entry) { return is_unread(entry.second); });
@@ -145,6 +164,14 @@ class KernelSource : public Source {
     std::optional<Samplers> samplers;
     uint64_t task_key = 0;
   };
+
+  void set_enabled(bool is_enabled) {
+    for (const FirstThread& first : first_threads_) {
+      first.counters.set_enabled(is_enabled);
+      if (first.samplers) first.samplers->set_enabled(is_enabled);
+    }
+    if (thread_counters_) thread_counters_->set_enabled(is_enabled);
+  }
 
   bool records_data() const {
     return !sampled_.empty() && sampled_.front().data != DataSource::kNotAsked;
@@ -253,7 +280,7 @@ class KernelSource : public Source {
           lost_records > 0 ? ", or their records were lost" : "");
     }
     if (thread_counters_) thread_counters_->add_caveats(key, results);
-    if (mode_ == Mode::kCount) return results;
+    if (mode_ == Mode::kCount || pipeline_.wall_clock() != nullptr) return results;
     if (scope_.split == Split::kNone) add_sampler_totals(results);
     if (counted_.empty()) return results;
     for (const std::vector<Reading>& rest : first_threads_readings(key)) {

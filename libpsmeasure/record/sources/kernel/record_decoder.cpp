@@ -117,6 +117,12 @@ std::optional<Record> decode_mapping(const perf_event_header& header, std::strin
   return Record{time, map->pid, map->tid, std::move(mapping)};
 }
 
+ThreadState state_after(const perf_event_header& context_switch) {
+  if ((context_switch.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) return ThreadState::kRunning;
+  const bool was_preempted = (context_switch.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0;
+  return was_preempted ? ThreadState::kRunnable : ThreadState::kBlocked;
+}
+
 }  // namespace
 
 std::optional<Record> decode_record(std::string_view bytes, const EventIndex& index,
@@ -160,6 +166,8 @@ std::optional<Record> decode_record(std::string_view bytes, const EventIndex& in
       if (const auto lost = take<LostBody>(bytes))
         return Record{trailer.time, trailer.pid, trailer.tid, RingOverflow{lost->records}};
       break;
+    case PERF_RECORD_SWITCH:
+      return Record{trailer.time, trailer.pid, trailer.tid, ContextSwitch{state_after(*header)}};
     case PERF_RECORD_THROTTLE:
       if (event != index.end())
         return Record{trailer.time, trailer.pid, trailer.tid, Throttling{event->second}};

@@ -14,6 +14,7 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
   for (const int cpu : rings.sizes().cpus) {
     if (scope) {
       perf_event_attr tracking = tracking_attr(start, *scope);
+      tracking.context_switch = !events.empty() && events.front().records_states;
       trackers_.push_back(require_perf_event(tracking, tid, cpu));
       rings.add(trackers_.back().get(), tid, cpu);
     }
@@ -27,7 +28,8 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
       for (size_t term = 0; term < terms.size(); ++term) {
         const uint64_t period = period_of(terms[term], events[event].threshold).value();
         for (const Encoding& encoding : encodings_by_core(terms[term].encoding, pmus, cpu)) {
-          perf_event_attr attr = sampling_attr(encoding, period, start, scope.value_or(Scope{}));
+          perf_event_attr attr =
+              sampling_attr(encoding, period, start_within(scope, start), scope.value_or(Scope{}));
           attr.inherit = scope.has_value();
           record_callers(attr, events[event].callgraph, stack_bytes);
           if (events[event].data != DataSource::kNotAsked) record_data(attr);
@@ -46,12 +48,15 @@ Samplers::Samplers(const std::vector<PlannedEvent>& events, const std::vector<Co
 // An event that does not start reads as one that never ran, and its report says so.
 void Samplers::set_enabled(bool is_enabled) const {
   const auto request = is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
-  for (const UniqueFd& fd : trackers_) ::ioctl(fd.get(), request, 0);
   for (const std::vector<ByCpu>& terms : events_) {
     for (const ByCpu& term : terms) {
       for (const UniqueFd& fd : term) ::ioctl(fd.get(), request, 0);
     }
   }
+}
+
+void Samplers::enable_trackers() const {
+  for (const UniqueFd& fd : trackers_) enable(fd.get());
 }
 
 std::vector<Reading> Samplers::read(size_t event) const {

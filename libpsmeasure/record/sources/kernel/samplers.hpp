@@ -17,7 +17,9 @@ class Samplers {
   Samplers(const std::vector<PlannedEvent>& events, const std::vector<CorePmu>& pmus, pid_t tid,
            Start start, std::optional<Scope> scope, RingBuffers& rings);
 
+  // Of the sampled events. In a scope that starts late, they wait for this.
   void set_enabled(bool is_enabled) const;
+  void enable_trackers() const;
   // By term.
   std::vector<Reading> read(size_t event) const;
   // The number of CPUs on which the event occurred.

@@ -55,7 +55,13 @@ bool kernel_sends_final_readings(int cpu) {
 
 void ThreadCounters::add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t task) {
   counts_of_task(task);
-  threads_.emplace(tid, Thread{pid, task, Counters(layout_, tid, start)});
+  threads_.emplace(
+      tid, Thread{pid, task, Counters(layout_, tid, is_enabled_ ? start : Start::kWhenEnabled)});
+}
+
+void ThreadCounters::set_enabled(bool is_enabled) {
+  is_enabled_ = is_enabled;
+  for (const auto& [tid, thread] : threads_) thread.counters.set_enabled(is_enabled);
 }
 
 bool ThreadCounters::is_new_thread(const Record& record) const {
@@ -69,12 +75,14 @@ void ThreadCounters::add_thread(const Record& record, uint64_t task) {
   if (is_exec(record)) end_other_threads(record);
   TaskCounts& counts = counts_of_task(task);
   try {
-    threads_.emplace(record.tid,
-                     Thread{record.pid, task, Counters(layout_, record.tid, Start::kNow)});
+    threads_.emplace(record.tid, Thread{record.pid, task,
+                                        Counters(layout_, record.tid,
+                                                 is_enabled_ ? Start::kNow : Start::kWhenEnabled)});
   } catch (const Error& error) {
     counts.why_a_thread_is_missing = error.what();
     return;
   }
+  if (!is_enabled_) return;
   const uint64_t delay = monotonic_time() - record.time;
   counts.longest_delay = std::max(counts.longest_delay, delay);
   counts.total_delay += delay;

@@ -16,8 +16,10 @@ bool kernel_sends_final_readings(int cpu);
 // as its start is seen. What it does before that is missed, and its report says so.
 class ThreadCounters {
  public:
-  explicit ThreadCounters(const CounterLayout& layout) : layout_(layout) {}
+  ThreadCounters(const CounterLayout& layout, bool is_enabled)
+      : layout_(layout), is_enabled_(is_enabled) {}
 
+  void set_enabled(bool is_enabled);
   void add_first_thread(pid_t pid, pid_t tid, Start start, uint64_t task);
   // Whether the record is the first sign of a thread. It then goes to add_thread, else to on.
   bool is_new_thread(const Record& record) const;
@@ -46,6 +48,7 @@ class ThreadCounters {
   void end_other_threads(const Record& record);
 
   const CounterLayout& layout_;
+  bool is_enabled_;
   std::map<pid_t, Thread> threads_;
   std::map<uint64_t, TaskCounts> by_task_;
 };

@@ -18,10 +18,14 @@ class PapiSource : public Source {
     sets_.emplace(names, domain_, target.pid).start();
   }
 
+  void begin_part(uint64_t /*time*/) override { before_ = sets_->read(); }
+  void end_part(uint64_t /*time*/) override { at_end_ = sets_->read(); }
+
   std::vector<Results> collect(const RunState& /*state*/) override {
     Results results;
     try {
-      const std::vector<long long> values = sets_->read();
+      std::vector<long long> values = at_end_ ? *at_end_ : sets_->read();
+      for (size_t i = 0; i < before_.size(); ++i) values[i] -= before_[i];
       for (size_t i = 0; i < events_.size(); ++i) {
         CountOrReason count = Count{static_cast<uint64_t>(values[i])};
         if (values[i] < 0) count = fmt::format("PAPI gave a negative count, {}", values[i]);
@@ -38,6 +42,8 @@ class PapiSource : public Source {
   std::vector<PlannedEvent> events_;
   Domain domain_;
   std::optional<PapiEventSets> sets_;
+  std::vector<long long> before_;
+  std::optional<std::vector<long long>> at_end_;
 };
 
 }  // namespace

@@ -107,6 +107,18 @@ std::string Clients::region_at(pid_t pid, pid_t tid, uint64_t time) {
   return "";
 }
 
+std::string Clients::region_of_process(pid_t pid, uint64_t time) {
+  constexpr size_t kMostAsked = 4;
+  auto thread = threads_.lower_bound({pid, 0});
+  for (size_t asked = 0;
+       asked < kMostAsked && thread != threads_.end() && thread->first.first == pid;
+       ++asked, ++thread) {
+    std::string region = region_at(pid, thread->first.second, time);
+    if (!region.empty()) return region != kForgottenRegion ? region : "";
+  }
+  return "";
+}
+
 void Clients::number_thread(const TrackedThread& thread, uint64_t time) {
   if (!has_any()) return;
   find_new_threads();

@@ -45,6 +45,7 @@ class Clients : public RegionLog {
   bool has_any() const { return memory_ && memory_->header().newest_thread != 0; }
 
   std::string region_at(pid_t pid, pid_t tid, uint64_t time) override;
+  std::string region_of_process(pid_t pid, uint64_t time) override;
   void number_thread(const TrackedThread& thread, uint64_t time) override;
   void release_log(const TrackedThread& thread, uint64_t time) override;
   std::string region_of(layout::Offset node);

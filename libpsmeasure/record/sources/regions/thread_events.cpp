@@ -23,7 +23,7 @@ std::vector<ThreadEvents::Counting> ThreadEvents::countings_of(const Plan& plan)
   for (const PlannedEvent& event : plan.events) {
     if (event.engine == EngineKind::kSimulated) {
       countings.push_back(Counting::kSimulation);
-    } else if (event.engine == EngineKind::kTimer) {
+    } else if (event.engine == EngineKind::kTimer || event.records_states) {
       countings.push_back(Counting::kUsage);
     } else if (event.route.terms.empty()) {
       countings.push_back(Counting::kOtherComponent);

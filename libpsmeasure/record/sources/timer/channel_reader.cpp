@@ -40,11 +40,6 @@ ResourceUsage usage_in(const Slot& slot) {
 
 }  // namespace
 
-uint64_t period_ns_of(const PlannedEvent& event) {
-  const uint64_t unit = nanoseconds_in_unit(event.route.event);
-  return std::min<uint64_t>(event.threshold, INT64_MAX / unit) * unit;
-}
-
 ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
     : sharing_(sharing),
       slot_count_(sharing == Sharing::kShared ? size_t{kChannelSlots} : kPrivateSlots),

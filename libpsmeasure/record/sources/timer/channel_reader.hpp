@@ -13,9 +13,6 @@
 
 namespace pskit {
 
-// The timers' period for an event that is a clock.
-uint64_t period_ns_of(const PlannedEvent& event);
-
 // Makes a timer channel, and turns its slots into records. For one thread at a time. The program
 // can overwrite the channel, so the reader keeps its own copy of all that it indexes by.
 class ChannelReader {

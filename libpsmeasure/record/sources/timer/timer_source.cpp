@@ -70,6 +70,7 @@ class TimerSource : public Source {
         pipeline_(scope_.split, is_profile_ ? events_ : std::vector<PlannedEvent>(), 0),
         load_obstacle_(plan.program.preload_obstacle()) {
     if (plan.records_data) pipeline_.find_data(plan);
+    if (scope_.starts_late) pipeline_.delay();
   }
 
   void use_regions(RegionLog& regions) override { pipeline_.use_regions(&regions); }
@@ -96,22 +97,30 @@ class TimerSource : public Source {
     if (channel_ && !scope_.includes_children) channel_->restrict_to(target.pid);
     pipeline_.add_first_thread(target.pid, target.pid);
     first_pid_ = target.pid;
-    waits_sampled_until_ = monotonic_time();
+  }
+
+  void begin_part(uint64_t time) override {
+    service();
+    pipeline_.begin_part(time);
+  }
+
+  void end_part(uint64_t time) override {
+    service();
+    pipeline_.end_part(time);
   }
 
   std::optional<std::chrono::microseconds> interval() const override {
     if (!channel_) return std::nullopt;
-    const std::chrono::microseconds period(period_ns() / 1000);
     const std::chrono::microseconds drain = uses_copies() ? kStackDrainInterval : kDrainInterval;
-    return samples(Usage::kWallTime) ? std::clamp<std::chrono::microseconds>(period, 1ms, drain)
-                                     : drain;
+    const WallClock* clock = pipeline_.wall_clock();
+    return clock != nullptr ? std::min(clock->interval(), drain) : drain;
   }
 
   void service() override {
     if (!channel_) return;
     drain(false);
     absent_agents_->look(first_pid_, scope_.includes_children);
-    if (samples(Usage::kWallTime)) sample_waiting_threads();
+    if (WallClock* clock = pipeline_.wall_clock()) clock->look(monotonic_time());
   }
 
   std::vector<Results> take_ended() override {
@@ -123,6 +132,7 @@ class TimerSource : public Source {
 
   std::vector<Results> collect(const RunState& state) override {
     if (channel_) drain(state.has_ended);
+    if (WallClock* clock = pipeline_.wall_clock()) clock->settle(monotonic_time(), state.has_ended);
     std::vector<Results> all;
     for (auto& [key, gathered] : pipeline_.tasks().open()) {
       all.push_back(results_of(gathered, state.has_ended,
@@ -155,6 +165,7 @@ class TimerSource : public Source {
 
   // What no thread has owned up to goes to the program's first task.
   void book(const Record& record, const Loss& loss) {
+    if (record.pid != 0 && !pipeline_.tasks().is_measured(record.time)) return;
     TaskState& task = record.pid != 0 ? pipeline_.task_of(record) : pipeline_.tasks().open().at(0);
     for (SampledEvent& event : task.sampled) event.lost += loss.samples;
   }
@@ -166,32 +177,6 @@ class TimerSource : public Source {
         pipeline_.add({monotonic_time(), pid, tid, std::move(mapping)});
     }
     if (!pipeline_.processes().address_space(pid).locate(address)) mapping_errors_[pid] = error;
-  }
-
-  void sample_waiting_threads() {
-    const uint64_t now = monotonic_time();
-    const uint64_t periods = (now - waits_sampled_until_) / period_ns();
-    if (periods == 0) return;
-    waits_sampled_until_ += periods * period_ns();
-    for (const pid_t pid : pipeline_.processes().live_processes()) {
-      for (const pid_t tid : pipeline_.processes().live_threads(pid)) {
-        const auto place = waiting_place(pid, tid);
-        if (!place) continue;
-        // Always afresh: the agent announces only the code that it has seen running.
-        for (Mapping& mapping : code_mappings_of(pid)) {
-          if (place->pc - mapping.start < mapping.length)
-            pipeline_.add({now, pid, tid, std::move(mapping)});
-        }
-        std::shared_ptr<Snapshot> snapshot;
-        if (has_stacks()) {
-          snapshot = std::make_shared<Snapshot>();
-          snapshot->registers.emplace(Registers{place->pc}).values[kStackPointer] =
-              place->stack_pointer;
-          snapshot->stack = memory_of(pid, snapshot->stack_start(), kStackSnapshotBytes);
-        }
-        pipeline_.add({now, pid, tid, SampleRecord{0, place->pc, false, periods, snapshot}});
-      }
-    }
   }
 
   Results results_of(TaskState& gathered, bool is_last, const std::optional<ResourceUsage>& usage) {
@@ -265,11 +250,8 @@ class TimerSource : public Source {
   }
 
   void describe_sampling(Results& results) const {
-    if (samples(Usage::kWallTime)) {
-      results.caveats.add(note(
-          "Each thread is sampled while it runs and while it waits, but not while it queues for a "
-          "CPU."));
-    } else if (!samples(Usage::kUserTime)) {
+    if (samples(Usage::kWallTime)) return;
+    if (!samples(Usage::kUserTime)) {
       results.caveats.add(
           note("System time is included, and is credited to the code that entered the kernel."));
     }
@@ -295,7 +277,6 @@ class TimerSource : public Source {
   std::optional<std::string> load_obstacle_;
   pid_t first_pid_ = 0;
   bool has_heard_from_program_ = false;
-  uint64_t waits_sampled_until_ = 0;
 };
 
 }  // namespace
