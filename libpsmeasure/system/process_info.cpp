@@ -186,7 +186,8 @@ std::optional<int64_t> start_time_of(pid_t pid) {
 }
 
 bool has_lived_since(pid_t pid, uint64_t time) {
-  const StatFields stat(pid);
+  // For the process's own file, the kernel would add up all its threads.
+  const StatFields stat(proc_directory(pid, pid));
   const uint64_t elapsed = std::max(monotonic_time(), time) - time;
   timespec now{};
   if (!stat.is_alive() || ::clock_gettime(CLOCK_BOOTTIME, &now) != 0) return false;

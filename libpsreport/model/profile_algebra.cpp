@@ -206,15 +206,21 @@ std::vector<uint32_t> location_ranks(const Profile& profile) {
 std::vector<SampleId> samples_in_order(const Profile& profile) {
   const std::vector<uint32_t> texts = text_ranks(profile.texts);
   const std::vector<uint32_t> stacks = stack_ranks(profile);
-  std::vector<SampleId> order(profile.samples.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](SampleId id) {
+  const auto key_of = [&](SampleId id) {
     const Sample& sample = profile.samples[id];
     const Labels& labels = profile.labels[sample.labels];
     return std::tuple(texts[labels.region], stacks[sample.stack], labels.data, labels.write,
                       texts[labels.during], labels.state, labels.cause, texts[labels.target],
-                      labels.thread, labels.slice);
-  });
+                      labels.thread, labels.slice, id);
+  };
+  // Looking each key up at every comparison takes several times as long.
+  std::vector<decltype(key_of(0))> keys;
+  keys.reserve(profile.samples.size());
+  for (SampleId id = 0; id < profile.samples.size(); ++id) keys.push_back(key_of(id));
+  std::sort(keys.begin(), keys.end());
+  std::vector<SampleId> order;
+  order.reserve(keys.size());
+  for (const auto& key : keys) order.push_back(std::get<10>(key));
   return order;
 }
 

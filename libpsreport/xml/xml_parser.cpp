@@ -37,7 +37,8 @@ ParserContext new_context(xmlSAXHandler& handler, void* data) {
 std::string qualified_name(const xmlChar* local, const xmlChar* uri, const xmlChar* prefix) {
   if (prefix == nullptr) return chars(local);
   const bool is_ours = uri != nullptr && std::string_view(chars(uri)) == kXmlNamespace;
-  return fmt::format("{}:{}", is_ours ? "k" : uri != nullptr ? chars(uri) : "?", chars(local));
+  if (is_ours) return std::string("k:").append(chars(local));
+  return fmt::format("{}:{}", uri != nullptr ? chars(uri) : "?", chars(local));
 }
 
 void restore_exact_bytes(XmlNode& node) {

@@ -69,8 +69,7 @@ std::optional<std::string> waiting_warning(const Merged& merged) {
   if (cpu_seconds >= *run.wall_seconds / 2) return std::nullopt;
   return fmt::format(
       "The program mostly waited, or queued for a CPU: in {:.3f} s, {} ran for {:.3f} s, and only "
-      "that time is "
-      "measured here. To see what it waited for, use `psrun -c wallclock`.",
+      "that time is measured here. To see what it waited for, use `psrun -c wallclock`.",
       *run.wall_seconds, ranks > 1 ? "the mean rank" : "it", cpu_seconds);
 }
 

@@ -55,11 +55,12 @@ std::chrono::microseconds WallClock::interval() const {
 
 void WallClock::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   if (is_over_) return;
-  threads_.insert_or_assign(thread->tid,
-                            Watched{thread,
-                                    proc_directory(thread->process->pid, thread->tid),
-                                    {time, ThreadState::kRunning, {}, period_ns_, has_switches_},
-                                    time});
+  const auto entry = threads_.insert_or_assign(
+      thread->tid, Watched{thread,
+                           proc_directory(thread->process->pid, thread->tid),
+                           {time, ThreadState::kRunning, {}, period_ns_, has_switches_},
+                           time});
+  give_turn(entry.first->second);
 }
 
 void WallClock::on_end(const TrackedThread& thread, uint64_t time) {
@@ -76,6 +77,7 @@ void WallClock::on_switch(const Record& record, ThreadState state) {
   if (!wait || wait->end || record.time < wait->seen_at) return;
   wait->end = {record.time,
                ledger.time_in(ThreadState::kBlocked, record.time) + ledger.wake_up_delay()};
+  if (found->second.is_dormant) give_turn(found->second);
 }
 
 void WallClock::on_sample(CompletedSample& sample) {
@@ -84,33 +86,37 @@ void WallClock::on_sample(CompletedSample& sample) {
   if (found == threads_.end()) return;
   found->second.ledger.add_sample(sample.state, sample.weight);
   found->second.last_seen = sample;
+  if (found->second.is_dormant && !has_switches_) give_turn(found->second);
 }
 
 void WallClock::look(uint64_t time) {
   if (std::chrono::nanoseconds(time - now_) < interval() / 2) return;
   now_ = time;
-  std::vector<Watched*> active;
-  std::vector<Watched*> dormant;
-  for (auto& [tid, watched] : threads_) {
-    const std::optional<OpenWait>& wait = watched.wait;
-    if (has_switches_ && wait && !wait->end) continue;
-    const bool is_dormant = !has_switches_ && wait && wait->seen_at + kDormantNs < time &&
-                            watched.last_seen.time <= wait->seen_at;
-    (is_dormant ? dormant : active).push_back(&watched);
+  for (const auto& [turns, allowance] :
+       {std::pair(&active_, &for_active_), std::pair(&dormant_, &for_dormant_)}) {
+    for (size_t left = turns->size(); left > 0; --left) {
+      const uint64_t start = monotonic_time();
+      if (allowance->paid_until > start + allowance->burst_ns) break;
+      const Turn turn = turns->front();
+      turns->pop_front();
+      const auto found = threads_.find(turn.tid);
+      if (found == threads_.end() || found->second.turn != turn.number) continue;
+      look_at(found->second);
+      give_turn(found->second);
+      allowance->paid_until = std::max(allowance->paid_until, start) +
+                              std::min(monotonic_time() - start, kDearestLookNs) * allowance->parts;
+    }
   }
-  look_at_all(std::move(active), for_active_);
-  look_at_all(std::move(dormant), for_dormant_);
 }
 
-void WallClock::look_at_all(std::vector<Watched*> threads, Allowance& allowance) {
-  std::ranges::sort(threads, {}, &Watched::looked_at);
-  for (Watched* watched : threads) {
-    const uint64_t start = monotonic_time();
-    if (allowance.paid_until > start + allowance.burst_ns) return;
-    look_at(*watched);
-    allowance.paid_until = std::max(allowance.paid_until, start) +
-                           std::min(monotonic_time() - start, kDearestLookNs) * allowance.parts;
-  }
+void WallClock::give_turn(Watched& watched) {
+  const std::optional<OpenWait>& wait = watched.wait;
+  watched.is_dormant = wait && (has_switches_ ? !wait->end
+                                              : wait->seen_at + kDormantNs < now_ &&
+                                                    watched.last_seen.time <= wait->seen_at);
+  watched.turn = ++turns_given_;
+  if (watched.is_dormant && has_switches_) return;
+  (watched.is_dormant ? dormant_ : active_).push_back({watched.thread->tid, watched.turn});
 }
 
 void WallClock::look_at(Watched& watched) {
@@ -192,6 +198,7 @@ void WallClock::start_over(uint64_t time) {
                       has_switches_};
     watched.looked_at = time;
     watched.wait.reset();
+    give_turn(watched);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <map>
 #include <optional>
 
@@ -58,6 +59,12 @@ class WallClock {
     std::optional<OpenWait> wait{};
     CompletedSample last_seen{};
     std::optional<CompletedSample> last_wait{};
+    bool is_dormant = false;  // it is in a wait that is likely to go on
+    uint64_t turn = 0;        // any other that bears its id is void
+  };
+  struct Turn {
+    pid_t tid;
+    uint64_t number;
   };
   // Lets work take one part in `parts` of the time, after a first burst.
   struct Allowance {
@@ -66,7 +73,7 @@ class WallClock {
     uint64_t paid_until = 0;
   };
 
-  void look_at_all(std::vector<Watched*> threads, Allowance& allowance);
+  void give_turn(Watched& watched);
   void look_at(Watched& watched);
   std::optional<CompletedSample> sample_of_wait(const Watched& watched, const BlockingCall& call);
   void end_wait(Watched& watched, uint64_t time, uint64_t blocked_ns);
@@ -80,9 +87,13 @@ class WallClock {
   bool has_switches_;
   bool has_stacks_;
   std::map<pid_t, Watched> threads_;
+  // The turns to be looked at. Where switches tell of their waking, dormant threads have none.
+  std::deque<Turn> active_;
+  std::deque<Turn> dormant_;
+  uint64_t turns_given_ = 0;
   uint64_t now_ = 0;  // of the latest look
   Allowance for_active_{.parts = 10, .burst_ns = 2000000000};
-  Allowance for_dormant_{.parts = 40, .burst_ns = 100000000};
+  Allowance for_dormant_{.parts = 50, .burst_ns = 100000000};
   bool is_over_ = false;
   bool has_read_scheduler_ = false;
   bool has_missed_scheduler_ = false;

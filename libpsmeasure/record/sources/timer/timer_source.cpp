@@ -149,10 +149,19 @@ class TimerSource : public Source {
   bool uses_copies() const { return is_profile_ && needs_snapshot(events_.front()); }
   uint64_t period_ns() const { return is_profile_ ? period_ns_of(events_.front()) : 0; }
 
-  void drain(bool is_last) {
-    // Looked at first: whatever a dead process wrote is then already in the queue.
+  // Stacks are drained more often than it pays to ask.
+  std::vector<pid_t> processes_gone(bool is_last) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!is_last && now < asked_at_ + kDrainInterval * 3 / 4) return {};
+    asked_at_ = now;
     std::vector<pid_t> gone = pipeline_.processes().live_processes();
     std::erase_if(gone, [&](pid_t pid) { return !pipeline_.processes().has_gone(pid); });
+    return gone;
+  }
+
+  void drain(bool is_last) {
+    // Looked at first: whatever a dead process wrote is then already in the queue.
+    const std::vector<pid_t> gone = processes_gone(is_last);
     code_seen_from_outside_.clear();
     channel_->drain(is_last, [&](const Record& record) {
       has_heard_from_program_ = has_heard_from_program_ || record.pid == first_pid_;
@@ -276,6 +285,7 @@ class TimerSource : public Source {
   UniqueFd agent_file_;
   std::optional<std::string> load_obstacle_;
   pid_t first_pid_ = 0;
+  std::chrono::steady_clock::time_point asked_at_;
   bool has_heard_from_program_ = false;
 };
 
