@@ -18,6 +18,7 @@ constexpr size_t kMainFunctions = 5;
 constexpr size_t kMostPhases = 20;
 // A phase must explain this much of the run, however little noise there is.
 constexpr double kLeastShareOfRun = 0.015;
+constexpr double kLeastSamples = 5;
 
 using Point = std::array<double, kTellingFunctions + 1>;  // the last is all the others
 using FunctionSamples = std::map<Place, uint64_t>;
@@ -126,7 +127,7 @@ bool is_same_work(const Points& points, size_t from, size_t middle, size_t to,
 std::vector<size_t> bounds_of_phases(const Points& points, double cpus_per_sample) {
   const auto count = static_cast<double>(points.size());
   double price = std::max({kLeastShareOfRun * points.samples(0, points.size()),
-                           3 * points.noise() * std::log(count), 1.0});
+                           3 * points.noise() * std::log(count), kLeastSamples});
   std::vector<size_t> bounds = cheapest_bounds(points, price);
   while (bounds.size() > kMostPhases + 1) bounds = cheapest_bounds(points, price *= 1.5);
   for (size_t i = 1; i + 1 < bounds.size();) {

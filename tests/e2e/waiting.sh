@@ -3,10 +3,10 @@
 # shellcheck source=tests/e2e/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Leaves the profile's JSON in the file json, and its text in text.
+# Leaves the profile's JSON in profile.json, and its text in text.
 read_report() {
   need_command jq
-  psprocess --format json report.xml | jq '.parts[0].profile' >json
+  psprocess --format json report.xml | jq '.parts[0].profile' >profile.json
   psprocess report.xml >text
   ! grep -q 'may not look into' text || skip "this user may not see where another process waits"
 }
@@ -17,9 +17,9 @@ wallclock() {
 }
 
 # seconds_of THREAD STATE
-seconds_of() { jq --arg name "$1" ".threads[] | select(.thread // \"\" | endswith(\" \" + \$name)) | $2" json; }
+seconds_of() { jq --arg name "$1" ".threads[] | select(.thread // \"\" | endswith(\" \" + \$name)) | $2" profile.json; }
 # blocked CAUSE FUNCTION
-blocked() { jq "[.waits[] | select(.cause == \"$1\" and .function == \"$2\") | .seconds] | add" json; }
+blocked() { jq "[.waits[] | select(.cause == \"$1\" and .function == \"$2\") | .seconds] | add" profile.json; }
 expect_within_3_percent() { expect_between "$1" "$(jq -n "$2 * 0.97")" "$(jq -n "$2 * 1.03")"; }
 
 # On a busy machine, the thread that ends a wait is late; the whole life is still measured.
@@ -45,7 +45,7 @@ test_each_engine_each_wait_has_its_cause_and_its_caller() {
   psprocess --format json --by cause report.xml >rows.json
   expect_between "$(jq '.tables[0].rows[] | select(.cause == "lock") | .values[0]' rows.json)" 270000 330000
   psprocess -x report.xml | psprocess --format json - | jq '.parts[0].profile.waits | map([.cause, .seconds]) | sort' >named
-  expect_equal "$(jq -c . named)" "$(jq -c '.waits | map([.cause, .seconds]) | sort' json)"
+  expect_equal "$(jq -c . named)" "$(jq -c '.waits | map([.cause, .seconds]) | sort' profile.json)"
 }
 
 test_blocked_stacks_are_whole_with_frame_pointers_too() {
@@ -90,8 +90,8 @@ test_each_engine_two_busy_threads_on_one_cpu_are_each_half_runnable() {
 test_each_engine_idle_threads_are_one_row_and_lose_no_time() {
   compile waits
   wallclock ./waits idle_pool
-  expect_equal "$(jq -c '.threads | map([.threads, .idle, .mostly_blocked.function])' json)" '[[1,false,"in_sleep"],[200,true,"on_condition"]]'
-  expect_within_3_percent "$(jq '.threads[1].wall' json)" "$(jq -s add out)"
+  expect_equal "$(jq -c '.threads | map([.threads, .idle, .mostly_blocked.function])' profile.json)" '[[1,false,"in_sleep"],[200,true,"on_condition"]]'
+  expect_within_3_percent "$(jq '.threads[1].wall' profile.json)" "$(jq -s add out)"
   expect_match text '\(200 idle threads\) .* condition in on_condition'
 }
 
@@ -109,7 +109,7 @@ test_a_hung_job_shows_where_each_thread_is_stuck() {
     expect_status 0
     read_report
     expect_between "$(blocked lock on_mutex)" 0.45 0.7
-    expect_equal "$(jq -r '.waits[] | select(.cause == "pipe") | "\(.function) \(.target)"' json)" "on_pipe $(pwd -P)/input"
+    expect_equal "$(jq -r '.waits[] | select(.cause == "pipe") | "\(.function) \(.target)"' profile.json)" "on_pipe $(pwd -P)/input"
     expect_match text 'stuck 1 +lock in on_mutex'
   done
   kill $job
