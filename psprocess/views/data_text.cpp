@@ -18,7 +18,7 @@ constexpr size_t kWidestObject = 56;
 constexpr size_t kWidestToucher = 32;
 
 std::string place_text(const Place& place, size_t width) {
-  const std::string function = shortened(printable(function_or_module(place)), width);
+  std::string function = shortened(printable(function_or_module(place)), width);
   if (place.line == 0) return function;
   return fmt::format("{}  {}:{}", function, printable(base_name(place.file)), place.line);
 }
@@ -28,7 +28,7 @@ std::string object_text(const ObjectSummary& object, size_t width) {
   if (object.kind == DataKind::kGlobal) return shortened(name, width) + " (global)";
   if (object.kind == DataKind::kMappedFile) return shortened(name, width) + " (file)";
   if (object.kind != DataKind::kHeap) return name;
-  const std::string site = "heap, " + shortened(name, width);
+  std::string site = "heap, " + shortened(name, width);
   if (object.source.empty()) return site;
   return clipped(site + "  " + printable(object.source),
                  {std::max(kWidestObject, site.size() + 12), std::nullopt});

@@ -74,7 +74,8 @@ uint64_t ThreadLedger::take_due(ThreadState state, uint64_t nanoseconds) {
 std::optional<ThreadState> ThreadLedger::take_remainder(uint64_t time, uint64_t phase) {
   if ((excess(time, start_) + phase) / period_ <= booked_[0] + booked_[1] + booked_[2])
     return std::nullopt;
-  const ThreadState state = std::ranges::max({kRunning, kRunnable, kBlocked}, {}, [&](auto own) {
+  constexpr std::array kStates = {kRunning, kRunnable, kBlocked};
+  const ThreadState state = *std::ranges::max_element(kStates, {}, [&](auto own) {
     return static_cast<int64_t>(time_in(own, time) - booked_[place_of(own)] * period_);
   });
   add_sample(state, 1);
