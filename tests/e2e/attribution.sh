@@ -143,9 +143,10 @@ test_wall_clock_sees_waiting_as_well_as_work() {
   compile sleeper
   psrun -c wallclock -t 2000 -o report.xml ./sleeper >out
   expect_equal "$(cat out)" 0
-  psprocess report.xml >text
-  expect_between "$(samples_in text spin)" 110 170
-  expect_between "$(cell text Module 1 '.*/libc.*|\[unknown\]')" 90 230
+  # Apart from the time in the queue for a CPU, which other load decides.
+  psprocess --by function,state --format csv report.xml >rows
+  expect_between "$(awk -F, '$1 == "spin" && $2 == "running" { print $4 }' rows)" 220000 340000
+  expect_between "$(awk -F, '$2 == "blocked" && $3 ~ /\/libc|\[unknown\]/ { sum += $4 } END { print sum }' rows)" 180000 460000
 }
 
 test_system_time_that_was_not_sampled_is_stated() {
