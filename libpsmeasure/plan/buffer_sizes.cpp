@@ -114,7 +114,8 @@ std::variant<BufferSizes, Obstacle> size_buffers(const Node& node, const BufferD
                     "raise `ulimit -n`, or ask for fewer events"};
   }
 
-  uint64_t share = std::min(share_by_limits(node), node.refused_bytes.value_or(UINT64_MAX) / 2);
+  // Halved rings keep their front pages, so they take a little more than half of what was refused.
+  uint64_t share = std::min(share_by_limits(node), node.refused_bytes.value_or(UINT64_MAX) / 4 * 3);
   const uint64_t within_node_limit = std::min(share, kMostBytesOfNode / node.local_ranks);
   const auto in_pages = [&](uint64_t bytes) { return std::max(bytes, node.page_bytes); };
   sizes.bound_bytes = in_pages(wanted_ring_bytes(node.affinity.size(), demand.copies_stacks));

@@ -98,7 +98,8 @@ expect_cause() {
     psrun --engine timer $split -c profile -o report.xml "${@:2}" 2>err
     psprocess report*.xml >text
     expect_match text "at least 0\.[0-3].. s of CPU time ran without .* agent: spin $1"
-    expect_not_in text 'short threads'
+    # A shell may well be too short to sample; the program's 300 ms are not.
+    ! grep -E '\([0-9]{3}(,[0-9]{3}){2} ns\) is in no sample' text || fail 'the time has a second cause'
     # Only a whole run's total holds their time.
     psprocess --format json report*.xml >out.json
     if [ $split = -f ]; then expect_in out.json '"incomplete"'; else expect_in out.json '"no-agent"'; fi

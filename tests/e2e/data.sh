@@ -75,10 +75,18 @@ test_each_engine_vectors_stay_apart_and_a_tree_is_one() {
   expect_containers
 }
 
+large_sites() { jq -r '.data[0].rows[] | select(.kind == "heap" and .bytes > 1e6) | .data' rows.json; }
+
+# Few of such a program's time samples have a known address, so page faults find the vectors.
 test_sites_are_the_users_lines_with_no_optimization() {
+  need_perf
   compile containers -O0
   record ./containers
-  expect_equal "$(jq -r '[.data[0].rows[] | select(.kind == "heap" and .bytes > 1e6) | .data] | sort | join(" ")' rows.json)" \
+  large_sites >sites
+  psrun -q --data -e page-faults -t 1 -o report.xml ./containers
+  psprocess --format json --by data,function report.xml >rows.json
+  large_sites >>sites
+  expect_equal "$(sort -u sites | xargs)" \
     "$(for text in 'a node' 'the first' 'the second'; do site containers.cpp "// $text"; done | xargs)"
 }
 

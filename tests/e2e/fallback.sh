@@ -62,7 +62,7 @@ test_auto_does_not_simulate_where_that_would_hurt() {
 test_a_missing_valgrind_is_named() {
   compile_pmu_shim
   export PS_HWPC_SIMULATOR=callgrind
-  expect_refusal 125 'apt install valgrind' with_pmu none env PATH="$build_dir/bin" psrun -c l2miss /bin/touch ran
+  expect_refusal 125 'apt install valgrind' with_pmu none env PATH="$PWD" "$build_dir/bin/psrun" -c l2miss /bin/touch ran
 }
 
 test_list_says_how_each_preset_fares() {

@@ -57,7 +57,7 @@ test_each_engine_callers_that_take_turns_are_right_or_missing() {
 }
 
 test_each_engine_untouched_pages_do_not_cut_the_copy() {
-  [ "$engine" = timer ] || [ "$(ulimit -l)" = unlimited ] || [ "$(ulimit -l)" -ge $((2048 * $(nproc --all))) ] ||
+  [ "$engine" = timer ] || [ "$(ulimit -l)" = unlimited ] || [ "$(ulimit -l)" -ge $((2052 * $(nproc --all))) ] ||
     skip "ulimit -l makes the copy small"
   compile large_frames -DBYTES=20000
   fold ./large_frames turns

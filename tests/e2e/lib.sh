@@ -82,7 +82,8 @@ need_kernel_domain() {
 compile() {
   local name=$1 compiler=${CC:-cc} source=$programs/$1.c
   if [ ! -f "$source" ]; then compiler=${CXX:-c++} source=$programs/$1.cpp; fi
-  $compiler -O2 -g -pthread -D_GNU_SOURCE -o "$name" "$source" "${@:2}"
+  # conda-forge's compilers add no build ID unasked.
+  $compiler -O2 -g -pthread -D_GNU_SOURCE -Wl,--build-id -o "$name" "$source" "${@:2}"
 }
 
 compile_pmu_shim() {

@@ -80,6 +80,15 @@ TEST(BufferSizes, TheLimitThatIsAskedForIsEnough) {
   EXPECT_EQ(size_buffers(made_up_node(256, 128, 5116), {1}).index(), 1U);
 }
 
+TEST(BufferSizes, ARefusalHalvesTheRingsOnceAndKeepsWholeStacks) {
+  Node node = made_up_node(2, 1, 8192);
+  const BufferSizes refused = sizes_for(node, {1, true});
+  node.refused_bytes = refused.locked_bytes();
+  const BufferSizes sizes = sizes_for(node, {1, true});
+  EXPECT_EQ(sizes.ring_bytes(0), refused.ring_bytes(0) / 2);
+  EXPECT_EQ(sizes.stack_bytes(0, 1000000), 32 * 1024U);
+}
+
 TEST(BufferSizes, ACpusetOfItsOwnLetsEachRankFit) {
   Node node = made_up_node(256, 128, 64);
   node.cpuset = node.affinity;

@@ -8,6 +8,10 @@
 
 #include "check.h"
 
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
 SPINNER(measured)
 SPINNER(unmeasured)
 
@@ -104,7 +108,7 @@ static void cycle(void) {
     OK(ps_hwpc_suspend());
     OK(ps_hwpc_xml_write(i == 300 ? "last.xml" : "cycle"));
     OK(ps_hwpc_reset());
-    if (i % 50 == 0) printf("%ld %zu\n", descriptors(), mallinfo2().uordblks);
+    if (i % 50 == 0) printf("%ld %zu\n", descriptors(), (size_t)mallinfo2().uordblks);
   }
 }
 
