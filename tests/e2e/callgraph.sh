@@ -105,7 +105,7 @@ test_waiting_has_stacks_too() {
   psrun -g -c wallclock -t 2000 -o report.xml ./sleeper
   psprocess --callgraph report.xml >text
   ! grep -qF '[unknown]' text || skip "this kernel does not show where another process waits"
-  expect_between "$(psprocess --format folded report.xml | awk '/^_start;.*;main;poll / { print $NF }')" 90 300
+  expect_between "$(psprocess --format folded report.xml | awk '/^_start;.*;main;poll[ ;]/ { sum += $NF } END { print sum }')" 90 300
 }
 
 test_kernel_frames_sit_on_the_programs() {

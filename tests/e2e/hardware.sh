@@ -40,7 +40,11 @@ arm() {
 arm_pmu() {
   put "$devices/$1/type" "$2"
   put "$devices/$1/cpus" "$3"
-  for event in "${@:4}"; do put "$devices/$1/events/${event%=*}" "event=${event#*=}"; done
+  for event in "${@:4}"; do
+    put "$devices/$1/events/${event%=*}" "event=${event#*=}"
+    # psrun tries whether cycles count, and page faults need not happen meanwhile.
+    [[ $event != *cycles=* ]] || export PMU_SHIM_MAP=$2:${event#*=}=time
+  done
 }
 
 measure() {
