@@ -41,6 +41,23 @@ std::string temporary_directory() {
   return chosen && is_directory(*chosen) ? real_path(*chosen) : "/tmp";
 }
 
+std::vector<std::string> preset_directories() {
+  std::vector<std::string> directories;
+  for (std::string directory = real_path(".");; directory = directory_of(directory)) {
+    directories.push_back(normal_path(directory + "/.pskit"));
+    if (directory == directory_of(directory)) break;
+  }
+  for (std::string& directory : split(environment_value("PS_HWPC_PATH").value_or(""), ':')) {
+    if (!directory.empty()) directories.push_back(std::move(directory));
+  }
+  if (const auto own = environment_value("XDG_CONFIG_HOME")) {
+    directories.push_back(*own + "/pskit");
+  } else if (const auto home = environment_value("HOME")) {
+    directories.push_back(*home + "/.config/pskit");
+  }
+  return directories;
+}
+
 std::optional<std::string> find_in_path(const std::string& name) {
   for (const std::string& directory :
        split(environment_value("PATH").value_or("/bin:/usr/bin"), ':')) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "common/error.hpp"
 
@@ -31,6 +32,10 @@ auto environment_setting(const char* name, const Parse& parse) {
 bool is_measuring_off();
 
 std::string temporary_directory();
+
+// Where a team keeps its presets and budgets: each .pskit from the working directory up, those of
+// PS_HWPC_PATH, and the user's own.
+std::vector<std::string> preset_directories();
 
 // The executable file that a shell would run for `name`.
 std::optional<std::string> find_in_path(const std::string& name);

@@ -13,6 +13,15 @@ constexpr std::string_view kSpace = " \t\r\n\f\v";
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 char upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 
+// With no zeros at the end of its decimals.
+std::string three_digits(double value) {
+  if (value >= 99.95) return with_commas(static_cast<uint64_t>(std::min(value + 0.5, 1e19)));
+  std::string text = fmt::format("{:.{}f}", value, value >= 9.995 ? 1 : 2);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -114,6 +123,26 @@ std::string with_commas(uint64_t number) {
 
 std::string counted(uint64_t number, std::string_view noun) {
   return with_commas(number).append(" ").append(noun).append(number == 1 ? "" : "s");
+}
+
+std::string duration_text(double nanoseconds) {
+  if (nanoseconds < 0) return "-" + duration_text(-nanoseconds);
+  if (nanoseconds == 0) return "0 s";
+  double value = nanoseconds;
+  for (const char* unit : {" ns", " us", " ms"}) {
+    if (value < 999.5) return three_digits(value) + unit;
+    value /= 1000;
+  }
+  return three_digits(value) + " s";
+}
+
+std::string size_text(uint64_t bytes) {
+  auto value = static_cast<double>(bytes);
+  for (const char* unit : {" B", " KB", " MB", " GB"}) {
+    if (value < 1023.5) return three_digits(value) + unit;
+    value /= 1024;
+  }
+  return three_digits(value) + " TB";
 }
 
 std::string to_hex(std::string_view bytes) {

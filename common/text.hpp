@@ -31,6 +31,9 @@ inline const char* yes_or_no(bool value) { return value ? "yes" : "no"; }
 std::string with_commas(uint64_t number);
 // "1 sample", "2,000 samples".
 std::string counted(uint64_t number, std::string_view noun);
+// To three digits: "448 ms", "1.25 s"; and "64 MB", in units of 1,024.
+std::string duration_text(double nanoseconds);
+std::string size_text(uint64_t bytes);
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view digits);
 

@@ -7,6 +7,8 @@ nodist_psprocess_libpsprocess_la_SOURCES = \
   unity/psprocess.cpp \
   unity/psprocess-analysis.cpp \
   unity/psprocess-inputs.cpp \
+  unity/psprocess-names.cpp \
+  unity/psprocess-summary.cpp \
   unity/psprocess-symbols.cpp \
   unity/psprocess-views.cpp
 psprocess_libpsprocess_la_LIBADD = $(BFD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) -lpthread

@@ -14,9 +14,14 @@
 namespace pskit::psprocess {
 namespace {
 
+struct SideRuns {
+  std::vector<Run> judged;    // by the budget
+  std::vector<Run> compared;  // with their functions as they are shown
+};
+
 struct Side {
   std::vector<Part> parts;
-  std::vector<Run> runs;
+  SideRuns runs;
 };
 
 bool shows_times(const Options& options) {
@@ -57,12 +62,18 @@ class TaskDetails {
     return rows_ || times_ || waits_ || keeps_reports_;
   }
 
-  void add(Report named, Symbolizer& symbolizer) {
-    if (rows_) rows_->add(named);
-    if (times_) times_->add(named);
-    if (waits_) waits_->add(named, symbolizer);
-    if (keeps_reports_) reports_.push_back(named);
-    if (spread_) spread_->add(std::move(named));
+  void add_raw(const Report& report) { add_rank_load(report, rank_loads_); }
+
+  // Before the lens has credited its samples.
+  void add_waits(const Report& named, const Lens& lens) {
+    if (waits_) waits_->add(lens.at_own_code(*named.profile()), task_of(named));
+  }
+
+  void add(Report shown) {
+    if (rows_) rows_->add(shown);
+    if (times_) times_->add(shown);
+    if (keeps_reports_) reports_.push_back(shown);
+    if (spread_) spread_->add(std::move(shown));
   }
 
   void move_into(Part& part, const Keys& by, const MetricLibrary& metrics) {
@@ -74,6 +85,7 @@ class TaskDetails {
     if (times_) part.times = std::move(*times_).finish(part.merged.runs.size());
     if (waits_) part.waiting = std::move(*waits_).finish(part.column());
     part.reports = std::move(reports_);
+    part.rank_loads = std::move(rank_loads_);
   }
 
  private:
@@ -81,13 +93,18 @@ class TaskDetails {
   std::optional<SpreadBuilder> spread_;
   std::optional<TimedSumBuilder> times_;
   std::optional<WaitingBuilder> waits_;
+  RankLoads rank_loads_;
   bool keeps_reports_;
   std::vector<Report> reports_;
 };
 
-Part part_of(Merged sum, const Analysis& analysis) {
-  analysis.symbolizer.name_samples(sum.report);
+Part part_of(Merged sum, const Lens& lens, bool is_summarized) {
+  lens.name_and_filter(sum.report);
   Part part{std::move(sum)};
+  if (part.profile() != nullptr && is_summarized)
+    part.own_code = lens.own_code_table(*part.profile());
+  lens.credit_samples(part.merged.report);
+  lens.fold(part.merged.report);
   for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine}) {
     if (part.profile() != nullptr) part.by_code.push_back(aggregate(*part.profile(), {key}));
   }
@@ -96,9 +113,33 @@ Part part_of(Merged sum, const Analysis& analysis) {
   return part;
 }
 
-RunCollector new_run_collector(const Analysis& analysis) {
-  return RunCollector(std::ranges::any_of(analysis.budget.limits, &Limit::has_callees));
-}
+class SideRunsCollector {
+ public:
+  SideRunsCollector(const Options& options, const Budget& budget, const Lens& lens) : lens_(lens) {
+    if (options.budget) judged_.emplace(std::ranges::any_of(budget.limits, &Limit::has_callees));
+    if (!options.baseline.empty()) compared_.emplace(false);
+  }
+
+  bool is_needed() const { return judged_ || compared_; }
+
+  // It takes a named report through the rest of the lens.
+  void add(Report& report) {
+    lens_.credit_samples(report);
+    if (judged_) judged_->add(report);
+    lens_.fold(report);
+    if (compared_) compared_->add(report);
+  }
+
+  SideRuns finish(const MetricLibrary& metrics) {
+    return {judged_ ? judged_->finish(metrics) : std::vector<Run>(),
+            compared_ ? compared_->finish(metrics) : std::vector<Run>()};
+  }
+
+ private:
+  const Lens& lens_;
+  std::optional<RunCollector> judged_;
+  std::optional<RunCollector> compared_;
+};
 
 // A companion is analysed as a report of its own, in the formats that set events side by side.
 void read_each_event(Inputs& inputs, const Options& options,
@@ -115,17 +156,18 @@ void read_each_event(Inputs& inputs, const Options& options,
 
 // Which ranks ran together is known only after the last, and keeping each apart until then would
 // take memory for each.
-std::vector<Run> regrouped_runs(Inputs& inputs, const Options& options,
-                                const Launches::Grouping& grouping, const Analysis& analysis) {
+SideRuns regrouped_runs(Inputs& inputs, const Options& options, const Launches::Grouping& grouping,
+                        const Analysis& analysis) {
   if (const auto pipe = inputs.drained_pipe())
     fail("telling these launches apart takes two readings, but {} is a pipe; save it to a file",
          *pipe);
-  RunCollector runs = new_run_collector(analysis);
+  const Lens lens(options.lens, analysis.symbolizer);
+  SideRunsCollector runs(options, analysis.budget, lens);
   const auto add = [&](Report report) {
     analysis.symbolizer.name_fileless_code(report);
-    analysis.symbolizer.name_samples(report);
+    lens.name_and_filter(report);
     report.execution.run = grouping.run_of(report.execution);
-    runs.add(std::move(report));
+    runs.add(report);
   };
   read_each_event(inputs, options, add);
   return runs.finish(analysis.metrics);
@@ -134,23 +176,23 @@ std::vector<Run> regrouped_runs(Inputs& inputs, const Options& options,
 // Naming the sum is quickest, so each report is named by itself only where that is needed.
 Side read_side(Inputs& inputs, const Options& options, bool is_baseline, const Analysis& analysis) {
   const Keys by = is_baseline ? Keys() : options.view.sections.by;
-  const bool needs_runs = options.budget || !options.baseline.empty();
+  const Lens lens(options.lens, analysis.symbolizer);
   Merger merger;
-  RunCollector runs = new_run_collector(analysis);
+  SideRunsCollector runs(options, analysis.budget, lens);
   Launches launches;
   std::map<std::string, TaskDetails> details;
   read_each_event(inputs, options, [&](Report report) {
     analysis.symbolizer.name_fileless_code(report);
     TaskDetails& own =
         details.try_emplace(likeness(report), report, by, options, is_baseline).first->second;
-    if (own.needs(report) || needs_runs) {
+    if (!options.lens.focus.is_given()) own.add_raw(report);
+    if (own.needs(report) || runs.is_needed()) {
       Report named = report;
-      analysis.symbolizer.name_samples(named);
-      if (needs_runs) {
-        launches.add(named.execution);
-        runs.add(named);
-      }
-      own.add(std::move(named), analysis.symbolizer);
+      lens.name_and_filter(named);
+      if (runs.is_needed()) launches.add(named.execution);
+      own.add_waits(named, lens);
+      runs.add(named);
+      own.add(std::move(named));
     }
     merger.add(std::move(report));
   });
@@ -160,13 +202,44 @@ Side read_side(Inputs& inputs, const Options& options, bool is_baseline, const A
             grouping.is_regrouped ? regrouped_runs(inputs, options, grouping, analysis)
                                   : runs.finish(analysis.metrics)};
   for (Merged& sum : merger.finish()) {
-    Part& part = side.parts.emplace_back(part_of(std::move(sum), analysis));
+    const bool is_summarized = !is_baseline && options.format->is_summarized;
+    Part& part = side.parts.emplace_back(part_of(std::move(sum), lens, is_summarized));
     details.at(likeness(part.report())).move_into(part, by, analysis.metrics);
     if (!part.split && !by.empty() && part.profile() != nullptr)
       part.split = aggregate(*part.profile(), by);
   }
   std::ranges::stable_sort(side.parts, {}, &Part::is_companion);
   return side;
+}
+
+void require_what_is_asked_for(const std::vector<Part>& parts, const Options& options) {
+  const Sections& sections = options.view.sections;
+  const auto none = [&](const auto& test) { return std::ranges::none_of(parts, test); };
+  const auto has_states = [](const Part& part) {
+    return part.profile() != nullptr && part.profile()->records_states;
+  };
+  if (std::ranges::any_of(sections.by, is_of_waiting) && none(has_states))
+    fail("the report does not say when its threads waited; measure with `psrun -c wallclock`");
+  if (has_key(sections.by, Key::kData) &&
+      none([](const Part& part) { return part.data.has_value(); }))
+    fail("the report does not say what its samples touched; measure with `psrun --data`");
+  if (sections.sharing && none(can_show_sharing))
+    fail("--sharing needs the data of samples of CPU time; measure with `psrun --data -c profile`");
+  if (!sections.by.empty() && none([](const Part& part) { return part.split.has_value(); }))
+    fail("a counting report has no code to split by; measure with `psrun -c profile`");
+  if (options.lens.credits_own_code && none(&Part::profile))
+    fail("a counting report has no code to credit; measure with `psrun -g`");
+  const auto has_code = [](const Part& part) {
+    return part.report().has_calls() || (part.profile() != nullptr && part.samples() > 0);
+  };
+  if (!options.lens.focus.is_given() || !none(has_code)) return;
+  if (none(&Part::profile) &&
+      none([](const Part& part) { return part.report().calls.naming.has_value(); }))
+    fail("a counting report has no functions to filter by; measure with `psrun -g`");
+  fail("--focus and --ignore have left no sample; {}",
+       none(&Part::has_stacks)
+           ? "with no call stacks only the sampled function can match, so measure with `psrun -g`"
+           : "check the names, and add --inline for a function that was inlined");
 }
 
 }  // namespace
@@ -185,36 +258,22 @@ void analyse(const std::vector<InputFile>& files, const std::vector<InputFile>& 
 
   Side own = read_side(inputs, options, false, analysis);
   analysis.parts = std::move(own.parts);
-  const auto has_states = [](const Part& part) {
-    return part.profile() != nullptr && part.profile()->records_states;
-  };
-  if (std::ranges::any_of(options.view.sections.by, is_of_waiting) &&
-      std::ranges::none_of(analysis.parts, has_states))
-    fail("the report does not say when its threads waited; measure with `psrun -c wallclock`");
-  const auto has_data = [](const Part& part) { return part.data.has_value(); };
-  if (has_key(options.view.sections.by, Key::kData) &&
-      std::ranges::none_of(analysis.parts, has_data))
-    fail("the report does not say what its samples touched; measure with `psrun --data`");
-  if (options.view.sections.sharing && std::ranges::none_of(analysis.parts, can_show_sharing))
-    fail("--sharing needs the data of samples of CPU time; measure with `psrun --data -c profile`");
-  const auto is_split = [](const Part& part) { return part.split.has_value(); };
-  if (!options.view.sections.by.empty() && std::ranges::none_of(analysis.parts, is_split)) {
-    fail("a counting report has no code to split by; measure with `psrun -c profile`");
-  }
+  require_what_is_asked_for(analysis.parts, options);
   analysis.joins = join_parts(analysis.parts, options.view.sections.by, analysis.metrics);
   Side earlier;
   if (!baseline.empty()) {
     earlier = read_side(earlier_inputs, options, true, analysis);
     analysis.baseline = std::move(earlier.parts);
-    analysis.comparison = compare(earlier.runs, own.runs, analysis.budget.exit_status);
+    analysis.comparison =
+        compare(earlier.runs.compared, own.runs.compared, analysis.budget.exit_status);
     for (const Part& part : analysis.baseline) {
       for (const std::string& note : mapping_notes(part.report()))
         add_once(analysis.comparison->notes, "In the baseline: " + note);
     }
   }
   if (options.budget) {
-    analysis.findings =
-        check_budget(analysis.budget, earlier.runs, own.runs, analysis.metrics.events());
+    analysis.findings = check_budget(analysis.budget, earlier.runs.judged, own.runs.judged,
+                                     analysis.metrics.events());
   }
 }
 

@@ -15,11 +15,11 @@ namespace pskit::psprocess {
 namespace {
 
 constexpr auto kFormats = std::to_array<Format>({
-    {"text", "Tables (the default)", text_view, true},
+    {"text", "Tables (the default)", text_view, true, false, false, true},
     {"xml", "PerfSuite's processed reports, which need no binaries", nullptr},
     {"json", "All the figures, for scripts", json_view, true},
     {"csv", "The same, a figure a row, for spreadsheets", csv_view, true},
-    {"html", "One page to explore, or to mail", html_view, true},
+    {"html", "One page to explore, or to mail", html_view, true, false, false, true},
     {"folded", "Stacks, for flame graph tools", folded_view},
     {"pprof", "For pprof", pprof_view, false, true},
     {"callgrind", "For KCachegrind and callgrind_annotate", callgrind_view},

@@ -17,6 +17,7 @@ struct Format {
   bool shows_comparisons = false;  // and splits, and the notes on the numbers
   bool is_binary = false;
   bool lists_samples = false;  // each with its thread and time
+  bool is_summarized = false;  // it is for people, so each function is one, and a summary is first
 };
 
 // Throws, naming the choices.

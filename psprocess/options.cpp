@@ -9,6 +9,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "libpsreport/xml/xml_parser.hpp"
+#include "psprocess/names/compilers_names.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -16,11 +17,19 @@ namespace {
 using Spec = OptionSpec;
 // clang-format off
 constexpr auto kSpecs = std::to_array<Spec>({
+  {"summary", 0, Spec::kNothing, "", "Show only the answer"},
+  {"full", 0, Spec::kNothing, "", "Show everything on a terminal, as in a pipe"},
   {"annotate", 0, Spec::kOptionalValue, "FUNCTION", "Show the source of the hottest functions, or of this one, with counts"},
   {"asm", 0, Spec::kNothing, "", "Show their instructions, among their source"},
   {"callgraph", 0, Spec::kNothing, "", "Show inclusive cost, callers and callees; it needs psrun -g"},
   {"inline", 0, Spec::kNothing, "", "Credit samples to inlined functions"},
-  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region, data, state, cause, target, time"},
+  {"clones", 0, Spec::kNothing, "", "Show a function's clones, cold parts and OpenMP bodies apart"},
+  {"own-code", 0, Spec::kNothing, "", "Credit libraries' samples to the line of your own that called them"},
+  {"own", 0, Spec::kRepeatedValue, "REGEX", "Count these modules, files or functions as your own"},
+  {"not-own", 0, Spec::kRepeatedValue, "REGEX", "Count these as libraries"},
+  {"focus", 0, Spec::kRepeatedValue, "REGEX", "Keep the samples whose stack has such a function"},
+  {"ignore", 0, Spec::kRepeatedValue, "REGEX", "Drop them"},
+  {"by", 0, Spec::kValue, "KEY,...", "One table by these: module, file, function, line, rank, process, thread, region, data, state, cause, target, time, category, call"},
   {"timeline", 0, Spec::kNothing, "", "Show the phases of the run"},
   {"from", 0, Spec::kValue, "SEC", "Leave out what came before this time of the run"},
   {"to", 0, Spec::kValue, "SEC", "Leave out what came after this time"},
@@ -122,6 +131,10 @@ void refuse_what_format_cannot_show(const CommandLine& line, const Options& opti
       "source or assembly", "text or html");
   refuse(sections.sharing && (!format.shows_comparisons || format.name == "csv"), "sharing",
          "text, html or json");
+  refuse(format.write == nullptr && (options.lens.focus.is_given() || line.has("own-code")),
+         "a part of the samples, or their credit, since it stores reports whole", "any other");
+  refuse(line.has("summary") && format.name != "text", "just the summary", "text");
+  line.refuse_together("summary", {"full"}, "one shows the least, and the other the most");
   refuse(sections.timeline && !format.shows_comparisons, "phases", "text, html, json or csv");
   if (format.name == "csv")
     line.refuse_together("timeline", {"by", "baseline"}, "CSV holds one table");
@@ -137,6 +150,8 @@ void read_view(const CommandLine& line, Options& options) {
   if (!options.output) style.columns = terminal_columns();
   style.uses_color =
       style.columns && !environment_value("NO_COLOR") && environment_value("TERM") != "dumb";
+  if (line.has("full")) style.columns.reset();
+  options.view.is_only_summary = line.has("summary");
   style.shows_machine = !line.has("b");
   if (const auto percent = line.value("t")) style.least_percent = parse_percent(*percent);
   options.view.includes_source = !line.has("no-source");
@@ -145,6 +160,55 @@ void read_view(const CommandLine& line, Options& options) {
   options.view.sections.sharing = line.has("sharing");
   options.view.sections.timeline = line.has("timeline");
   if (const auto keys = line.value("by")) options.view.sections.by = parse_keys(*keys);
+  options.view.sections.own_code = line.has("own-code");
+}
+
+std::vector<Pattern> patterns(const CommandLine& line, const std::string& name) {
+  std::vector<Pattern> found;
+  for (const std::string& text : line.values(name)) found.emplace_back("--" + name, text);
+  return found;
+}
+
+// Whoever asks for a compiler's own name means that symbol.
+bool is_compilers_name(const std::string& name) {
+  return source_name_of(name) != name || contains(name, "_omp_") || contains(name, "_MOD_") ||
+         contains(name, "omp_outlined") || contains(name, "[clone");
+}
+
+LensOptions lens_of(const CommandLine& line, const Options& options) {
+  const Sections& sections = options.view.sections;
+  const bool keeps_clones = line.has("clones") || is_compilers_name(sections.function.value_or(""));
+  return {.focus = {patterns(line, "focus"), patterns(line, "ignore")},
+          .credits_own_code = sections.own_code,
+          .finds_categories =
+              std::ranges::any_of(sections.by, is_of_ownership) || sections.by == Keys{Key::kRank},
+          .folds_functions = options.format->is_summarized && !keeps_clones,
+          .folds_nameless_bodies = options.baseline.empty()};
+}
+
+// The options with which another command would read the same samples, and name them alike.
+std::vector<std::string> reading_options(const CommandLine& line) {
+  std::vector<std::string> words;
+  for (const std::string name : {"executable", "debug-dir", "source-dir", "sysroot", "from", "to",
+                                 "focus", "ignore", "own", "not-own", "glob"}) {
+    for (const std::string& value : line.values(name))
+      words.insert(words.end(), {name == "executable" ? "-e" : "--" + name, value});
+  }
+  for (const std::string name : {"inline", "clones", "keep-going"}) {
+    if (line.has(name)) words.push_back("--" + name);
+  }
+  return words;
+}
+
+// Where no file has that name, a team's budget is sought as its presets are.
+std::string find_budget(const std::string& name) {
+  if (exists(name) || contains(name, "/")) return name;
+  for (const std::string& directory : preset_directories()) {
+    const std::string path =
+        fmt::format("{}/{}{}", directory, name, name.ends_with(".xml") ? "" : ".xml");
+    if (is_regular_file(path)) return path;
+  }
+  return name;
 }
 
 }  // namespace
@@ -159,26 +223,31 @@ Options parse_options(const std::vector<std::string>& arguments) {
   options.baseline = line.values("baseline");
   options.keeps_going = line.has("keep-going");
   options.metric_files = line.values("m");
-  options.budget = line.value("budget");
+  if (const auto name = line.value("budget")) options.budget = find_budget(*name);
   options.window = window_of(line);
   options.mapping = {
-      line.values("executable"), directories(line, "debug-dir"),
+      line.values("executable"),
+      directories(line, "debug-dir"),
       join(directories(line, "sysroot"), ""),
       parse_choice<Mapper>("mapper", line.value("mapper").value_or("dw"), {"bfd", "dw"}),
-      line.has("inline")};
+      line.has("inline"),
+      {patterns(line, "own"), patterns(line, "not-own")}};
   options.source_directories = directories(line, "source-dir");
   if (line.value("o") != "-") options.output = line.value("o");
   read_view(line, options);
+  options.lens = lens_of(line, options);
+  options.view.reading_options = reading_options(line);
   refuse_what_format_cannot_show(line, options);
   return options;
 }
 
 std::string help_text() {
-  return R"(Usage: psprocess [OPTION]... REPORT...
+  return R"(Usage: psprocess [OPTION]... [REPORT]...
 Turn psrun's reports into answers: the hottest functions and lines of a profile,
 or the counts and derived metrics of a counting run.
 
-  psprocess out.xml                       print the tables
+  psprocess                               the answer, from the newest report here
+  psprocess --own-code out.xml            which of my lines call the slow library?
   psprocess --annotate out.xml            show the hot source
   psprocess --html -o out.html out.xml    make a page to explore, or to mail
   psprocess time.xml misses.xml           show two events side by side
@@ -190,7 +259,7 @@ or the counts and derived metrics of a counting run.
   psprocess -x -o named.xml out.xml       keep the names, before a rebuild
 
 A REPORT is a file, plain or gzipped, a directory, or - for standard input.
-Alike reports are summed.
+Alike reports are summed. With none, the newest in this directory is read.
 
 )" + option_help(kSpecs) +
          "\nFormats:\n" + format_help() +

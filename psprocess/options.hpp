@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "psprocess/analysis/lens.hpp"
 #include "psprocess/analysis/time_axis.hpp"
 #include "psprocess/formats.hpp"
 #include "psprocess/symbols/module_finder.hpp"
@@ -22,6 +23,7 @@ struct Options {
   std::optional<std::string> budget;
   Window window;
   MappingOptions mapping;
+  LensOptions lens;
   std::vector<std::string> source_directories;
   const Format* format = nullptr;
   std::optional<std::string> output;

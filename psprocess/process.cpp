@@ -9,6 +9,7 @@
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/analysis/metric_file.hpp"
 #include "psprocess/documents.hpp"
+#include "psprocess/views/resource_text.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -48,6 +49,23 @@ std::vector<Metric> chosen_metrics(const Options& options) {
   return metrics;
 }
 
+// Takes those of `psrun -r` that were named out of the inputs, and gives their text.
+std::string take_resource_reports(std::vector<InputFile>& files, const Options& options) {
+  std::vector<std::string> texts;
+  std::erase_if(files, [&](const InputFile& file) {
+    if (file.was_scanned || !file.path.ends_with(".xml") ||
+        root_element_of(start_of_file(file.path)) != "resourcereport")
+      return false;
+    if (options.format->name == "text") {
+      texts.push_back(resource_text(parse_typed_xml_file(file.path)));
+    } else {
+      print_message("psprocess", file.path + " is left out: only text shows a resource report");
+    }
+    return true;
+  });
+  return join(texts, "\n");
+}
+
 // Other tools show no notes, or hide them.
 void print_notes(const Analysis& analysis) {
   for (const Part& part : analysis.parts) {
@@ -61,8 +79,20 @@ void print_notes(const Analysis& analysis) {
 
 }  // namespace
 
-int process(const Options& options) {
+int process(Options options) {
+  if (options.inputs.empty() && options.patterns.empty()) {
+    options.inputs = {newest_report()};
+    print_message("psprocess",
+                  fmt::format("reading {}, the newest report here", options.inputs[0]));
+  }
+  options.view.inputs = options.inputs;
   std::vector<InputFile> files = input_files(options.inputs, options.patterns);
+  const std::string resources = take_resource_reports(files, options);
+  if (files.empty() && !resources.empty()) {
+    if (options.output) check_output(options, files = input_files(options.inputs, {}), {});
+    deliver(options, [&](const ByteSink& write) { write(resources); });
+    return 0;
+  }
   if (options.action == Action::kExtract) {
     print_output(extract_reports(files, options));
     return 0;
@@ -83,7 +113,10 @@ int process(const Options& options) {
   analyse(files, baseline, options, analysis);
   const std::string result = options.format->write(analysis, options.view);
   symbolizer.require_executables_used();
-  deliver(options, [&](const ByteSink& write) { write(result); });
+  deliver(options, [&](const ByteSink& write) {
+    write(result);
+    if (!resources.empty() && !options.view.is_only_summary) write("\n" + resources);
+  });
   if (!options.format->shows_comparisons) print_notes(analysis);
 
   Outcome worst = Outcome::kKept;

@@ -5,6 +5,6 @@
 namespace pskit::psprocess {
 
 // Reads, analyses and writes. Returns the exit status that the budget calls for.
-int process(const Options& options);
+int process(Options options);
 
 }  // namespace pskit::psprocess

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,7 +9,8 @@
 
 namespace pskit::psrun {
 
-// What psrun says on standard error. Each sentence is said once, and under MPI by rank 0 alone.
+// What psrun says on standard error. Each thing is said once, however many runs and processes it
+// concerns, and under MPI by rank 0 alone. What asks for no action is left to the report.
 class Notices {
  public:
   Notices(const Options& options, const Execution& run);
@@ -21,12 +22,16 @@ class Notices {
   void after_runs(const ReportStore& store, const ReportNames& names, const Execution& run);
 
  private:
-  bool is_new(const std::string& line) { return said_.insert(line).second; }
+  struct Told {
+    size_t reports = 0;  // 0 where it was said before the run
+    uint64_t amount = 0;
+    std::string sentence;
+  };
 
   const Options& options_;
   bool is_silent_;
-  std::set<std::string> said_;
-  std::vector<std::string> waiting_;
+  std::map<std::string, Told> topics_;
+  std::vector<const Told*> waiting_;
 };
 
 }  // namespace pskit::psrun

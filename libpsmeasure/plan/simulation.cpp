@@ -49,7 +49,7 @@ class SimulationPlanner {
     last_level_ = std::max(last_level_, deepest_level_of(route.terms));
     plan_.events.push_back({resolution.event.name, route, EngineKind::kSimulated, 1});
     if (!form.caveat.empty())
-      plan_.caveats.add(note(fmt::format("{}: {}", resolution.event.name, form.caveat)));
+      plan_.caveats.add(remark(fmt::format("{}: {}", resolution.event.name, form.caveat)));
   }
 
   void add_companions() {
@@ -75,13 +75,13 @@ class SimulationPlanner {
     } else {
       geometry = caches_up_to(last_level_);
     }
-    plan_.caveats.add(note(fmt::format(
-        "The simulated caches are {}. {}", describe(geometry),
+    const std::string caches = fmt::format("The simulated caches are {}. ", describe(geometry));
+    plan_.caveats.add(
         plan_.simulator.has_two_caches
-            ? "Callgrind has no prefetcher, and all threads share its caches."
-            : "Misses count every line that is fetched; demand misses, the loads among them that "
-              "no prefetcher foresaw.")));
-    for (const std::string& text : geometry.adjustments) plan_.caveats.add(note(text));
+            ? note(caches + "Callgrind has no prefetcher, and all threads share its caches.")
+            : remark(caches + "Misses count every line that is fetched; demand misses, the loads "
+                              "among them that no prefetcher foresaw."));
+    for (const std::string& text : geometry.adjustments) plan_.caveats.add(remark(text));
   }
 
  private:
@@ -147,7 +147,7 @@ void plan_simulation(const std::vector<RequestedEvent>& requested, const PlanOpt
   if (plan.mode == Mode::kProfile) planner.add_companions();
   planner.choose_caches();
   if (uses_any_counter(plan.events, {"Bcm"}))
-    plan.caveats.add(note("The simulated branch predictor is far simpler than a real one."));
+    plan.caveats.add(remark("The simulated branch predictor is far simpler than a real one."));
 }
 
 std::string rebuild_advice(std::string_view instruction_set) {
@@ -170,8 +170,8 @@ void note_limits_of_simulation(const PlanOptions& options, Capabilities& capabil
   }
   if (plan.program.links_openmp) {
     plan.caveats.add(
-        note("OpenMP's idle threads sleep, unless OMP_WAIT_POLICY is set: simulated threads take "
-             "turns, so spinning would swamp the counts."));
+        remark("OpenMP's idle threads sleep, unless OMP_WAIT_POLICY is set: simulated threads take "
+               "turns, so spinning would swamp the counts."));
   }
   if (plan.simulator.is_live) return;
   if (plan.scope.split == Split::kByThread)

@@ -12,6 +12,8 @@ namespace {
 // In the order of CaveatKind. Reports and JSON hold them, so they never change.
 constexpr std::array kCaveatNames = {"simulated",
                                      "part",
+                                     "filtered",
+                                     "unfocusable",
                                      "substituted",
                                      "unavailable",
                                      "note",
@@ -51,6 +53,8 @@ std::optional<CaveatKind> caveat_kind_named(std::string_view name) {
 }
 
 Caveat note(std::string text) { return {.reason = std::move(text)}; }
+
+Caveat remark(std::string text) { return {.reason = std::move(text), .is_remark = true}; }
 
 Caveat unavailable(std::string event, std::string reason) {
   return {CaveatKind::kUnavailable, std::move(event), 0, std::move(reason)};

@@ -16,6 +16,8 @@ namespace pskit {
 enum class CaveatKind {
   kSimulated,         // found
   kPart,              // found; only a part of the run is covered
+  kFiltered,          // samples that psprocess was told to leave out, by the options in `reason`
+  kUnfocusable,       // samples that --focus left out, and whose missing callers might have matched
   kSubstituted,       // `replacement` was measured in place of `event`
   kUnavailable,       // `event` was not measured
   kNote,              // of the method; it leaves no gap in any number
@@ -54,10 +56,12 @@ struct Caveat {
   std::string reason{};  // for a note, all of its text
   std::string replacement{};
   size_t place = 0;  // of an unavailable event among the config's, from 1; 0 where it is unknown
+  bool is_remark = false;  // a note that asks for no action, so psrun only stores it
   auto operator<=>(const Caveat&) const = default;
 };
 
 Caveat note(std::string text);
+Caveat remark(std::string text);
 Caveat unavailable(std::string event, std::string reason);
 Caveat substituted(std::string requested, std::string used, std::string reason);
 

@@ -24,9 +24,9 @@ std::string unsampled_sentence(const Caveat& caveat, const Report& report, const
   if (!is_notable(caveat.amount, column)) return "";
   if (caveat.kind == CaveatKind::kOtherDomain) {
     return fmt::format(
-        "{:.3f} s of {} time ({:.0f}% of the CPU time) was not sampled; domain=\"all\" samples it.",
-        amount * static_cast<double>(column.event.nanoseconds_per_unit()) / 1e9,
-        report.method.domain == "user" ? "system" : "user", 100 * share);
+        "{} of {} time ({:.0f}% of the CPU time) was not sampled; `psrun -d all` samples it.",
+        amount_of(column.event, caveat.amount), report.method.domain == "user" ? "system" : "user",
+        100 * share);
   }
   std::string text = fmt::format("{:.0f}% of {} ({}) is in no sample", 100 * share, caveat.event,
                                  amount_of(column.event, caveat.amount));
@@ -73,6 +73,21 @@ std::string sampling_sentence(const Caveat& caveat, const Report& report) {
   const std::string share = fmt::format("{} in {}", counted(caveat.amount, "sample"),
                                         with_commas(profile->total_samples(index)));
   switch (caveat.kind) {
+    case CaveatKind::kFiltered: {
+      const uint64_t kept = profile->total_samples(index);
+      const uint64_t all = checked_sum(kept, caveat.amount);
+      return fmt::format(
+          "FILTERED: {} kept {:.1f}% of {} ({} of {}), and shares are of that.{}", caveat.reason,
+          100 * static_cast<double>(kept) / static_cast<double>(std::max<uint64_t>(all, 1)),
+          caveat.event, with_commas(kept), counted(all, "sample"),
+          profile->callgraph == Callgraph::kNone
+              ? " With no call stacks, only the sampled function can match."
+              : "");
+    }
+    case CaveatKind::kUnfocusable:
+      return fmt::format(
+          "--focus left out {} whose outermost callers are missing, and might have matched.",
+          counted(caveat.amount, "sample"));
     case CaveatKind::kLost:
       return fmt::format("LOST: {} of {} did not fit the buffer; raise the threshold.",
                          counted(caveat.amount, "sample"), caveat.event);
@@ -91,9 +106,9 @@ std::string sampling_sentence(const Caveat& caveat, const Report& report) {
                          caveat.event, 100 * column.total.value().measured_fraction);
     case CaveatKind::kTruncated:
       return fmt::format(
-          "TRUNCATED: the outermost callers of {} are missing: the stack was deeper than what is "
-          "copied, or passed through code with no {}.",
-          share,
+          "{} outermost callers of {} are missing: the stack was deeper than what is copied, or "
+          "passed through code with no {}.",
+          is_warning(caveat, report) ? "TRUNCATED: the" : "The", share,
           profile->callgraph == Callgraph::kFramePointers ? "frame pointer" : "unwind table");
     case CaveatKind::kCoarsenedStacks:
       return fmt::format(
@@ -119,6 +134,18 @@ std::string sampling_sentence(const Caveat& caveat, const Report& report) {
 }
 
 }  // namespace
+
+bool is_warning(const Caveat& caveat, const Report& report) {
+  // Nearly any run has a few cut stacks, in the dynamic loader or in hand-written code.
+  constexpr uint64_t kNotableOneIn = 50;
+  const Profile* profile = report.profile();
+  if (caveat.kind != CaveatKind::kTruncated || profile == nullptr) return !caveat.is_remark;
+  const auto is_of_it = [&](const Column& column) { return column.event.name == caveat.event; };
+  const auto index = static_cast<size_t>(std::ranges::find_if(profile->columns, is_of_it) -
+                                         profile->columns.begin());
+  return index < profile->columns.size() && caveat.amount > 1 &&
+         caveat.amount >= profile->total_samples(index) / kNotableOneIn;
+}
 
 std::string sentence_for(const Caveat& caveat, const Report& report) {
   switch (caveat.kind) {

@@ -17,4 +17,7 @@ std::vector<std::string> sentences_for(const Caveats& caveats, const Report& rep
 // Of all the report's caveats.
 std::vector<std::string> notes_on(const Report& report);
 
+// Whether it could change what its reader concludes, or does next.
+bool is_warning(const Caveat& caveat, const Report& report);
+
 }  // namespace pskit

@@ -60,6 +60,8 @@ uint64_t Event::nanoseconds_per_unit() const {
 
 std::string amount_of(const Event& event, uint64_t amount) {
   if (event.unit == Unit::kCount) return counted(amount, "event");
+  if (const uint64_t nanoseconds = event.nanoseconds_per_unit(); nanoseconds > 0)
+    return duration_text(static_cast<double>(amount) * static_cast<double>(nanoseconds));
   return with_commas(amount) + " " + event.unit_name();
 }
 

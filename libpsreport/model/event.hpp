@@ -44,7 +44,7 @@ struct Event {
   uint64_t nanoseconds_per_unit() const;
 };
 
-// "1,000,000 ns", or "100,000 events".
+// "1 ms", or "100,000 events".
 std::string amount_of(const Event& event, uint64_t amount);
 // Below this, samples cost the program more than they tell, or a timer cannot keep up.
 uint64_t lowest_useful_threshold(const Event& event, std::optional<EngineKind> engine);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/files.hpp"
+#include "libpsreport/model/category.hpp"
 #include "libpsreport/model/data_object.hpp"
 #include "libpsreport/model/event.hpp"
 #include "libpsreport/model/interner.hpp"
@@ -139,6 +140,9 @@ struct Labels {
   TextId target = 0;  // the file, pipe or socket that it was blocked on
   ThreadState state = ThreadState::kNotRecorded;
   WaitCause cause = WaitCause::kNone;
+  // psprocess finds these two from the stack, and no report stores them.
+  Category category = Category::kNotSorted;
+  TextId call = 0;  // the library function that the user's own code had called
   bool operator==(const Labels&) const = default;
 };
 
@@ -157,7 +161,8 @@ inline uint64_t hash_of(const Location& place) {
 }
 inline uint64_t hash_of(const Stack& stack) { return hash_of(stack.caller, stack.location); }
 inline uint64_t hash_of(const Labels& labels) {
-  const uint64_t wait = hash_of(labels.target, static_cast<uint64_t>(labels.state));
+  const uint64_t wait =
+      hash_of(hash_of(labels.target, labels.call), static_cast<uint64_t>(labels.state));
   return hash_of(hash_of(hash_of(labels.thread, labels.region), hash_of(labels.data, labels.write)),
                  hash_of(hash_of(labels.slice, labels.during), wait));
 }

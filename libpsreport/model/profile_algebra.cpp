@@ -44,7 +44,7 @@ void copy_samples(const Profile& from, Profile& to, bool keeps_threads,
   for (Labels own : from.labels) {
     if (!keeps_threads) own.thread = 0;
     if (!to.timeline) own.slice = 0;
-    for (TextId* text : {&own.region, &own.during, &own.target})
+    for (TextId* text : {&own.region, &own.during, &own.target, &own.call})
       *text = to.texts.intern(from.texts[*text]);
     own.data = objects[own.data];
     own.write = to.writes.intern(from.writes[own.write]);
@@ -159,6 +159,13 @@ void replace_objects(Profile& profile, const std::vector<DataObject>& new_object
     labels.data = profile.add_object(new_objects[labels.data]);
     return labels;
   });
+}
+
+LocationId with_line(Profile& profile, LocationId location, LineId line) {
+  if (!profile.locations[location].has_address())
+    return profile.locations.intern({profile.locations[location].module, line});
+  profile.locations.amend(location).line = line;
+  return location;
 }
 
 Profile without_addresses(const Profile& profile) {

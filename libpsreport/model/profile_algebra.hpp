@@ -52,6 +52,22 @@ void relabel(Profile& profile, const Change& change) {
   });
 }
 
+// Each stack becomes push(its caller's new stack, its innermost location).
+template <typename Push>
+void rewrite_stacks(Profile& profile, const Push& push) {
+  const Interner<Stack> old = std::exchange(profile.stacks, {});
+  profile.stacks.intern({});
+  std::vector<StackId> stacks(old.size());
+  for (StackId id = 1; id < old.size(); ++id)
+    stacks[id] = push(stacks[old[id].caller], old[id].location);
+  rewrite_samples(profile, [&](const Sample& sample) {
+    return Sample{stacks[sample.stack], sample.labels};
+  });
+}
+
+// The location with another line. One that has an address stays itself, and so is changed.
+LocationId with_line(Profile& profile, LocationId location, LineId line);
+
 // Of a named profile. Each frame is one line with no address, inlined calls have frames of their
 // own, and the builds of a module are one.
 Profile without_addresses(const Profile& profile);

@@ -34,25 +34,16 @@ void keep_gaps_of_whole_run(Report& report) {
   }
 }
 
-void keep_slices(Report& report, SliceRange slices) {
+// `drop` takes samples out. A counted total is the whole run's, so it goes too.
+template <typename Drop>
+void keep_part(Report& report, const Drop& drop) {
   keep_gaps_of_whole_run(report);
   Profile& profile = *report.profile();
   std::vector<uint64_t> before;
   for (size_t i = 0; i < profile.columns.size(); ++i) before.push_back(profile.total_samples(i));
-  Timeline& timeline = profile.timeline.value();
-  const uint64_t one_in = std::exchange(timeline.one_in, 1);
-  redistribute(profile, [&](Labels labels, uint64_t count, const auto& add) {
-    if (labels.slice < slices.first || labels.slice > slices.last) return;
-    if (count > UINT64_MAX / one_in) fail_on_overflow();
-    labels.slice -= slices.first - 1;
-    add(labels, count * one_in);
-  });
-  timeline.span = timeline.span_of(slices);
-
-  if (one_in > 1) report.caveats.add({CaveatKind::kThinnedTimes});
+  drop();
   for (size_t i = 0; i < profile.columns.size(); ++i) {
     Column& column = profile.columns[i];
-    if (one_in > 1) column.origin = Origin::kScaled;
     if (!column.total || !column.total->is_estimate()) {
       column.total.reset();
       continue;
@@ -63,6 +54,24 @@ void keep_slices(Report& report, SliceRange slices) {
     column.total->value =
         static_cast<uint64_t>(std::min(share * static_cast<double>(column.total->value), 1e19));
   }
+}
+
+void keep_slices(Report& report, SliceRange slices) {
+  Profile& profile = *report.profile();
+  Timeline& timeline = profile.timeline.value();
+  const uint64_t one_in = std::exchange(timeline.one_in, 1);
+  const auto place = [&](Labels labels, uint64_t count, const auto& add) {
+    if (labels.slice < slices.first || labels.slice > slices.last) return;
+    if (count > UINT64_MAX / one_in) fail_on_overflow();
+    labels.slice -= slices.first - 1;
+    add(labels, count * one_in);
+  };
+  keep_part(report, [&] { redistribute(profile, place); });
+  timeline.span = timeline.span_of(slices);
+
+  if (one_in == 1) return;
+  report.caveats.add({CaveatKind::kThinnedTimes});
+  for (Column& column : profile.columns) column.origin = Origin::kScaled;
 }
 
 }  // namespace
@@ -93,6 +102,20 @@ void thin_times(Profile& profile, std::minstd_rand& random) {
 void keep_timed_samples(Report& report) {
   const Timeline& timeline = report.profile()->timeline.value();
   if (timeline.one_in > 1) keep_slices(report, timeline.all_slices());
+}
+
+void keep_stacks(Profile& profile, const std::vector<bool>& is_kept) {
+  const Interner<Sample> samples = std::exchange(profile.samples, {});
+  const std::vector<uint64_t> values = std::exchange(profile.values, {});
+  const size_t columns = profile.columns.size();
+  for (SampleId id = 0; id < samples.size(); ++id) {
+    for (size_t i = 0; is_kept[samples[id].stack] && i < columns; ++i)
+      profile.add(samples[id], i, values[id * columns + i]);
+  }
+}
+
+void keep_stacks(Report& report, const std::vector<bool>& is_kept) {
+  keep_part(report, [&] { keep_stacks(*report.profile(), is_kept); });
 }
 
 void cut_report(Report& report, const Timeline& grid, uint64_t offset, SliceRange slices) {

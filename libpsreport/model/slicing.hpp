@@ -24,4 +24,8 @@ void keep_timed_samples(Report& report);
 // Moves a report to `grid`, as move_to_grid() does, and leaves what is known of these slices.
 void cut_report(Report& report, const Timeline& grid, uint64_t offset, SliceRange slices);
 
+// Only the samples for which is_kept[their stack] holds.
+void keep_stacks(Profile& profile, const std::vector<bool>& is_kept);
+void keep_stacks(Report& report, const std::vector<bool>& is_kept);
+
 }  // namespace pskit

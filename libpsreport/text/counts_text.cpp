@@ -33,6 +33,21 @@ std::string description_of(const Event& event, const EventTable& table) {
   return preset != nullptr ? preset->description : event.description;
 }
 
+std::string plain_name_of(const Event& event, const EventTable& table) {
+  constexpr size_t kLongest = 40;
+  const std::string& name = event.name;
+  if (name == "ITIMER_REAL") return "wall-clock time";
+  if (name == "ITIMER_VIRTUAL") return "user CPU time";
+  if (name == "task-clock" || name == "cpu-clock" || name == "ITIMER_PROF") return "CPU time";
+  if (name.size() > 2 && name.substr(2) == "-demand-misses")
+    return fmt::format("level {} demand misses", name[1]);
+  std::string text = description_of(event, table);
+  if (text.size() < 2 || text.size() > kLongest || text.find_first_of(".,:;(") != std::string::npos)
+    return name;
+  const bool is_abbreviation = to_lower(text.substr(1, 1)) != text.substr(1, 1) || text[1] <= '9';
+  return is_abbreviation ? text : to_lower(text.substr(0, 1)) + text.substr(1);
+}
+
 std::string remark_on(const Count& count, const Method& method) {
   if (method.is_simulated()) return "  (simulated)";
   if (!count.is_estimate()) return "";
@@ -69,16 +84,18 @@ std::string events_text(const Report& report, const EventTable& table) {
   constexpr size_t kLongestDescription = 120;
   std::string text = heading(
       fmt::format("{:<{}}Counter Value", "Index Event              Description", kWidth - 13));
-  const auto row = [&](const std::string& index, const Event& event, const std::string& value) {
+  // Scripts read the exact count from the end of the line, so a time is spelt out before it.
+  const auto row = [&](const std::string& index, const Event& event, const EventCount* measured) {
+    const bool is_time = measured != nullptr && event.nanoseconds_per_unit() > 0;
     return dotted(
-        fmt::format("{:>5} {:<18} {}", index, printable(event.name),
-                    printable(description_of(event, table).substr(0, kLongestDescription))),
-        value);
+        fmt::format("{:>5} {:<18} {}{}", index, printable(event.name),
+                    printable(description_of(event, table).substr(0, kLongestDescription)),
+                    is_time ? " (" + amount_of(event, measured->count.value) + ")" : ""),
+        measured != nullptr ? with_commas(measured->count.value) : "unavailable");
   };
   size_t index = 0;
   for (const auto& [event, measured, has_place] : event_rows(report)) {
-    text += row(has_place ? std::to_string(++index) : "-", event,
-                measured != nullptr ? with_commas(measured->count.value) : "unavailable");
+    text += row(has_place ? std::to_string(++index) : "-", event, measured);
     if (measured != nullptr) {
       text += remark_on(measured->count, report.method) +
               (measured->engine == EngineKind::kTimer ? "  (from getrusage)" : "");

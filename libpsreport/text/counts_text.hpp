@@ -16,6 +16,9 @@ std::string heading(const std::string& title);
 // The report's own description of the event, else the table's.
 std::string description_of(const Event& event, const EventTable& table);
 
+// For the middle of a sentence: "CPU time", "level 2 cache misses", or else the event's name.
+std::string plain_name_of(const Event& event, const EventTable& table);
+
 // What must follow a count that was not simply measured.
 std::string remark_on(const Count& count, const Method& method);
 std::string label_of(const Metric& metric);

@@ -16,7 +16,7 @@ Facts machine_facts(const Machine& machine) {
       {"Memory", fmt::format("{:.0f} MB, in pages of {} KB", machine.memory_mb, machine.page_kb)}};
   for (const Cache& cache : machine.caches) {
     facts.push_back({fmt::format("L{} {}", cache.level, cache.type),
-                     fmt::format("{} KB, {}-way, {}-byte lines", with_commas(cache.size_kb),
+                     fmt::format("{}, {}-way, {}-byte lines", size_text(cache.size_kb * 1024),
                                  cache.ways, cache.line_bytes)});
   }
   return facts;

@@ -208,6 +208,8 @@ void read_reports(const ByteSource& source, const std::string& name,
     root.reject(
         "this is a config, not a report; run `psrun -c` with it, and give the file that psrun "
         "writes");
+  } else if (root.name == "resourcereport") {
+    root.reject("this is a resource report; name its file, uncompressed, to see it");
   } else if (!is_wrapper(root)) {
     root.reject("<{}> is not a counting or profile report; give a file that psrun wrote",
                 root.name);

@@ -23,7 +23,6 @@ uint64_t round_down(uint64_t number) {
 }
 
 std::string too_few_samples(const Merged& merged, const Column& column, uint64_t samples) {
-  const Report& report = merged.report;
   const std::string problem =
       samples == 0
           ? "There are no samples"
@@ -34,13 +33,16 @@ std::string too_few_samples(const Merged& merged, const Column& column, uint64_t
     return fmt::format("{}: {} never occurred.", problem, column.event.name);
   }
   if (waiting_warning(merged)) return problem + ". The program mostly waited.";
-  const uint64_t plenty = column.total
-                              ? column.total->value / kPlentyOfSamples
-                              : column.period / kPlentyOfSamples * std::max<uint64_t>(samples, 1);
-  const uint64_t threshold =
-      std::max(round_down(plenty), lowest_useful_threshold(column.event, report.method.engine));
-  if (threshold >= column.period) return problem + ". Run for longer, or use psrun --repeat.";
-  return fmt::format("{}. Use `psrun -t {}`, or run for longer.", problem, threshold);
+  const auto threshold = better_threshold(merged);
+  if (!threshold) return problem + ". Run for longer, or use psrun --repeat.";
+  return fmt::format("{}. Use `psrun -t {}`, or run for longer.", problem, *threshold);
+}
+
+// In a report that is incomplete, the cause is told already.
+bool has_too_few_samples(const Report& report) {
+  const Profile* profile = report.profile();
+  return profile != nullptr && profile->total_samples(0) < kEnoughSamples &&
+         profile->columns.front().period > 1 && !report.execution.incomplete;
 }
 
 }  // namespace
@@ -68,9 +70,29 @@ std::optional<std::string> waiting_warning(const Merged& merged) {
   const double cpu_seconds = run.cpu_seconds->total() / static_cast<double>(ranks);
   if (cpu_seconds >= *run.wall_seconds / 2) return std::nullopt;
   return fmt::format(
-      "The program mostly waited, or queued for a CPU: in {:.3f} s, {} ran for {:.3f} s, and only "
+      "The program mostly waited, or queued for a CPU: in {}, {} ran for {}, and only "
       "that time is measured here. To see what it waited for, use `psrun -c wallclock`.",
-      *run.wall_seconds, ranks > 1 ? "the mean rank" : "it", cpu_seconds);
+      duration_text(*run.wall_seconds * 1e9), ranks > 1 ? "the mean rank" : "it",
+      duration_text(cpu_seconds * 1e9));
+}
+
+std::optional<uint64_t> better_threshold(const Merged& merged) {
+  const Report& report = merged.report;
+  if (!has_too_few_samples(report)) return std::nullopt;
+  const Column& column = report.profile()->columns.front();
+  const uint64_t samples = std::max<uint64_t>(report.profile()->total_samples(0), 1);
+  const uint64_t plenty = column.total ? column.total->value / kPlentyOfSamples
+                                       : column.period / kPlentyOfSamples * samples;
+  const uint64_t threshold =
+      std::max(round_down(plenty), lowest_useful_threshold(column.event, report.method.engine));
+  const bool would_help = threshold < column.period && !(column.total && column.total->value == 0);
+  return would_help ? std::optional(threshold) : std::nullopt;
+}
+
+std::optional<std::string> sample_warning(const Merged& merged) {
+  if (!has_too_few_samples(merged.report)) return std::nullopt;
+  const Profile& profile = *merged.report.profile();
+  return too_few_samples(merged, profile.columns.front(), profile.total_samples(0));
 }
 
 std::vector<std::string> advice_on(const Merged& merged) {
@@ -82,12 +104,7 @@ std::vector<std::string> advice_on(const Merged& merged) {
         "A counting report has no functions or lines; for those, use `psrun -c profile`.");
     return advice;
   }
-  // In a report that is incomplete, the cause is told already.
-  const Column& column = profile->columns.front();
-  const uint64_t samples = profile->total_samples(0);
-  if (samples < kEnoughSamples && column.period > 1 && !report.execution.incomplete) {
-    advice.push_back(too_few_samples(merged, column, samples));
-  }
+  if (const auto warning = sample_warning(merged)) advice.push_back(*warning);
   return advice;
 }
 

@@ -14,6 +14,11 @@ std::vector<std::string> mapping_notes(const Report& report);
 // Where the program was off its CPUs for most of the run, and the report cannot say why.
 std::optional<std::string> waiting_warning(const Merged& merged);
 
+// A threshold that would give enough samples, where the profile has too few and there is one.
+std::optional<uint64_t> better_threshold(const Merged& merged);
+// Why the samples are too few to trust, where they are.
+std::optional<std::string> sample_warning(const Merged& merged);
+
 // Why a processed report says less than its reader may have hoped, and how to get more.
 std::vector<std::string> advice_on(const Merged& merged);
 

@@ -102,6 +102,8 @@ Aggregator::Cell Aggregator::reduced(Cell cell) const {
   if (!keeps(Key::kData)) cell.data = 0;
   if (!keeps(Key::kTarget)) cell.target = 0;
   if (!keeps(Key::kTime)) cell.time = {};
+  if (!keeps(Key::kCategory)) cell.category = Category::kNotSorted;
+  if (!keeps(Key::kCall)) cell.call = 0;
   if (!keeps(Key::kCause)) cell.cause = WaitCause::kNone;
   if (!keeps(Key::kState)) {
     // A cause tells only the blocked from the rest.
@@ -165,7 +167,7 @@ void Aggregator::add(const Profile& profile, const Task& whole, const Filter& fi
          own_text(line.function, Key::kFunction), own_text(labels.region, Key::kRegion), *task,
          line.number, location.address, objects[labels.data], own_text(labels.target, Key::kTarget),
          has_time ? profile.timeline.value().span_of(labels.slice) : TimeSpan{}, labels.state,
-         labels.cause},
+         labels.cause, labels.category, own_text(labels.call, Key::kCall)},
         Samples(profile.values).subspan(id * events_, events_), 0);
   }
 }
@@ -203,7 +205,8 @@ void Aggregator::add_counts(const Report& report) {
 void Aggregator::add(const Row& row, size_t first_column) {
   add({texts_.intern(row.module), texts_.intern(row.file), texts_.intern(row.function),
        texts_.intern(row.region), id_of(*row.task), row.line, row.address, texts_.intern(row.data),
-       texts_.intern(row.target), row.time, row.state, row.cause},
+       texts_.intern(row.target), row.time, row.state, row.cause, row.category,
+       texts_.intern(row.call)},
       row.samples, first_column);
 }
 
@@ -227,7 +230,7 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
     return std::tuple(task_places[cell.task], text_places[cell.region], text_places[cell.module],
                       text_places[cell.file], text_places[cell.function], cell.line, cell.address,
                       text_places[cell.data], cell.time.from, cell.state, cell.cause,
-                      text_places[cell.target]);
+                      text_places[cell.target], cell.category, text_places[cell.call]);
   };
   std::vector<uint32_t> order(cells_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -250,7 +253,7 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
     const Place place{texts[cell.module], texts[cell.file], texts[cell.function], cell.line};
     storage->rows.push_back({place, cell.address, texts[cell.region], tasks[cell.task],
                              samples_of(id), texts[cell.data], texts[cell.target], cell.time,
-                             cell.state, cell.cause});
+                             cell.state, cell.cause, cell.category, texts[cell.call]});
     for (size_t i = 0; i < events_; ++i) totals[i] = sum_if_measured(totals[i], samples_of(id)[i]);
   }
   return {std::move(keys_), std::move(columns), storage->rows, std::move(totals), {}, storage};

@@ -48,12 +48,15 @@ class Aggregator {
     TimeSpan time{};
     ThreadState state = ThreadState::kNotRecorded;
     WaitCause cause = WaitCause::kNone;
+    Category category = Category::kNotSorted;
+    TextId call = 0;
     bool operator==(const Cell&) const = default;
     friend uint64_t hash_of(const Cell& cell) {
       using pskit::hash_of;
       const uint64_t code = hash_of(hash_of(hash_of(cell.module, cell.file), cell.address),
                                     hash_of(cell.function, cell.line));
-      const uint64_t wait = hash_of(cell.target, static_cast<uint64_t>(cell.cause));
+      const uint64_t wait =
+          hash_of(hash_of(cell.target, cell.call), static_cast<uint64_t>(cell.cause));
       return hash_of(hash_of(code, hash_of(cell.region, cell.task)),
                      hash_of(hash_of(cell.data, cell.time.from), wait));
     }

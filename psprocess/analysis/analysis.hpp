@@ -9,6 +9,7 @@
 #include "psprocess/analysis/comparison.hpp"
 #include "psprocess/analysis/joining.hpp"
 #include "psprocess/analysis/listing.hpp"
+#include "psprocess/analysis/numbers.hpp"
 #include "psprocess/analysis/part.hpp"
 
 namespace pskit::psprocess {
@@ -27,6 +28,9 @@ struct Analysis {
   const Join& join_of(const Part& part) const;
   // `join` must be of profiles.
   Lister lister_of(const Join& join) const { return {join, symbolizer, sources}; }
+  Clocks clocks() const;
+  // All that some view may show.
+  std::set<std::string_view> function_names() const;
   // Throws, with a suggestion, unless functions_called() finds it in some profile.
   void require_function(const std::string& name) const;
 };

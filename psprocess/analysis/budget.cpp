@@ -72,8 +72,13 @@ class LimitChecker {
     // A ratio can move either way.
     const double lowest = quantity->is_metric ? seen - gap.amount : seen;
     const double highest = seen + gap.amount;
-    const std::string fact = fmt::format("{} of {} is {}", subject(*quantity), program.program,
-                                         number_text(seen, quantity->is_metric));
+    Clocks clocks;
+    for (const Report& report : runs.front()->totals) add_clocks(report, clocks);
+    // The limit is in the event's own unit.
+    const std::string exact = number_text(seen, quantity->is_metric);
+    const std::string easy = amount_text(seen, quantity->name, quantity->is_metric, clocks);
+    const std::string fact = fmt::format("{} of {} is {}{}", subject(*quantity), program.program,
+                                         exact, easy != exact ? " (" + easy + ")" : "");
     const auto judge = [&](bool is_broken, bool is_kept, const std::string& text) {
       if (!is_broken && !is_kept) fail_as_unjudgeable(text, gap);
       add(is_broken ? Outcome::kBroken : Outcome::kKept, text);

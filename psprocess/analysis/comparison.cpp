@@ -238,12 +238,12 @@ void explain_verdicts(Comparison& comparison) {
         "Use `psrun --repeat 5` for verdicts.");
   }
   if (unknown == rows) return;
-  comparison.notes.push_back(
-      fmt::format("'higher' and 'lower' are corrected for the {} rows compared: identical builds "
-                  "get any such verdict less than 5% of the time. "
-                  "'unclear' would be significant by itself; more runs settle it. 'same' means no "
-                  "change beyond the interval.",
-                  rows));
+  comparison.notes.push_back(fmt::format(
+      "'higher' and 'lower' are corrected for the {} rows compared: identical builds "
+      "get any such verdict less than 5% of the time. "
+      "'unclear' would be significant by itself; more runs settle it. 'same' means no "
+      "change beyond the interval, and 'inconclusive' that the interval is wider than 10%.",
+      rows));
 }
 
 }  // namespace
@@ -264,6 +264,14 @@ std::optional<Interval> Change::relative_interval() const {
   // No count can fall by more than all of it.
   const double lowest = quantity.is_metric ? -HUGE_VAL : -1;
   return Interval{std::max(*relative() - half_width, lowest), *relative() + half_width};
+}
+
+std::string_view Change::reading() const {
+  constexpr double kLargeChange = 0.1;
+  const std::optional<Interval> interval = relative_interval();
+  const bool is_wide =
+      interval ? std::max(-interval->low, interval->high) > kLargeChange : after != before;
+  return verdict == Verdict::kSame && is_wide ? "inconclusive" : name_of(verdict);
 }
 
 Interval Change::possible_changes() const {

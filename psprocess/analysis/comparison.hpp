@@ -41,6 +41,8 @@ struct Change {
   std::optional<Interval> relative_interval() const;
   // The relative changes that the gaps allow, noise apart.
   Interval possible_changes() const;
+  // The verdict, but "inconclusive" for a `same` whose interval allows a large change.
+  std::string_view reading() const;
   bool is_significant() const { return verdict == Verdict::kHigher || verdict == Verdict::kLower; }
 };
 

@@ -41,17 +41,9 @@ std::vector<ObjectSummary> summarize_objects(const Join& join, SourceFiles* sour
   return summaries;
 }
 
-std::string size_text(const ObjectSummary& object) {
+std::string object_size_text(const ObjectSummary& object) {
   if (object.bytes == 0) return "";
-  auto size = static_cast<double>(object.bytes);
-  const char* unit = "B";
-  for (const char* larger : {"KB", "MB", "GB", "TB"}) {
-    if (size < 1024) break;
-    size /= 1024;
-    unit = larger;
-  }
-  return fmt::format("{}{:.{}f} {}", object.is_upper_bound ? "<= " : "", size,
-                     size < 100 && object.bytes >= 1024 ? 1 : 0, unit);
+  return (object.is_upper_bound ? "<= " : "") + size_text(object.bytes);
 }
 
 }  // namespace pskit::psprocess

@@ -24,6 +24,6 @@ struct ObjectSummary {
 std::vector<ObjectSummary> summarize_objects(const Join& join, SourceFiles* sources);
 
 // "290 MB", "<= 12.5 KB"; empty where it is unknown.
-std::string size_text(const ObjectSummary& object);
+std::string object_size_text(const ObjectSummary& object);
 
 }  // namespace pskit::psprocess

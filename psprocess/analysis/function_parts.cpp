@@ -1,7 +1,6 @@
 #include "psprocess/analysis/function_parts.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "common/files.hpp"
@@ -10,17 +9,6 @@
 
 namespace pskit::psprocess {
 namespace {
-
-// Other languages have dots in their own names, so only these are taken for a compiler's.
-bool is_compilers_suffix(std::string_view word) {
-  constexpr std::array kWords = {"cold",      "part",        "isra",     "constprop",
-                                 "clone",     "llvm",        "lto_priv", "localalias",
-                                 "simdclone", "specialized", "default"};
-  constexpr std::array kStarts = {"_omp_", "omp_outlined", "_loopfn", "__part",
-                                  "arch_", "avx",          "sse"};
-  return std::find(kWords.begin(), kWords.end(), word) != kWords.end() ||
-         std::ranges::any_of(kStarts, [&](const char* start) { return word.starts_with(start); });
-}
 
 // A header's lines are inlined into many functions, so they tell nothing of where a body stands.
 bool is_in_a_source_file(const Row& row) {
@@ -48,26 +36,6 @@ void find_neighbours(const Row& start, std::span<const Row> lines, NamelessBody&
 }
 
 }  // namespace
-
-std::string whole_function_of(std::string_view name) {
-  if (const size_t clone = name.find(" [clone ."); clone != std::string_view::npos) {
-    const size_t end = name.find(']', name.rfind(" [clone ."));
-    return std::string(name.substr(0, clone))
-        .append(name.substr(std::min(end, name.size() - 1) + 1));
-  }
-  // A static function that has a twin ends in " [file.c]".
-  const std::string_view symbol = name.substr(0, name.find(' '));
-  for (size_t dot = symbol.find('.', 1); dot != std::string_view::npos;) {
-    const size_t next = symbol.find('.', dot + 1);
-    if (is_compilers_suffix(symbol.substr(dot + 1, next - dot - 1))) {
-      return std::string(symbol.substr(0, dot)).append(name.substr(symbol.size()));
-    }
-    dot = next;
-  }
-  return std::string(name);
-}
-
-bool is_nameless_body(std::string_view function) { return function.starts_with(".omp_"); }
 
 std::vector<NamelessBody> nameless_bodies(std::span<const Row> lines) {
   std::map<std::pair<std::string_view, std::string_view>, std::pair<NamelessBody, const Row*>>

@@ -1,5 +1,4 @@
-// Compilers split a function into parts with symbols of their own: clones, cold code, and the
-// bodies of its OpenMP constructs.
+// Whose OpenMP bodies are whose, where their symbols do not say and only their lines are left.
 #pragma once
 
 #include <span>
@@ -7,12 +6,9 @@
 #include <vector>
 
 #include "psprocess/analysis/table.hpp"
+#include "psprocess/names/compilers_names.hpp"
 
 namespace pskit::psprocess {
-
-// "solve" for "solve._omp_fn.0" and "solve.isra.0.cold"; "f(int)" for "f(int) [clone .cold]". Any
-// other name stays as it is.
-std::string whole_function_of(std::string_view name);
 
 // An OpenMP body that clang, before version 17, called ".omp_outlined." after no function.
 struct NamelessBody {
@@ -26,6 +22,5 @@ struct NamelessBody {
 
 // From a table by line.
 std::vector<NamelessBody> nameless_bodies(std::span<const Row> lines);
-bool is_nameless_body(std::string_view function);
 
 }  // namespace pskit::psprocess

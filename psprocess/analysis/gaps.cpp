@@ -47,6 +47,8 @@ Gap gap_in_samples(const Report& report, const Caveats& caveats) {
   }
   gap.add(cost_of(caveats.amount_of(CaveatKind::kLost), column),
           "samples were lost; raise the threshold");
+  gap.add(cost_of(caveats.amount_of(CaveatKind::kUnfocusable), column),
+          "--focus left out stacks that lack their callers");
   // Beside the run's first report, the loss is known.
   if (caveats.amount_of(CaveatKind::kSharedLoss) > 0 && caveats.amount_of(CaveatKind::kLost) == 0) {
     gap.add(INFINITY, "samples may have been lost; give all the run's reports");

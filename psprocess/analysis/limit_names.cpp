@@ -5,15 +5,18 @@
 #include "common/error.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
-#include "psprocess/analysis/function_parts.hpp"
+#include "psprocess/names/compilers_names.hpp"
+#include "psprocess/names/function_labels.hpp"
 
 namespace pskit::psprocess {
 namespace {
 
-// A function may be named without its arguments, and a region without those around it.
+// A function may be named without its arguments or as it is shown, and a region without those
+// around it.
 bool is_short_for(const Quantity& typed, const std::string& place) {
-  return typed.scope == Quantity::Scope::kFunction ? place.starts_with(typed.place + "(")
-                                                   : place.ends_with("/" + typed.place);
+  if (typed.scope != Quantity::Scope::kFunction) return place.ends_with("/" + typed.place);
+  return place.starts_with(typed.place + "(") ||
+         can_be_labelled(source_name_of(place), typed.place);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "psprocess/analysis/aggregate.hpp"
+#include "psprocess/names/function_labels.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -65,13 +66,10 @@ Listing Lister::listing_of(const Row& function, bool with_instructions) const {
 std::string Lister::warning_for(const ListedFile& file, const std::string& module) const {
   if (file.name == kUnknownName) return "There is no line information; --asm needs none.";
   if (file.source == nullptr) return "The source is not there; give its folder with --source-dir.";
-  const Interner<Module>& modules = join_.parts.front()->profile()->modules;
-  const auto ran = std::ranges::find(modules, module, &Module::path);
-  const auto built = ran != modules.end() && ran->stamp ? ran->stamp : stamp_of(module);
   if (file.samples_by_line.rbegin()->first > file.source->lines.size()) {
     return file.source->path + " is too short to be the source that was compiled.";
   }
-  if (built && file.source->modified > built->modified) {
+  if (is_newer_than(*file.source, module, *join_.parts.front()->profile())) {
     return fmt::format("{} is newer than {}, so its lines may have moved.", file.source->path,
                        base_name(module));
   }
@@ -121,9 +119,17 @@ void Lister::add_instructions(Listing& listing) const {
   }
 }
 
+bool is_newer_than(const SourceFile& source, const std::string& module, const Profile& profile) {
+  const auto ran = std::ranges::find(profile.modules, module, &Module::path);
+  const auto built = ran != profile.modules.end() && ran->stamp ? ran->stamp : stamp_of(module);
+  return built && source.modified > built->modified;
+}
+
 std::vector<Row> functions_called(const std::string& name, std::span<const Row> functions) {
   const auto matches = [&](int looseness, std::string_view function) {
-    if (looseness != 1) return looseness == 0 ? function == name : contains(function, name);
+    if (looseness == 0) return function == name;
+    if (looseness == 1) return can_be_labelled(function, name);
+    if (looseness == 3) return contains(function, name);
     for (size_t at = 0; (at = function.find(name, at)) != std::string::npos; ++at) {
       const std::string_view after = function.substr(at + name.size(), 1);
       if ((at == 0 || contains(": ", function.substr(at - 1, 1))) && contains("(<. ", after)) {
@@ -133,7 +139,7 @@ std::vector<Row> functions_called(const std::string& name, std::span<const Row> 
     return false;
   };
   std::vector<Row> found;
-  for (int looseness = 0; looseness < 3 && found.empty(); ++looseness) {
+  for (int looseness = 0; looseness < 4 && found.empty(); ++looseness) {
     std::ranges::copy_if(functions, std::back_inserter(found),
                          [&](const Row& row) { return matches(looseness, row.function); });
   }

@@ -51,8 +51,11 @@ class Lister {
   SourceFiles& sources_;
 };
 
-// The rows that a user means by `name`: the whole name, else the name without its arguments and
-// scope, else any part of one.
+// Whether the source has changed since a module of the profile was built.
+bool is_newer_than(const SourceFile& source, const std::string& module, const Profile& profile);
+
+// The rows that a user means by `name`: the whole name, else a label, else the name without its
+// arguments and scope, else any part of one.
 std::vector<Row> functions_called(const std::string& name, std::span<const Row> functions);
 
 }  // namespace pskit::psprocess

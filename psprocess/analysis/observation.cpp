@@ -27,7 +27,7 @@ void add_metrics(const std::vector<MetricValue>& metrics, Scope scope, const std
 }  // namespace
 
 std::string_view name_of(Scope scope) {
-  return std::array{"run", "region", "function", "data"}.at(static_cast<size_t>(scope));
+  return std::array{"run", "region", "function", "data", "category"}.at(static_cast<size_t>(scope));
 }
 
 std::string describe(const Quantity& quantity) {
@@ -43,7 +43,8 @@ uint32_t QuantityTable::id_of(const Quantity& quantity) {
 
 void Observation::add(Report report) {
   if (const Profile* profile = report.profile()) {
-    const Table table = aggregate(*profile, {Key::kFunction, Key::kRegion, Key::kData});
+    const Table table =
+        aggregate(*profile, {Key::kFunction, Key::kRegion, Key::kData, Key::kCategory});
     const Column& column = profile->columns.front();
     book(Scope::kRun, "", column.event.name,
          column.total ? static_cast<double>(column.total->value)
@@ -90,6 +91,9 @@ void Observation::book_places(std::span<const Row> rows, const Report& report) {
   for (const Row& row : rows) {
     book(Scope::kFunction, function_or_module(row), column.event.name,
          cost_of(row.samples[0], column));
+    if (row.category != Category::kNotSorted)
+      book(Scope::kCategory, std::string(name_of(row.category)), column.event.name,
+           cost_of(row.samples[0], column));
     if (report.profile()->records_data)
       book(Scope::kData, std::string(row.data), column.event.name, cost_of(row.samples[0], column));
   }

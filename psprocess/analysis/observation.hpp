@@ -16,21 +16,21 @@ namespace pskit::psprocess {
 inline constexpr const char* kCallsEvent = "calls";
 
 struct Quantity {
-  enum class Scope { kRun, kRegion, kFunction, kData };
+  enum class Scope { kRun, kRegion, kFunction, kData, kCategory };
   Scope scope = Scope::kRun;
   std::string place;  // the region's path, the function's name in whatever module, or the object's
   bool is_metric = false;
   std::string name;  // of the event or the metric
   auto operator<=>(const Quantity&) const = default;
   // Whether it is one of the many parts of a profile's cost, which is 0 where it has no samples.
-  bool is_share() const { return scope == Scope::kFunction || scope == Scope::kData; }
+  bool is_share() const { return scope >= Scope::kFunction; }
   // What those are parts of.
   std::pair<Scope, std::string> whole() const { return {scope, name}; }
 };
 
 // "PAPI_L2_TCM", "ipc in region solve", "task-clock in function main".
 std::string describe(const Quantity& quantity);
-// run, region, function or data.
+// run, region, function, data or category.
 std::string_view name_of(Quantity::Scope scope);
 
 // Costs are absolute: a function's is its samples times the threshold.
@@ -60,7 +60,7 @@ class Observation {
 
   // `report` must be named.
   void add(Report report);
-  // A thread's or a process's part of a profile: rows by function, region and data.
+  // A thread's or a process's part of a profile: rows by function, region, data and category.
   void add_samples(const std::vector<Row>& rows, const Report& report);
   // All of a report but its calls, and the places of its samples.
   void add_totals(Report report);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "psprocess/analysis/merge.hpp"
+#include "psprocess/analysis/rank_loads.hpp"
 #include "psprocess/analysis/spread.hpp"
 #include "psprocess/analysis/table.hpp"
 #include "psprocess/analysis/timed_sum.hpp"
@@ -20,6 +21,8 @@ struct DataTables {
 struct Part {
   Merged merged;
   std::vector<Table> by_code{};  // of a profile: by module, file, function and line
+  Table own_code{};              // of a profile, as Lens::own_code_table() gives it
+  RankLoads rank_loads{};
   std::optional<Table> split{};  // by the keys of --by
   std::optional<Spread> spread{};
   std::optional<DataTables> data{};

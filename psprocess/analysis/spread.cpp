@@ -60,8 +60,8 @@ void SpreadBuilder::add(Report report) {
         .add_totals(report_of_thread(report, thread));
   }
   if (!has_threads) return;
-  const Table table =
-      aggregate(*profile, {unit_, Key::kFunction, Key::kRegion, Key::kData}, {}, whole);
+  const Table table = aggregate(
+      *profile, {unit_, Key::kFunction, Key::kRegion, Key::kData, Key::kCategory}, {}, whole);
   std::map<const Task*, std::vector<Row>> rows;
   for (const Row& row : table.rows) {
     // Several threads in one would pass for the busiest.

@@ -12,9 +12,9 @@ namespace pskit::psprocess {
 namespace {
 
 // In the order of Key.
-constexpr std::array kKeyNames = {"module",  "file",   "function", "line",   "rank",
-                                  "process", "thread", "region",   "data",   "state",
-                                  "cause",   "target", "time",     "address"};
+constexpr std::array kKeyNames = {"module", "file",     "function", "line",   "rank",  "process",
+                                  "thread", "region",   "data",     "state",  "cause", "target",
+                                  "time",   "category", "call",     "address"};
 
 }  // namespace
 
@@ -115,6 +115,10 @@ std::string Row::text_of(Key key) const {
       return std::string(target.empty() ? "[none]" : target);
     case Key::kTime:
       return seconds_text(time.from) + "-" + seconds_text(time.to);
+    case Key::kCategory:
+      return std::string(name_of(category));
+    case Key::kCall:
+      return std::string(call.empty() ? "[none]" : call);
     case Key::kAddress:
       break;
   }

@@ -29,6 +29,8 @@ enum class Key {
   kCause,
   kTarget,
   kTime,
+  kCategory,
+  kCall,
   kAddress
 };
 using Keys = std::vector<Key>;
@@ -40,6 +42,7 @@ bool has_key(const Keys& keys, Key key);
 inline bool is_code(Key key) { return key <= Key::kLine; }
 inline bool is_task(Key key) { return key >= Key::kRank && key <= Key::kThread; }
 inline bool is_of_waiting(Key key) { return key >= Key::kState && key <= Key::kTarget; }
+inline bool is_of_ownership(Key key) { return key == Key::kCategory || key == Key::kCall; }
 // Counts have these too, and one of them alone has a view of its own.
 inline bool is_task_or_region(Key key) { return is_task(key) || key == Key::kRegion; }
 // With those that tell its rows apart too: a line has its function, a thread its process.
@@ -98,6 +101,8 @@ struct Row : Place {
   TimeSpan time{};
   ThreadState state = ThreadState::kNotRecorded;
   WaitCause cause = WaitCause::kNone;
+  Category category = Category::kNotSorted;
+  std::string_view call{};
 
   // With its name, where it has a number too.
   std::string text_of(Key key) const;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "psprocess/symbols/own_code.hpp"
-
 namespace pskit::psprocess {
 namespace {
 
@@ -32,11 +30,6 @@ std::vector<WaitSite> sites_of(const Table& table,
 }
 
 }  // namespace
-
-void WaitingBuilder::add(const Report& report, Symbolizer& symbolizer) {
-  rows_.add(at_own_code(*report.profile(), std::bind_front(&Symbolizer::namer_of, &symbolizer)),
-            task_of(report));
-}
 
 Waiting WaitingBuilder::finish(const Column& column) && {
   Waiting waiting{std::move(rows_).finish({})};

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "psprocess/analysis/aggregate.hpp"
-#include "psprocess/symbols/symbolizer.hpp"
 
 namespace pskit::psprocess {
 
@@ -41,8 +40,8 @@ struct Waiting {
 
 class WaitingBuilder {
  public:
-  // A named profile that records states.
-  void add(const Report& report, Symbolizer& symbolizer);
+  // A profile that records states, and whose stacks end at own code.
+  void add(const Profile& profile, const Task& whole) { rows_.add(profile, whole); }
   Waiting finish(const Column& column) &&;
 
  private:

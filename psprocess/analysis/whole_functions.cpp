@@ -1,6 +1,6 @@
 #include "psprocess/analysis/whole_functions.hpp"
 
-#include "psprocess/analysis/function_parts.hpp"
+#include "psprocess/names/compilers_names.hpp"
 
 namespace pskit::psprocess {
 namespace {

@@ -69,6 +69,7 @@ class CallTree {
       auto [index, depth, frame] = pending.back();
       pending.pop_back();
       const Node& node = nodes_[index];
+      if (index > 0 && node.weight() == 0) continue;
       if (index == 0 || node.weight() >= least) {
         frame = kept++;
         frames.insert(frames.end(), {depth, node.function, node.module, node.samples[kOwn],
@@ -82,7 +83,12 @@ class CallTree {
       for (auto child = node.children.rbegin(); child != node.children.rend(); ++child)
         pending.push_back({child->second, depth + 1, frame});
     }
-    Json json = {{"frames", frames}, {"frames_left_out", nodes_.size() - kept}, {"least", least}};
+    const auto is_left_out = [&](const Node& node) {
+      return node.weight() > 0 && node.weight() < least;
+    };
+    Json json = {{"frames", frames},
+                 {"frames_left_out", std::ranges::count_if(nodes_, is_left_out)},
+                 {"least", least}};
     if (!has_times_) return json;
     json["times"] = times;
     Json& rest = json["times_left_out"] = Json::array();

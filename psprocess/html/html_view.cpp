@@ -5,6 +5,7 @@
 
 #include "common/lists.hpp"
 #include "libpsreport/model/caveat_text.hpp"
+#include "libpsreport/text/counts_text.hpp"
 #include "libpsreport/text/facts.hpp"
 #include "psprocess/analysis/call_graph.hpp"
 #include "psprocess/analysis/regions.hpp"
@@ -12,7 +13,10 @@
 #include "psprocess/html/flame_data.hpp"
 #include "psprocess/html/listing_data.hpp"
 #include "psprocess/html/timeline_data.hpp"
+#include "psprocess/names/short_name.hpp"
 #include "psprocess/views/data_json.hpp"
+#include "psprocess/views/own_code_text.hpp"
+#include "psprocess/views/summary_text.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -59,7 +63,10 @@ void pack_profile(Json& json, const Analysis& analysis, const Part& part,
     }
   }
   json["period"] = amount_of(part.column().event, part.column().period);
-  json["unwinder"] = name_of(profile.callgraph);
+  json["cost"] = plain_name_of(part.column().event, analysis.metrics.events());
+  json["unwinder"] = part.report().method.is_simulated() && part.has_stacks()
+                         ? "followed by the simulator"
+                         : name_of(profile.callgraph);
   json["flame"] = flame_data(part, strings);
   if (part.times) json["timeline"].update(timeline_data(part, strings));
   json["differential"] = analysis.comparison ? differential_data(analysis, part, strings) : Json();
@@ -134,7 +141,7 @@ void add_data(const Analysis& analysis, const ViewOptions& options, Json& data,
     for (const ObjectSummary& object :
          summarize_objects(join, options.includes_source ? &analysis.sources : nullptr)) {
       facts.push_back(object_json(object));
-      facts.back()["size"] = size_text(object);
+      facts.back()["size"] = object_size_text(object);
     }
     const std::vector<size_t> parts = part_numbers(analysis, join.data->parts);
     data["data"].push_back({{"objects", packed_table(join.data->objects, parts, strings)},
@@ -170,6 +177,31 @@ const char* first_view(const Sections& sections) {
   return sections.is_by_region() ? "regions" : "overview";
 }
 
+// The page shows a function by its label, or where even that has no room, by its own name.
+void add_names_and_summary(const Analysis& analysis, const ViewOptions& options, Json& data,
+                           StringTable& strings) {
+  constexpr size_t kLongestLabel = 90;
+  const FunctionLabels labels(analysis.function_names(), kLongestLabel);
+  std::vector<uint64_t> rows;
+  for (const std::string_view function : analysis.function_names()) {
+    const std::string own = ShortName(function).own;
+    if (own == function && labels.label_of(function) == function) continue;
+    rows.insert(rows.end(), {strings.id_of(function), strings.id_of(labels.label_of(function)),
+                             strings.id_of(own)});
+  }
+  data["labels"] = rows;
+  data["clocks"] = analysis.clocks();
+  std::vector<Sentence> summary = summarize(analysis, options.question(), labels);
+  fit_summary(summary, {});
+  for (const auto& [kind, text, place] : summary) {
+    constexpr std::array kKinds = {"run", "finding", "source", "detail", "caveat", "next"};
+    data["summary"].push_back(
+        {{"kind", kKinds.at(static_cast<size_t>(kind))},
+         {"text", text},
+         {"place", place && !place->function.empty() ? code_json(*place) : Json()}});
+  }
+}
+
 Json page_data(const Analysis& analysis, const ViewOptions& options) {
   Json data = analysis_json(analysis);
   StringTable strings;
@@ -181,10 +213,15 @@ Json page_data(const Analysis& analysis, const ViewOptions& options) {
         machine_rows(options.style.shows_machine ? part.report().execution.machine : Machine());
     if (part.profile() != nullptr) {
       pack_profile(json["profile"], analysis, part, options, strings);
+      if (options.sections.own_code || std::ranges::any_of(options.sections.by, is_of_ownership)) {
+        for (const std::string& note : own_code_notes(part, options.sections.own_code))
+          json["advice"].push_back(note);
+      }
     } else {
       complete_counts(json, part.report(), analysis.metrics);
     }
   }
+  add_names_and_summary(analysis, options, data, strings);
   add_tables(analysis, data, strings);
   add_data(analysis, options, data, strings);
   data["baseline_notes"] = Json::array();

@@ -9,6 +9,7 @@
 #include "common/error.hpp"
 #include "common/text.hpp"
 #include "libpsreport/xml/report_reader.hpp"
+#include "psprocess/inputs/unpacker.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -34,7 +35,30 @@ std::vector<std::string> matches_of(const std::string& pattern) {
   return paths;
 }
 
+std::vector<std::string> newest_reports(const std::string& directory, size_t most) {
+  std::vector<std::tuple<time_t, long, std::string>> found;
+  for (const std::string& path : xml_files_in(directory)) {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode))
+      found.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, path);
+  }
+  std::ranges::sort(found, std::greater());
+  std::vector<std::string> paths;
+  for (const auto& [seconds, nanoseconds, path] : found) {
+    if (paths.size() < most && is_report_element(root_element_in(path))) paths.push_back(path);
+  }
+  return paths;
+}
+
 }  // namespace
+
+std::string root_element_in(const std::string& path) {
+  try {
+    return is_regular_file(path) ? root_element_of(Unpacker(path).start()) : "";
+  } catch (const Error&) {
+    return "";
+  }
+}
 
 bool is_pipe(const InputFile& file) {
   return file.path == "-" || (exists(file.path) && !is_regular_file(file.path));
@@ -42,7 +66,6 @@ bool is_pipe(const InputFile& file) {
 
 std::vector<InputFile> input_files(const std::vector<std::string>& operands,
                                    const std::vector<std::string>& patterns) {
-  if (operands.empty() && patterns.empty()) fail("name a report; {}", newest_reports_in("."));
   std::vector<InputFile> files;
   std::set<std::pair<dev_t, ino_t>> seen;
   const auto add = [&](const std::string& path, bool was_scanned) {
@@ -71,15 +94,15 @@ std::vector<InputFile> input_files(const std::vector<std::string>& operands,
   return files;
 }
 
+std::string newest_report() {
+  const std::vector<std::string> paths = newest_reports(".", 1);
+  if (paths.empty())
+    fail("name a report, since this directory has none; {}", newest_reports_in("."));
+  return paths.front().starts_with('-') ? "./" + paths.front() : paths.front();
+}
+
 std::string newest_reports_in(const std::string& directory) {
-  std::vector<std::pair<int64_t, std::string>> found;
-  for (const std::string& path : xml_files_in(directory))
-    found.emplace_back(stamp_of(path).value_or(FileStamp{}).modified, path);
-  std::ranges::sort(found, std::greater());
-  std::vector<std::string> paths;
-  for (const auto& [modified, path] : found) {
-    if (paths.size() < kSuggestedReports && starts_like_a_report(path)) paths.push_back(path);
-  }
+  const std::vector<std::string> paths = newest_reports(directory, kSuggestedReports);
   return paths.empty() ? "psrun writes one, as in `psrun -c profile -o out.xml ./app`"
                        : "the newest reports nearby are " + join(paths, ", ");
 }

@@ -21,4 +21,10 @@ std::vector<InputFile> input_files(const std::vector<std::string>& operands,
 // Where to find a report: psrun's default names hold a pid, which nobody remembers.
 std::string newest_reports_in(const std::string& directory);
 
+// In the working directory. Throws where it has none.
+std::string newest_report();
+
+// Of a regular file, plain or gzipped; empty where it cannot be told.
+std::string root_element_in(const std::string& path);
+
 }  // namespace pskit::psprocess

@@ -35,6 +35,12 @@ class BfdLineReader : public LineReader {
     return calls;
   }
 
+  std::string_view enclosing_function_at(uint64_t address) override {
+    return libdw_->enclosing_function_at(address);
+  }
+
+  bool has_missed_split_units() const override { return libdw_->has_missed_split_units(); }
+
  private:
   SourcePlace find(uint64_t address, const char*& function) {
     const ObjectFile::Section* section = file_.code_section_at(address);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <cstring>
+
 #include "common/files.hpp"
 #include "common/unwind_index.hpp"
 
@@ -33,7 +35,8 @@ Binary::Binary(std::unique_ptr<ObjectFile> object,
       functions_(symbols_.read(*object_, debug_file_.get())) {}
 
 bool Binary::is_stripped() const {
-  return !object_->has_symbol_table() && !(debug_file_ && debug_file_->has_symbol_table());
+  return !object_->has_symbol_table() && !(debug_file_ && debug_file_->has_symbol_table()) &&
+         !symbols_.has_mini_debug_info();
 }
 
 const std::string& Binary::function_at(uint64_t address) {
@@ -45,6 +48,25 @@ const std::string& Binary::function_at(uint64_t address) {
                              : fmt::format("{}+{:#x}", base_name(object_->path()), start);
   }
   return name;
+}
+
+// `address` is that of the instruction's last byte, as a caller's is.
+std::string Binary::import_called_at(uint64_t address) {
+  constexpr std::string_view kStub = "@plt";
+  const uint64_t end = address + 1;
+  const std::string code = object_->code_in({end - 5, end});
+  if (code.size() != 5) return "";
+  int32_t word = 0;
+  std::memcpy(&word, &code[1], sizeof word);
+  uint64_t target = 0;
+  if (object_->is_x86() && code[0] == '\xe8') target = end + static_cast<uint64_t>(word);
+  // Arm's BL has its distance, in instructions, in the lower 26 bits.
+  if (!object_->is_x86() && static_cast<uint32_t>(word) >> 26U == 0x25)
+    target = end - 4 +
+             static_cast<uint64_t>(static_cast<int32_t>(static_cast<uint32_t>(word) << 6U) / 16);
+  const CodeSymbol* stub = functions_.find(target);
+  if (stub == nullptr || !stub->name.ends_with(kStub)) return "";
+  return demangle(std::string(stub->name.substr(0, stub->name.size() - kStub.size())));
 }
 
 CodeRange Binary::extent_at(uint64_t address) {

@@ -34,6 +34,15 @@ class Binary {
   std::vector<InlinedCall> inlined_at(uint64_t address) {
     return has_lines() ? lines_.get()->inlined_at(address) : std::vector<InlinedCall>();
   }
+  std::string_view enclosing_function_at(uint64_t address) {
+    return has_lines() ? lines_.get()->enclosing_function_at(address) : std::string_view();
+  }
+  bool has_missed_split_units() const {
+    return has_lines() && lines_.get()->has_missed_split_units();
+  }
+  // The library function that the instruction around `address` calls through the PLT; or empty.
+  std::string import_called_at(uint64_t address);
+
   // Of the function that holds an address of code; where that is unknown, of a few instructions.
   CodeRange extent_at(uint64_t address);
 

@@ -8,10 +8,12 @@
 
 #include "common/error.hpp"
 #include "common/files.hpp"
+#include "psprocess/symbols/enclosing_function.hpp"
 #include "psprocess/symbols/function_index.hpp"
 #include "psprocess/symbols/inline_tree.hpp"
 #include "psprocess/symbols/line_reader.hpp"
 #include "psprocess/symbols/live_lines.hpp"
+#include "psprocess/symbols/packaged_unit.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -32,6 +34,14 @@ Dwarf* read_dwarf(const std::string& path) {
   if (dwarf != nullptr) elf_cntl(dwarf_getelf(dwarf), ELF_C_FDDONE);
   return dwarf;
 }
+
+// A unit's functions, wherever they are described.
+struct FullUnit {
+  Dwarf_Die root;
+  RangeReader read_ranges = for_each_range;
+  std::unique_ptr<PackagedUnit> packaged{};
+  std::optional<InlineTree> inlines{};
+};
 
 class DwLineReader : public LineReader {
  public:
@@ -81,6 +91,16 @@ class DwLineReader : public LineReader {
     return calls;
   }
 
+  std::string_view enclosing_function_at(uint64_t address) override {
+    Dwarf_Die* unit = unit_at(address);
+    if (unit == nullptr) return {};
+    const FullUnit& full = full_unit_of(*unit);
+    auto function = enclosing_function(full.root, address, full.read_ranges);
+    return function ? linkage_name(*function) : std::string_view();
+  }
+
+  bool has_missed_split_units() const override { return has_missed_split_units_; }
+
  private:
   struct Range {
     uint64_t start;
@@ -101,15 +121,36 @@ class DwLineReader : public LineReader {
     return entry->second ? &*entry->second : nullptr;
   }
 
-  const InlineTree& inlines_of(Dwarf_Die& unit) {
-    if (const auto known = inlines_.find(unit.cu); known != inlines_.end()) return known->second;
-    // With split DWARF, the unit here is a skeleton of one in a .dwo file.
+  // With split DWARF, the unit here is a skeleton of one in a .dwo or a .dwp file.
+  FullUnit& full_unit_of(Dwarf_Die& unit) {
+    const auto [entry, is_new] = full_units_.try_emplace(unit.cu, FullUnit{unit});
+    FullUnit& full = entry->second;
+    if (!is_new) return full;
     uint8_t type = 0;
     Dwarf_Die split{};
     dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
-    return inlines_
-        .try_emplace(unit.cu, type == DW_UT_skeleton && split.cu != nullptr ? split : unit)
-        .first->second;
+    if (type != DW_UT_skeleton) return full;
+    if (split.cu != nullptr) {
+      full.root = split;
+      return full;
+    }
+    // Beside a separate debug file, it has the program's name.
+    const std::string& path = file_.path();
+    full.packaged = PackagedUnit::open(path + ".dwp", unit);
+    if (!full.packaged && path.ends_with(".debug"))
+      full.packaged = PackagedUnit::open(path.substr(0, path.rfind('.')) + ".dwp", unit);
+    if (full.packaged) {
+      full.root = full.packaged->root();
+      full.read_ranges = std::bind_front(&PackagedUnit::for_each_range, full.packaged.get());
+    }
+    has_missed_split_units_ = has_missed_split_units_ || !full.packaged;
+    return full;
+  }
+
+  const InlineTree& inlines_of(Dwarf_Die& unit) {
+    FullUnit& full = full_unit_of(unit);
+    if (!full.inlines) full.inlines.emplace(full.root, full.read_ranges);
+    return *full.inlines;
   }
 
   SourcePlace call_site(Dwarf_Die& unit, Dwarf_Die& call) {
@@ -144,7 +185,8 @@ class DwLineReader : public LineReader {
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
   std::vector<Range> ranges_;
   std::unordered_map<Dwarf_CU*, std::optional<LiveLines>> live_lines_;
-  std::unordered_map<Dwarf_CU*, InlineTree> inlines_;
+  std::unordered_map<Dwarf_CU*, FullUnit> full_units_;
+  bool has_missed_split_units_ = false;
   std::unordered_map<const char*, std::string> paths_;  // by libdw's own string
 };
 

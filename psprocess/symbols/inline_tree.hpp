@@ -3,15 +3,22 @@
 #include <elfutils/libdw.h>
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace pskit::psprocess {
+
+using RangeConsumer = std::function<void(uint64_t start, uint64_t end)>;
+using RangeReader = std::function<void(Dwarf_Die&, const RangeConsumer&)>;
+
+// As libdw reads them.
+void for_each_range(Dwarf_Die& die, const RangeConsumer& consume);
 
 // The inlined calls of one compilation unit, indexed by address. libdw's own dwarf_getscopes walks
 // the whole unit for each address.
 class InlineTree {
  public:
-  explicit InlineTree(Dwarf_Die unit);
+  InlineTree(Dwarf_Die unit, const RangeReader& read_ranges);
 
   // Outermost first.
   std::vector<Dwarf_Die> calls_at(uint64_t address) const;
@@ -25,19 +32,9 @@ class InlineTree {
     Dwarf_Die call;
   };
 
-  void add_children(Dwarf_Die& parent, unsigned depth);
+  void add_children(Dwarf_Die& parent, unsigned depth, const RangeReader& read_ranges);
 
   std::vector<Range> ranges_;  // by start
 };
-
-template <typename Consume>
-void for_each_range(Dwarf_Die& die, const Consume& consume) {
-  Dwarf_Addr base = 0;
-  Dwarf_Addr start = 0;
-  Dwarf_Addr end = 0;
-  for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;) {
-    if (start < end) consume(start, end);
-  }
-}
 
 }  // namespace pskit::psprocess

@@ -32,6 +32,10 @@ class LineReader {
   virtual bool may_be_overlaid(uint64_t address) = 0;
   // Outermost first.
   virtual std::vector<InlinedCall> inlined_at(uint64_t address) = 0;
+  // Of the function in whose source this one is written, as the linker would name it; or empty.
+  virtual std::string_view enclosing_function_at(uint64_t address) = 0;
+  // Whether inlined calls were sought in split DWARF that is not there.
+  virtual bool has_missed_split_units() const = 0;
 };
 
 // The file must outlive its reader.

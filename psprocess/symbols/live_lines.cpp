@@ -1,67 +1,14 @@
 #include "psprocess/symbols/live_lines.hpp"
 
 #include <dwarf.h>
-#include <gelf.h>
 
 #include <algorithm>
 #include <string_view>
 
+#include "psprocess/symbols/dwarf_bytes.hpp"
+
 namespace pskit::psprocess {
 namespace {
-
-// Little-endian numbers from untrusted bytes. Past their end, all are 0.
-class ByteCursor {
- public:
-  explicit ByteCursor(std::string_view bytes) : rest_(bytes) {}
-
-  bool is_at_end() const { return rest_.empty(); }
-
-  std::string_view take(uint64_t size) {
-    const std::string_view taken = rest_.substr(0, size);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  uint64_t fixed(uint64_t size) {
-    const std::string_view bytes = take(size).substr(0, sizeof(uint64_t));
-    uint64_t value = 0;
-    for (size_t i = 0; i < bytes.size(); ++i)
-      value |= uint64_t{static_cast<uint8_t>(bytes[i])} << 8 * i;
-    return value;
-  }
-
-  // A negative number wraps around, which suits adding it.
-  uint64_t leb128(bool is_signed = false) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-      const uint64_t byte = fixed(1);
-      value |= (byte & 0x7fU) << shift;
-      if ((byte & 0x80U) != 0) continue;
-      return is_signed && (byte & 0x40U) != 0 && shift < 57 ? value | ~uint64_t{0} << (shift + 7)
-                                                            : value;
-    }
-    return value;
-  }
-
- private:
-  std::string_view rest_;
-};
-
-// libdw has unpacked it, if it was compressed.
-std::string_view line_section(Elf* elf) {
-  size_t names = 0;
-  if (elf_getshdrstrndx(elf, &names) != 0) return {};
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    GElf_Shdr header{};
-    const char* name =
-        gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : nullptr;
-    if (name == nullptr || !std::string_view(name).ends_with("debug_line")) continue;
-    const Elf_Data* data = elf_getdata(section, nullptr);
-    if (data != nullptr && data->d_buf != nullptr)
-      return {static_cast<const char*>(data->d_buf), data->d_size};
-  }
-  return {};
-}
 
 // The state machine of DWARF 2 to 5, section 6.2, as far as files and lines need it.
 class LineProgram {
@@ -167,7 +114,7 @@ LiveLines::LiveLines(Dwarf_Die& unit, const ObjectFile& file) {
   Dwarf_Attribute attribute{};
   Dwarf_Word offset = 0;
   if (dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &offset) != 0) return;
-  ByteCursor section(line_section(dwarf_getelf(dwarf_cu_getdwarf(unit.cu))));
+  ByteCursor section(section_beside(unit, "debug_line"));
   section.take(offset);
   LineProgram program(section);
   for (auto rows = program.next_sequence(); !rows.empty(); rows = program.next_sequence()) {

@@ -5,6 +5,7 @@
 
 #include "common/environment.hpp"
 #include "common/error.hpp"
+#include "common/lists.hpp"
 #include "common/text.hpp"
 #include "psprocess/symbols/symbol_reader.hpp"
 
@@ -28,6 +29,17 @@ bool has_functions(const ObjectFile& file, const std::vector<Symbol>& functions)
       return ran.start == own.start || ran.start - own.start < own.size;
     });
   });
+}
+
+// Where gdb and others have left what they fetched. No server is asked.
+std::vector<std::string> debuginfod_caches() {
+  if (const auto chosen = environment_value("DEBUGINFOD_CACHE_PATH")) return {*chosen};
+  const std::string home = environment_value("HOME").value_or("");
+  std::vector<std::string> caches = {
+      home + "/.debuginfod_client_cache",
+      environment_value("XDG_CACHE_HOME").value_or(home + "/.cache") + "/debuginfod_client"};
+  std::erase_if(caches, [](const std::string& path) { return !is_directory(path); });
+  return caches;
 }
 
 // Addresses mean nothing in another build: they would get names, and the wrong ones.
@@ -88,6 +100,11 @@ std::unique_ptr<ObjectFile> ModuleFinder::open(const Module& module) const {
     candidates.push_back(module.path);
   }
 
+  for (const std::string& cache : debuginfod_caches()) {
+    if (!module.build_id.empty())
+      candidates.push_back(fmt::format("{}/{}/executable", cache, module.build_id));
+  }
+
   std::string first_failure;
   for (const std::string& path : candidates) {
     try {
@@ -121,6 +138,7 @@ void ModuleFinder::require_all_matched(const std::vector<Module>& modules) const
 std::vector<std::string> ModuleFinder::debug_directories() const {
   std::vector<std::string> directories = options_.debug_directories;
   directories.push_back(options_.sysroot + "/usr/lib/debug");
+  append(directories, debuginfod_caches());
   return directories;
 }
 

@@ -7,6 +7,7 @@
 #include "libpsreport/model/report.hpp"
 #include "psprocess/symbols/line_reader.hpp"
 #include "psprocess/symbols/object_file.hpp"
+#include "psprocess/symbols/own_code.hpp"
 
 namespace pskit::psprocess {
 
@@ -16,6 +17,7 @@ struct MappingOptions {
   std::string sysroot;
   Mapper mapper = Mapper::kDw;
   bool credits_inlines = false;
+  OwnCode own_code{};
 };
 
 // Finds the very file that a report's module was.

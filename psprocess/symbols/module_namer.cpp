@@ -85,7 +85,8 @@ std::optional<std::string> ModuleNamer::advice() const {
   const std::string& path = module_.path;
   if (path.starts_with("[anonymous") && module_.symbols.empty()) {
     return "Code made at run time has no names. Have its JIT compiler write /tmp/perf-PID.map "
-           "(node --perf-basic-prof, java -XX:+DumpPerfMapAtExit, python -X perf).";
+           "(node --perf-basic-prof; java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
+           "-XX:+PreserveFramePointer; python -X perf).";
   }
   if (!binary_) return std::nullopt;
   const bool is_packaged = path.starts_with("/usr/") || path.starts_with("/lib");

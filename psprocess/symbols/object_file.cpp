@@ -85,6 +85,8 @@ std::string ObjectFile::build_id() const {
 
 bool ObjectFile::is_position_independent() const { return (handle_->flags & DYNAMIC) != 0; }
 
+bool ObjectFile::is_x86() const { return bfd_get_arch(handle()) == bfd_arch_i386; }
+
 bool ObjectFile::has_line_table() const {
   return bfd_get_section_by_name(handle(), ".debug_line") != nullptr ||
          bfd_get_section_by_name(handle(), ".zdebug_line") != nullptr;
@@ -139,8 +141,10 @@ std::unique_ptr<ObjectFile> ObjectFile::separate_debug_file(
   const std::string id = build_id();
   const std::string link = section_named(".gnu_debuglink").second;
   for (const std::string& directory : directories) {
-    // libbfd knows the layout of /usr/lib/debug, but people also keep them all in one folder.
-    for (const std::string& name : {link.substr(0, link.find('\0')), base_name(path_) + ".debug"}) {
+    // libbfd knows the layout of /usr/lib/debug, but people also keep them all in one folder, and
+    // debuginfod's cache has one for each build.
+    for (const std::string& name :
+         {link.substr(0, link.find('\0')), base_name(path_) + ".debug", id + "/debuginfo"}) {
       auto file = open_if_possible(fmt::format("{}/{}", directory, name));
       if (file && !id.empty() && file->build_id() == id) return file;
     }

@@ -39,6 +39,7 @@ class ObjectFile {
   bfd* handle() const { return handle_.get(); }
   // In hexadecimal; empty where it has none.
   std::string build_id() const;
+  bool is_x86() const;
   bool has_line_table() const;
   bool has_symbol_table() const;
   // In the file's order, less the null symbol.

@@ -8,7 +8,7 @@
 #include "common/files.hpp"
 #include "common/text.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
-#include "psprocess/symbols/own_code.hpp"
+#include "psprocess/names/compilers_names.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -29,12 +29,9 @@ struct AllocatingCall {
 
 using AllocatingStack = std::vector<AllocatingCall>;  // innermost first
 
-bool is_own_call(const AllocatingCall& call) {
-  return is_own_code(call.module, call.function, call.file);
-}
-
 // Its frames of the user's own code; where it has none, just its innermost.
 AllocatingStack own_calls_of(const DataObject& object, const Profile& profile,
+                             const OwnCode& own_code,
                              const std::function<ModuleNamer&(const Module&)>& namer_of) {
   AllocatingStack stack;
   for (const LocationId id : object.site) {
@@ -46,6 +43,9 @@ AllocatingStack own_calls_of(const DataObject& object, const Profile& profile,
       stack.push_back({module.path, frame->function, file, line, line == 0 ? location.address : 0});
     }
   }
+  const auto is_own_call = [&](const AllocatingCall& call) {
+    return own_code.category_of(call.module, call.function, call.file) == Category::kOwn;
+  };
   const auto is_new = [](const AllocatingCall& call) {
     return call.function.starts_with("operator new");
   };
@@ -110,19 +110,15 @@ std::string site_name(const AllocatingCall& site, bool is_ambiguous) {
   return has_name ? fmt::format("{} in {}", place, site.function) : place;
 }
 
-// gfortran's "__grid_MOD_cells" is grid::cells.
 std::string variable_name(const std::string& symbol) {
-  constexpr std::string_view kInModule = "_MOD_";
-  const size_t middle = symbol.find(kInModule);
-  if (symbol.starts_with("__") && middle != std::string::npos && middle > 2)
-    return symbol.substr(2, middle - 2) + "::" + symbol.substr(middle + kInModule.size());
   const size_t end = std::min(symbol.find(" ("), symbol.size());
-  return demangle(symbol.substr(0, end)) + symbol.substr(end);
+  return fortran_name(demangle(symbol.substr(0, end))) + symbol.substr(end);
 }
 
 }  // namespace
 
-void name_objects(Profile& profile, const std::function<ModuleNamer&(const Module&)>& namer_of) {
+void name_objects(Profile& profile, const OwnCode& own_code,
+                  const std::function<ModuleNamer&(const Module&)>& namer_of) {
   std::vector<DataObject> named(profile.objects.begin(), profile.objects.end());
   std::map<ObjectId, AllocatingStack> stacks;
   Wrappers wrappers;
@@ -131,7 +127,8 @@ void name_objects(Profile& profile, const std::function<ModuleNamer&(const Modul
     if (object.kind == DataKind::kGlobal)
       object.name = profile.texts.intern(variable_name(profile.texts[object.name]));
     if (object.site.empty()) continue;
-    wrappers.add(stacks[id] = own_calls_of(object, profile, namer_of), object.largest_block);
+    wrappers.add(stacks[id] = own_calls_of(object, profile, own_code, namer_of),
+                 object.largest_block);
   }
 
   std::map<std::string, SiteSize> sizes;                       // by the long name

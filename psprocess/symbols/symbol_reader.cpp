@@ -1,11 +1,14 @@
 #include "psprocess/symbols/symbol_reader.hpp"
 
 #include <bfd.h>
+#include <elfutils/libdwfl.h>
 #include <gelf.h>
 
 #include <algorithm>
 
 #include "common/files.hpp"
+#include "common/lists.hpp"
+#include "psprocess/symbols/plt_stubs.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -35,16 +38,6 @@ bool is_assemblers_mark(std::string_view name) {
          name.starts_with(".L") || name.starts_with(".annobin");
 }
 
-CodeSymbol code_symbol(const asymbol& symbol, std::string_view name, uint64_t size) {
-  return {bfd_asymbol_value(&symbol),
-          size,
-          name,
-          symbol.section->vma + symbol.section->size,
-          (symbol.flags & BSF_LOCAL) == 0,
-          {},
-          (symbol.flags & BSF_WEAK) != 0};
-}
-
 void add_table(std::span<asymbol*> table, const std::vector<uint64_t>& sizes,
                std::vector<CodeSymbol>& found) {
   std::string_view unit;
@@ -56,13 +49,45 @@ void add_table(std::span<asymbol*> table, const std::vector<uint64_t>& sizes,
         (symbol.flags & (BSF_FILE | BSF_SECTION_SYM)) != 0) {
       continue;
     }
-    CodeSymbol& added =
-        found.emplace_back(code_symbol(symbol, name.substr(0, name.find('@')), sizes[i]));
-    if (!added.is_global) added.unit = unit;
+    if (is_molds_stub(name)) continue;
+    const bool is_global = (symbol.flags & BSF_LOCAL) == 0;
+    found.push_back({bfd_asymbol_value(&symbol), sizes[i], name.substr(0, name.find('@')),
+                     symbol.section->vma + symbol.section->size, is_global,
+                     is_global ? std::string_view() : unit, (symbol.flags & BSF_WEAK) != 0});
   }
 }
 
 }  // namespace
+
+// Fedora and RHEL leave the local symbols of a stripped file in a compressed section, which libdwfl
+// unpacks. It is kept from its search for debug files, which may ask a server.
+void SymbolReader::add_mini_debug_info(const ObjectFile& object, std::vector<CodeSymbol>& found) {
+  if (bfd_get_section_by_name(object.handle(), ".gnu_debugdata") == nullptr) return;
+  Dwfl_Callbacks callbacks{};
+  callbacks.find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*,
+                                const char*, GElf_Word, char**) { return -1; };
+  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&callbacks), dwfl_end);
+  Dwfl_Module* module = dwfl_report_elf(session.get(), "", object.path().c_str(), -1, 0, true);
+  dwfl_report_end(session.get(), nullptr, nullptr);
+  const int count = module != nullptr ? dwfl_module_getsymtab(module) : 0;
+  for (int i = 1; i < count; ++i) {
+    GElf_Sym symbol{};
+    GElf_Addr address = 0;
+    const char* name =
+        dwfl_module_getsym_info(module, i, &symbol, &address, nullptr, nullptr, nullptr);
+    const ObjectFile::Section* section = object.code_section_at(address);
+    if (name == nullptr || section == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+    const bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+    found.push_back({address,
+                     symbol.st_size,
+                     names_.emplace_back(name),
+                     section->start + section->size,
+                     !is_local,
+                     {},
+                     GELF_ST_BIND(symbol.st_info) == STB_WEAK});
+    has_mini_debug_info_ = has_mini_debug_info_ || is_local;
+  }
+}
 
 std::vector<CodeSymbol> SymbolReader::read(const ObjectFile& object, const ObjectFile* debug_file) {
   std::vector<CodeSymbol> found;
@@ -72,12 +97,8 @@ std::vector<CodeSymbol> SymbolReader::read(const ObjectFile& object, const Objec
   const std::span<asymbol*> dynamic = object.dynamic_symbols();
   add_table(dynamic, sizes_in_table(object.path(), SHT_DYNSYM), found);
 
-  const auto dynamic_count = static_cast<long>(dynamic.size());
-  asymbol* stubs = nullptr;
-  const long count =
-      bfd_get_synthetic_symtab(object.handle(), 0, nullptr, dynamic_count, dynamic.data(), &stubs);
-  stubs_.reset(stubs);
-  for (long i = 0; i < count; ++i) found.push_back(code_symbol(stubs[i], stubs[i].name, 0));
+  if (!full.has_symbol_table()) add_mini_debug_info(object, found);
+  append(found, plt_stubs(object, full, names_));
   return found;
 }
 

@@ -132,11 +132,18 @@ void Symbolizer::name_locations(Profile& profile) {
     for (const std::string& note : folding_notes(namer, code.locations, profile, samples, total)) {
       add_once(naming.advice, note);
     }
+    if (options_.credits_inlines && namer.binary() && namer.binary()->has_missed_split_units()) {
+      add_once(naming.advice,
+               fmt::format("Some inlined calls of {0} are not shown, since its split DWARF is "
+                           "missing: put back its .dwo files, or give it a {0}.dwp.",
+                           namer.module().path));
+    }
     if (!namer.failure().empty()) add_once(naming.advice, namer.failure());
     const bool is_notable = code.samples > 0 && code.samples >= total / 100 * kNotablePercent;
     if (const auto advice = namer.advice(); advice && is_notable) add_once(naming.advice, *advice);
   }
-  if (profile.records_data) name_objects(profile, std::bind_front(&Symbolizer::namer_of, this));
+  if (profile.records_data)
+    name_objects(profile, options_.own_code, std::bind_front(&Symbolizer::namer_of, this));
 }
 
 ModuleNamer& Symbolizer::namer_of(const Module& module) {

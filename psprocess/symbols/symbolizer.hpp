@@ -24,6 +24,7 @@ class Symbolizer {
   // before any merging.
   void name_fileless_code(Report& report);
   ModuleNamer& namer_of(const Module& module);
+  const OwnCode& own_code() const { return options_.own_code; }
   // After the last report: throws where an executable of the options had no part in any.
   void require_executables_used() const;
 

@@ -14,10 +14,9 @@ namespace {
 
 using Edge = std::pair<size_t, Cost>;
 
-std::string label_of(const std::string& module, const std::string& function, size_t indent,
-                     const Style& style) {
-  const std::string suffix = function == kUnknownName ? "  in " + base_name(module) : "";
-  return shortened(printable(function + suffix), style.columns.value_or(SIZE_MAX) - indent);
+std::string label_of(const std::string& module, const std::string& function, const Style& style) {
+  return style.function(function) +
+         (function == kUnknownName ? "  in " + printable(base_name(module)) : "");
 }
 
 std::vector<Edge> hottest_first(const std::map<size_t, Cost>& edges) {
@@ -33,6 +32,7 @@ class CallGraphText {
       : nodes_(call_graph(profile)),
         total_(profile.total_samples(0)),
         digits_(digits_for(total_)),
+        title_(samples_title(profile.columns.front().origin)),
         style_(style) {
     while (shown_ < nodes_.size() &&
            style.shows_row(shown_, percent(nodes_[shown_].cost.inclusive, total_)))
@@ -42,13 +42,13 @@ class CallGraphText {
   std::string summary() const {
     std::string text =
         heading("Inclusive Summary") +
-        fmt::format("{0:>{1}}   Incl % {2:>{1}}   Self %  Function\n", "Samples", digits_, "Self");
+        fmt::format("{0:>{1}}   Incl % {2:>{1}}   Self %  Function\n", title_, digits_, "Self");
     for (size_t i = 0; i < shown_; ++i) {
       const CallNode& node = nodes_[i];
       text += fmt::format("{0:>{1}} {2:>7.2f}% {3:>{1}} {4:>7.2f}%  {5}\n", node.cost.inclusive,
                           digits_, percent(node.cost.inclusive, total_), node.cost.self,
                           percent(node.cost.self, total_),
-                          label_of(node.module, node.function, 2 * digits_ + 21, style_));
+                          label_of(node.module, node.function, style_));
     }
     return text + (shown_ < nodes_.size() ? rows_left_out(nodes_.size() - shown_) + "\n" : "");
   }
@@ -92,16 +92,14 @@ class CallGraphText {
     const std::string text =
         fmt::format("{0:<6}{1:>7.2f}% {2:>{3}} {4:>{3}}  {5}{6}{7}", is_subject ? number : "",
                     percent(cost.inclusive, total_), cost.self, digits_, cost.inclusive - cost.self,
-                    is_subject ? "" : "    ",
-                    label_of(node.module, node.function,
-                             std::min<size_t>(2 * digits_ + 22 + mark.size(), 55), style_),
-                    mark);
+                    is_subject ? "" : "    ", label_of(node.module, node.function, style_), mark);
     return colored(text, is_subject ? Color::kStrong : Color::kPlain, style_) + "\n";
   }
 
   std::vector<CallNode> nodes_;
   uint64_t total_;
   size_t digits_;
+  const char* title_;
   const Style& style_;
   size_t shown_ = 0;
 };
@@ -127,11 +125,10 @@ std::string call_counts_text(const Profile& calls, const Style& style) {
     if (!style.shows_row(i, percent(function.calls, total)))
       return text + rows_left_out(functions.size() - i) + "\n";
     text += fmt::format("{:>{}}  {}\n", with_commas(function.calls), width,
-                        label_of(function.module, function.function, width + 2, style));
+                        label_of(function.module, function.function, style));
     for (const CalledFunction& caller : function.callers) {
-      text += fmt::format(
-          "{:{}}  {:>{}}  from {}\n", "", width, with_commas(caller.calls), width,
-          label_of(caller.module, caller.function, std::min<size_t>(2 * width + 9, 55), style));
+      text += fmt::format("{:{}}  {:>{}}  from {}\n", "", width, with_commas(caller.calls), width,
+                          label_of(caller.module, caller.function, style));
     }
   }
   return text;

@@ -79,7 +79,11 @@ std::string header_of(const std::vector<const Part*>& parts) {
   std::string totals = "summary:";
   for (size_t i = 0; i < parts.size(); ++i) {
     const Column& column = parts[i]->column();
-    const std::string name = parts.size() > 1 ? fmt::format("Samples{}", i + 1) : "Samples";
+    const bool is_nameless = parts.size() == 1 && column.origin != Origin::kSimulated;
+    std::string name = is_nameless ? "Samples" : column.event.name;
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    if (contains(events + " ", " " + name + " ")) name += std::to_string(i + 1);
     text += fmt::format("desc: {}: {}, every {}\n", name, printable(column.event.name),
                         printable(amount_of(column.event, column.period)));
     for (const std::string& note : notes_on(parts[i]->report()))

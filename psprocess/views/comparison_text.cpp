@@ -13,6 +13,9 @@
 namespace pskit::psprocess {
 namespace {
 
+// Of all the cost. A change as large as this is shown, however cheap its function is.
+constexpr double kTellingShare = 0.01;
+
 TextTable change_table(const std::string& title, const std::string& label) {
   return {title, {"Before", "After", "Change", "95% interval", "Verdict", label}};
 }
@@ -30,11 +33,11 @@ Color color_of(const Quantity& quantity, Verdict verdict) {
                                        : Color::kGood;
 }
 
-void add_change(TextTable& table, const Change& change, const std::string& label) {
-  const bool is_metric = change.quantity.is_metric;
-  table.add({number_text(change.before, is_metric), number_text(change.after, is_metric),
-             change_text(change.relative()), interval_text(change.relative_interval()),
-             std::string(name_of(change.verdict)), label},
+void add_change(TextTable& table, const Change& change, const std::string& label,
+                const Style& style) {
+  table.add({amount_text(change.before, change.quantity, style),
+             amount_text(change.after, change.quantity, style), change_text(change.relative()),
+             interval_text(change.relative_interval()), std::string(change.reading()), label},
             color_of(change.quantity, change.verdict));
 }
 
@@ -60,10 +63,14 @@ std::vector<std::string> program_tables(const ProgramComparison& program, bool i
       const bool is_minor = quantity.is_share() &&
                             !style.shows_row(table.size(), 100 * (change->before + change->after) /
                                                                costs[quantity.whole()]);
-      if (!change->is_significant() && (is_minor || (is_in_suite && style.least_percent != 0.0))) {
+      // In a simulation, even one miss more is significant.
+      const bool is_telling = change->is_significant() &&
+                              (!is_minor || std::abs(change->after - change->before) >=
+                                                kTellingShare * costs[quantity.whole()] / 2);
+      if (!is_telling && (is_minor || (is_in_suite && style.least_percent != 0.0))) {
         table.leave_out_row();
       } else {
-        add_change(table, *change, row_label(quantity));
+        add_change(table, *change, row_label(quantity, style), style);
       }
     }
     if (table.size() > 0) texts.push_back(table.text(style));
@@ -78,7 +85,7 @@ std::vector<std::string> suite_tables(const Comparison& comparison, const Style&
       if (change.quantity.scope != Quantity::Scope::kRun) continue;
       add_change(tables.try_emplace(change.quantity, change_table(change.quantity.name, "Program"))
                      .first->second,
-                 change, program.program);
+                 change, program.program, style);
     }
   }
   for (const GeometricMean& mean : comparison.means) {

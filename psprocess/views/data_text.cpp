@@ -8,6 +8,7 @@
 #include "common/files.hpp"
 #include "common/text.hpp"
 #include "libpsreport/text/counts_text.hpp"
+#include "psprocess/names/short_name.hpp"
 #include "psprocess/views/text_table.hpp"
 #include "psprocess/views/value_columns.hpp"
 
@@ -15,16 +16,16 @@ namespace pskit::psprocess {
 namespace {
 
 constexpr size_t kWidestObject = 56;
-constexpr size_t kWidestToucher = 32;
 
-std::string place_text(const Place& place, size_t width) {
-  std::string function = shortened(printable(function_or_module(place)), width);
+std::string place_text(const Place& place, const Style& style) {
+  std::string function = style.function(function_or_module(place));
   if (place.line == 0) return function;
   return fmt::format("{}  {}:{}", function, printable(base_name(place.file)), place.line);
 }
 
 std::string object_text(const ObjectSummary& object, size_t width) {
   std::string name = printable(object.row.data);
+  if (object.kind == DataKind::kGlobal && name.size() > width) name = ShortName(name).forms.front();
   if (object.kind == DataKind::kGlobal) return shortened(name, width) + " (global)";
   if (object.kind == DataKind::kMappedFile) return shortened(name, width) + " (file)";
   if (object.kind != DataKind::kHeap) return name;
@@ -54,12 +55,12 @@ std::string data_text(const std::vector<ObjectSummary>& objects, const Table& ta
   std::string text = heading("Data") + values.names().substr(0, values.names().size() - 2) + "\n";
   text += clipped(values.origins() + labels("Size", "Data", "Touched most by"), style) + "\n";
   for (const ObjectSummary* object : shown) {
-    const std::string toucher =
-        place_text(object->hottest_line, style.columns ? kWidestToucher : SIZE_MAX);
-    text += clipped(values.cells(object->row.samples) +
-                        labels(size_text(*object), object_text(*object, name_width), toucher),
-                    style) +
-            "\n";
+    const std::string toucher = place_text(object->hottest_line, style);
+    text +=
+        clipped(values.cells(object->row.samples) +
+                    labels(object_size_text(*object), object_text(*object, name_width), toucher),
+                style) +
+        "\n";
   }
   if (shown.size() < objects.size()) text += rows_left_out(objects.size() - shown.size()) + "\n";
   return text;
@@ -80,7 +81,7 @@ std::string sharing_text(const std::vector<SharedLine>& lines, const Style& styl
     for (const LineWrite& write : line.writes) {
       table.add({with_commas(write.samples), fmt::format("{}.{}", line.pid, write.thread),
                  fmt::format("{}-{}", write.offset, write.offset + write.bytes - 1), write.data,
-                 place_text(write.place, SIZE_MAX)});
+                 place_text(write.place, style)});
     }
     texts.push_back(table.text(style));
   }

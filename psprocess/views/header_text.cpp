@@ -65,7 +65,9 @@ Facts method_facts(const Report& report) {
   append(facts,
          {{"Event", event.name + (event.description.empty() ? "" : " (" + event.description + ")")},
           {"Defined as", event.definition},
-          {"Call stacks", std::string(name_of(profile->callgraph))},
+          {"Call stacks", method.is_simulated() && profile->callgraph != Callgraph::kNone
+                              ? "followed by the simulator"
+                              : std::string(name_of(profile->callgraph))},
           {"Period", amount_of(event, column.period)},
           {"Precise level", event.precision ? std::to_string(*event.precision) : ""},
           {"Samples", with_commas(profile->total_samples(0)) +

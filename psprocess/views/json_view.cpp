@@ -268,7 +268,8 @@ Json comparison_json(const Comparison& comparison) {
                                         {"after", own.after},
                                         {"change", or_null(own.relative())},
                                         {"interval", interval_json(own.relative_interval())},
-                                        {"verdict", name_of(own.verdict)}});
+                                        {"verdict", name_of(own.verdict)},
+                                        {"reading", own.reading()}});
   };
   return {{"notes", comparison.notes},
           {"programs", array_of(comparison.programs,

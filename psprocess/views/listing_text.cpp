@@ -24,7 +24,10 @@ constexpr double kHotPercent = 1;
 class Margin {
  public:
   Margin(const Listing& listing, const Table& functions, const Style& style)
-      : totals_(listing.function.samples), style_(style), rest_(totals_.begin(), totals_.end()) {
+      : totals_(listing.function.samples),
+        style_(style),
+        rest_(totals_.begin(), totals_.end()),
+        title_(samples_title(functions.columns[0].origin)) {
     if (functions.columns.size() > 1) values_.emplace(functions.columns, totals_);
     blank_.assign(values_ ? values_->names().size() : digits_for(totals_[0]) + 11, ' ');
   }
@@ -36,7 +39,7 @@ class Margin {
   }
 
   std::string header(std::string_view rest) const {
-    if (!values_) return fmt::format("{:>{}} {:>8}  {}\n", "Samples", digits(), "Share", rest);
+    if (!values_) return fmt::format("{:>{}} {:>8}  {}\n", title_, digits(), "Share", rest);
     return fmt::format("{}\n{}{}\n", values_->names().substr(0, blank_.size() - 2),
                        values_->origins(), rest);
   }
@@ -76,6 +79,7 @@ class Margin {
   Samples totals_;
   const Style& style_;
   std::vector<uint64_t> rest_;  // in no row so far
+  const char* title_;
   std::optional<ValueColumns> values_;
   std::string blank_;
 };
@@ -86,14 +90,16 @@ std::string title(std::string_view kind, const Listing& listing, const Table& fu
   std::vector<std::string> shares;
   for (size_t i = 0; i < function.samples.size(); ++i) {
     const double share = percent(function.samples[i], functions.totals[i]);
-    shares.push_back(functions.columns.size() > 1
-                         ? fmt::format("{:.2f}% of {}", share, printable(functions.columns[i].name))
-                         : fmt::format("{}, {:.2f}% of the profile",
-                                       counted(function.samples[i], "sample"), share));
+    shares.push_back(
+        functions.columns.size() > 1
+            ? fmt::format("{:.2f}% of {}", share, printable(functions.columns[i].name))
+            : fmt::format(
+                  "{}, {:.2f}% of the profile",
+                  counted(function.samples[i],
+                          functions.columns[i].origin == Origin::kSimulated ? "event" : "sample"),
+                  share));
   }
-  return heading(fmt::format(
-             "{} of {}", kind,
-             shortened(printable(function.function), style.columns.value_or(SIZE_MAX) - 12))) +
+  return heading(fmt::format("{} of {}", kind, style.function(function.function))) +
          fmt::format("{}, in {}\n", join(shares, ", "), printable(function.module));
 }
 

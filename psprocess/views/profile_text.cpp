@@ -24,21 +24,22 @@ void append_percent(double value, std::string& text) {
 
 }  // namespace
 
-std::string profile_table(std::span<const Row> rows, Key key, const std::string& title_suffix,
-                          const Style& style) {
+std::string profile_table(std::span<const Row> rows, Key key, Origin origin,
+                          const std::string& title_suffix, const Style& style) {
   uint64_t total = 0;
   size_t bytes = 0;
   for (const Row& row : rows) {
     total += row.samples[0];
     bytes += row.file.size() + row.function.size() + 48;
   }
-  const RowLabels labels(rows);
+  const RowLabels labels(rows, style);
   const size_t digits = digits_for(total);
   const size_t label_width = style.columns.value_or(SIZE_MAX) - digits - 20;
   const std::string_view title = RowLabels::title_of(key);
 
-  std::string text = heading(fmt::format("{} Summary{}", title, title_suffix)) +
-                     fmt::format("{:>{}}   Self %  Total %  {}\n", "Samples", digits, title);
+  std::string text =
+      heading(fmt::format("{} Summary{}", title, title_suffix)) +
+      fmt::format("{:>{}}   Self %  Total %  {}\n", samples_title(origin), digits, title);
   text.reserve(text.size() + bytes);
   uint64_t so_far = 0;
   const auto add_row = [&](uint64_t samples, const std::string& label) {
@@ -59,11 +60,15 @@ std::string profile_table(std::span<const Row> rows, Key key, const std::string&
   return text;
 }
 
-std::vector<std::string> profile_tables(const Part& part, const Style& style) {
+std::vector<std::string> profile_tables(const Part& part, const Keys& keys, const Style& style) {
   std::vector<std::string> tables;
   if (part.samples() == 0) return tables;
-  for (const Table& table : part.by_code) {
-    tables.push_back(profile_table(table.rows, table.keys.front(), "", style));
+  for (const Key key : keys) {
+    Style own = style;
+    // There are few modules and files that matter.
+    if (key < Key::kFunction && style.most_rows < Style().most_rows)
+      own.most_rows = style.most_rows / 2 - 1;
+    tables.push_back(profile_table(part.table(key).rows, key, part.column().origin, "", own));
   }
   return tables;
 }

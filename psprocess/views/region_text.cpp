@@ -82,12 +82,13 @@ std::vector<std::string> region_tree_text(const Report& report, const MetricLibr
 std::vector<std::string> region_samples_text(const Profile& profile, const Style& style) {
   const uint64_t total = profile.total_samples(0);
   const size_t digits = digits_for(total);
+  const Origin origin = profile.columns.front().origin;
   const RegionSplit functions(profile, Key::kFunction);
   const RegionSplit lines(profile, Key::kLine);
   const bool has_others = functions.of_process.has_value();
   std::vector<std::string> sections = {
       heading("Region Summary") +
-      fmt::format("{:>{}}   Self %   Incl %  Region\n", "Samples", digits)};
+      fmt::format("{:>{}}   Self %   Incl %  Region\n", samples_title(origin), digits)};
   if (has_others) {
     sections.push_back(
         heading("Whole Process During Each Region") +
@@ -98,8 +99,8 @@ std::vector<std::string> region_samples_text(const Profile& profile, const Style
     const std::string name = region_label(region.path);
     const auto add_tables = [&](std::vector<Row> RegionSamples::*rows, const std::string& title) {
       if ((region.*rows).empty()) return;
-      sections.push_back(profile_table(region.*rows, Key::kFunction, title, style));
-      sections.push_back(profile_table(lines.regions[i].*rows, Key::kLine, title, style));
+      sections.push_back(profile_table(region.*rows, Key::kFunction, origin, title, style));
+      sections.push_back(profile_table(lines.regions[i].*rows, Key::kLine, origin, title, style));
     };
     sections[0] += fmt::format("{:>{}} {:>7.2f}% {:>7.2f}%  {}\n", region.self, digits,
                                percent(region.self, total), percent(region.inclusive, total), name);

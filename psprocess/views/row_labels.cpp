@@ -6,25 +6,22 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
-#include "psprocess/views/style.hpp"
 
 namespace pskit::psprocess {
 namespace {
 
-std::string line_label(const Row& row, size_t width) {
+std::string line_label(const Row& row, size_t width, const Style& style) {
   std::string file = printable(row.file);
-  std::string function = printable(row.function);
+  std::string function = style.function(row.function);
   const std::string line = row.line == 0 ? "?" : std::to_string(row.line);
-  if (function.size() + file.size() + line.size() + 2 > width) {
-    file = base_name(file);
-    function = shortened(function, width - std::min(width, file.size() + line.size() + 2));
-  }
+  if (function.size() + file.size() + line.size() + 2 > width) file = base_name(file);
   return std::move(function.append(":").append(file).append(":").append(line));
 }
 
 }  // namespace
 
-RowLabels::RowLabels(std::span<const Row> rows) : ambiguous_{kUnknownName} {
+RowLabels::RowLabels(std::span<const Row> rows, const Style& style)
+    : style_(style), ambiguous_{kUnknownName} {
   const auto is_elsewhere = [&](const Row& row) { return row.module != rows.front().module; };
   if (std::ranges::none_of(rows, is_elsewhere)) return;
   std::unordered_map<std::string_view, std::string_view> modules;
@@ -35,10 +32,10 @@ RowLabels::RowLabels(std::span<const Row> rows) : ambiguous_{kUnknownName} {
 }
 
 std::string_view RowLabels::title_of(Key key) {
-  constexpr std::array kTitles = {"Module", "File",    "Function", "Function:File:Line",
-                                  "Rank",   "Process", "Thread",   "Region",
-                                  "Data",   "State",   "Cause",    "Target",
-                                  "Time",   "Address"};
+  constexpr std::array kTitles = {"Module", "File",     "Function", "Function:File:Line",
+                                  "Rank",   "Process",  "Thread",   "Region",
+                                  "Data",   "State",    "Cause",    "Target",
+                                  "Time",   "Category", "Call",     "Address"};
   return kTitles.at(static_cast<size_t>(key));
 }
 
@@ -55,7 +52,8 @@ std::string RowLabels::text_of(const Row& row, Key key, size_t width) const {
                                                     ambiguous_.contains(row.function);
   const std::string suffix = needs_module ? "  in " + printable(base_name(row.module)) : "";
   width -= std::min(width, suffix.size());
-  if (key == Key::kLine) return line_label(row, width) + suffix;
+  if (key == Key::kLine) return line_label(row, width, style_) + suffix;
+  if (key == Key::kFunction || key == Key::kCall) return style_.function(row.text_of(key)) + suffix;
   return shortened(printable(row.text_of(key)), width) + suffix;
 }
 

@@ -2,10 +2,58 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "psprocess/analysis/numbers.hpp"
 #include "psprocess/views/text_table.hpp"
 
 namespace pskit::psprocess {
+namespace {
+
+// A row for each member, with the share of each category. Those with most own work come first
+// where there is no room for all.
+std::string categories_text(const Spread& spread, const Style& style) {
+  std::vector<const SpreadRow*> categories;
+  std::vector<std::string> header;
+  for (size_t i = 1; i < kCategoryNames.size(); ++i) {
+    for (const SpreadRow& row : spread.rows) {
+      if (row.quantity.scope != Quantity::Scope::kCategory ||
+          row.quantity.place != kCategoryNames[i])
+        continue;
+      categories.push_back(&row);
+      header.push_back(row.quantity.place);
+    }
+  }
+  if (categories.empty()) return "";
+  const std::string unit(name_of(spread.unit));
+  header.insert(header.end(), {"Total", to_upper(unit.substr(0, 1)) + unit.substr(1)});
+  TextTable table(
+      fmt::format("Categories of Each {}: {}", header.back(), categories[0]->quantity.name),
+      header);
+  std::vector<size_t> order(spread.members.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (style.columns && order.size() > style.most_rows)
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](size_t i) { return categories[0]->values[i]; });
+  for (const size_t member : order) {
+    if (!style.shows_row(table.size(), 100)) {
+      table.leave_out_row();
+      continue;
+    }
+    double total = 0;
+    for (const SpreadRow* row : categories) total += row->values[member];
+    std::vector<std::string> cells;
+    cells.reserve(header.size());
+    for (const SpreadRow* row : categories)
+      cells.push_back(fmt::format("{:.1f}%", total > 0 ? 100 * row->values[member] / total : 0));
+    cells.insert(cells.end(),
+                 {amount_text(total, categories[0]->quantity, style), spread.members[member]});
+    table.add(std::move(cells));
+  }
+  return table.text(style);
+}
+
+}  // namespace
 
 std::vector<std::string> spread_text(const Spread& spread, const Style& style) {
   const std::string unit(name_of(spread.unit));
@@ -26,15 +74,16 @@ std::vector<std::string> spread_text(const Spread& spread, const Style& style) {
         table.leave_out_row();
         continue;
       }
-      const auto number = [&](double value) { return number_text(value, quantity.is_metric); };
+      const auto number = [&](double value) { return amount_text(value, quantity, style); };
       table.add({number(row->min), number(row->mean), number(row->max),
                  fmt::format("{:.1f}%", 100 * row->imbalance()), spread.members[row->highest],
-                 row_label(quantity) + (row->members < spread.members.size()
-                                            ? fmt::format(" (in {} only)", row->members)
-                                            : "")});
+                 row_label(quantity, style) + (row->members < spread.members.size()
+                                                   ? fmt::format(" (in {} only)", row->members)
+                                                   : "")});
     }
     texts.push_back(table.text(style));
   }
+  texts.push_back(categories_text(spread, style));
   std::vector<std::string> notes = {
       "Imbalance is how far the highest lies above the mean. A function's cost is its samples "
       "times the period."};

@@ -18,24 +18,6 @@ namespace {
 
 constexpr std::string_view kGap = "...";
 
-// "f<a<b>>" gives "f<...>". Operators, and brackets that do not pair up, stay.
-std::string collapsed(const std::string& name, char open, char close) {
-  std::string result;
-  size_t depth = 0;
-  for (size_t i = 0; i < name.size(); ++i) {
-    const std::string_view before = std::string_view(name).substr(0, i);
-    const bool is_operator = before.ends_with("operator") || before.ends_with("operator<") ||
-                             before.ends_with("operator-") || before.ends_with("operator>");
-    if (name[i] == close && depth > 0 && !is_operator) {
-      if (--depth == 0) result.append(before.ends_with(open) ? "" : kGap).push_back(close);
-      continue;
-    }
-    if (depth == 0) result += name[i];
-    if (name[i] == open && !is_operator) ++depth;
-  }
-  return depth == 0 ? result : name;
-}
-
 bool is_inside_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
 
 }  // namespace
@@ -48,10 +30,11 @@ std::optional<size_t> terminal_columns() {
   return size.ws_col == 0 ? kUsualColumns : std::max<size_t>(size.ws_col, kFewestColumns);
 }
 
-std::string shortened(const std::string& name, size_t width) {
-  std::string text = name;
-  if (text.size() > width) text = collapsed(text, '<', '>');
-  if (text.size() > width) text = collapsed(text, '(', ')');
+std::string Style::function(std::string_view name) const {
+  return printable(labels != nullptr ? labels->label_of(name) : name);
+}
+
+std::string shortened(const std::string& text, size_t width) {
   if (text.size() <= width) return text;
   // The end of a path or of a qualified name says the most.
   const size_t kept = std::max(width, kGap.size() + 4) - kGap.size();

@@ -34,11 +34,11 @@ std::vector<bool> rows_to_show(const Table& table, const Style& style) {
 
 // A line for each row of labels, which fits in `room` where that can be.
 std::vector<std::string> label_lines(const Table& table, const std::vector<const Row*>& rows,
-                                     size_t room) {
+                                     size_t room, const Style& style) {
   constexpr size_t kNarrowest = 32;
   // One long name must not push all the other rows' next label out of sight.
   constexpr size_t kWidestPadding = 60;
-  const RowLabels labels(table.rows);
+  const RowLabels labels(table.rows, style);
   std::vector<std::string> lines(rows.size() + 1);
   for (size_t i = 0; i < table.keys.size(); ++i) {
     const Key key = table.keys[i];
@@ -73,7 +73,7 @@ std::string table_text(const Table& table, const Style& style) {
   const ValueColumns values(table.columns, table.totals);
   const size_t columns = style.columns.value_or(SIZE_MAX);
   const std::vector<std::string> labels =
-      label_lines(table, rows, columns - std::min(columns, values.names().size()));
+      label_lines(table, rows, columns - std::min(columns, values.names().size()), style);
 
   std::vector<std::string> keys;
   for (const Key key : table.keys) keys.emplace_back(name_of(key));

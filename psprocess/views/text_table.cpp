@@ -21,8 +21,10 @@ std::string TextTable::text(const Style& style) const {
     std::string line;
     for (size_t i = 0; i < widths.size(); ++i)
       line += fmt::format("{:>{}}  ", printable(row.cells[i]), widths[i]);
-    const size_t room =
-        std::max(style.columns.value_or(SIZE_MAX), line.size() + kNarrowestLabel) - line.size();
+    // A function's label is never cut, since it might then pass for another's.
+    const size_t room = std::max(style.columns.value_or(SIZE_MAX),
+                                 line.size() + std::max(kNarrowestLabel, style.label_width())) -
+                        line.size();
     text += colored(line + shortened(printable(row.cells.back()), room), row.color, style) + "\n";
   }
   return text + (left_out_ > 0 ? rows_left_out(left_out_) + "\n" : "");
@@ -31,10 +33,13 @@ std::string TextTable::text(const Style& style) const {
 std::string table_title(const Quantity& quantity) {
   if (quantity.scope == Quantity::Scope::kFunction) return "Functions: " + quantity.name;
   if (quantity.scope == Quantity::Scope::kData) return "Data: " + quantity.name;
+  if (quantity.scope == Quantity::Scope::kCategory) return "Categories: " + quantity.name;
   return quantity.scope == Quantity::Scope::kRun ? "Events and Metrics" : "Regions";
 }
 
-std::string row_label(const Quantity& quantity) {
+std::string row_label(const Quantity& quantity, const Style& style) {
+  if (quantity.scope == Quantity::Scope::kFunction && style.labels != nullptr)
+    return std::string(style.labels->label_of(quantity.place));
   if (quantity.scope == Quantity::Scope::kRegion) return quantity.place + ": " + quantity.name;
   return quantity.scope == Quantity::Scope::kRun ? quantity.name : quantity.place;
 }

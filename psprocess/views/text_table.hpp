@@ -8,7 +8,7 @@
 
 namespace pskit::psprocess {
 
-// Columns of figures, each as wide as its widest, and then a label, which is what a terminal cuts.
+// Columns of figures, each as wide as its widest, and then a label.
 class TextTable {
  public:
   TextTable(std::string title, std::vector<std::string> header) : title_(std::move(title)) {
@@ -35,6 +35,9 @@ class TextTable {
 
 // Quantities are shown in tables of one scope, and for functions, of one event.
 std::string table_title(const Quantity& quantity);
-std::string row_label(const Quantity& quantity);
+std::string row_label(const Quantity& quantity, const Style& style);
+inline std::string amount_text(double value, const Quantity& quantity, const Style& style) {
+  return amount_text(value, quantity.name, quantity.is_metric, style.clocks);
+}
 
 }  // namespace pskit::psprocess

@@ -5,6 +5,7 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "libpsreport/model/caveat_text.hpp"
 #include "libpsreport/text/counts_text.hpp"
 #include "psprocess/analysis/advice.hpp"
 #include "psprocess/views/call_text.hpp"
@@ -12,9 +13,11 @@
 #include "psprocess/views/data_text.hpp"
 #include "psprocess/views/header_text.hpp"
 #include "psprocess/views/listing_text.hpp"
+#include "psprocess/views/own_code_text.hpp"
 #include "psprocess/views/profile_text.hpp"
 #include "psprocess/views/region_text.hpp"
 #include "psprocess/views/spread_text.hpp"
+#include "psprocess/views/summary_text.hpp"
 #include "psprocess/views/table_text.hpp"
 #include "psprocess/views/time_text.hpp"
 
@@ -59,6 +62,11 @@ std::vector<std::string> listings(const Analysis& analysis, const Join& join,
   return texts;
 }
 
+const Part* first_asked(const Join& join) {
+  const auto found = std::ranges::find(join.parts, false, &Part::is_companion);
+  return found != join.parts.end() ? *found : nullptr;
+}
+
 std::vector<std::string> profile_sections(const Analysis& analysis, const Part& part,
                                           const ViewOptions& options) {
   const Sections& sections = options.sections;
@@ -73,7 +81,12 @@ std::vector<std::string> profile_sections(const Analysis& analysis, const Part& 
   if (!texts.empty() || sections.has_listings() || sections.is_only_a_table() || sections.sharing)
     return texts;
   if (part.waiting) texts = waiting_text(*part.waiting, options.style);
-  append(texts, profile_tables(part, options.style));
+  if (sections.own_code) texts.push_back(library_calls_text(part, options.style));
+  // On a terminal, the tables with all events stand in for those with one.
+  Keys keys = {Key::kModule, Key::kFile, Key::kFunction, Key::kLine};
+  if (options.style.columns && join.has_several_columns())
+    keys.resize(&part == first_asked(join) ? 2 : 0);
+  append(texts, profile_tables(part, keys, options.style));
   return texts;
 }
 
@@ -90,30 +103,6 @@ std::vector<std::string> figures(const Analysis& analysis, const Part& part,
   append(texts, region_tree_text(report, analysis.metrics));
   texts.push_back(call_counts_text(report.calls, options.style));
   return texts;
-}
-
-// Most misses of a stream cost little, since the prefetcher hides them. So these point at the code
-// to look at first.
-std::string demand_headline(const Analysis& analysis, const Part& part, const Style& style) {
-  std::vector<std::string> lines;
-  for (const Part& other : analysis.parts) {
-    const auto is_of_its_runs = [&](const Part& any) {
-      return any.merged.runs == other.merged.runs;
-    };
-    if (!other.is_companion() || other.samples() == 0 ||
-        &*std::ranges::find_if(analysis.parts, is_of_its_runs) != &part)
-      continue;
-    const Row& function = other.table(Key::kFunction).rows.front();
-    const Row& line = other.table(Key::kLine).rows.front();
-    lines.push_back(fmt::format(
-        "{} has {:.1f}% of the {} {}: the loads that wait, since no prefetcher foresaw them.",
-        function_or_module(function), percent(function.samples[0], other.samples()),
-        with_commas(other.samples()), other.column().event.name));
-    if (line.line == 0) continue;
-    lines.back() += fmt::format(" The line with the most is {}:{}.",
-                                base_name(std::string(line.file)), line.line);
-  }
-  return paragraphs("Most Demand Misses", lines, style);
 }
 
 // What shows the events of several parts at once, and so follows them all.
@@ -137,11 +126,49 @@ std::vector<std::string> joined_sections(const Analysis& analysis, const Join& j
   return texts;
 }
 
-}  // namespace
+// A terminal gets no header, and of the notes only those that the summary has not told.
+std::string brief_notes(const Part& part, const std::string& caveat_told, const Style& style) {
+  const Report& report = part.report();
+  Caveats warnings;
+  for (const Caveat& caveat : caveats_of(report)) {
+    const bool is_told = caveat.kind == CaveatKind::kFiltered ||
+                         (caveat.kind == CaveatKind::kSubstituted && report.method.is_simulated());
+    if (is_warning(caveat, report) && !is_told) warnings.add(caveat);
+  }
+  std::vector<std::string> notes = sentences_for(warnings, report);
+  if (const auto warning = waiting_warning(part.merged)) notes.push_back(*warning);
+  if (part.profile() != nullptr) append(notes, advice_on(part.merged));
+  std::erase(notes, caveat_told);
+  return paragraphs("Notes", notes, style);
+}
 
-std::string text_view(const Analysis& analysis, const ViewOptions& options) {
+// A part's own sections.
+std::vector<std::string> part_sections(const Analysis& analysis, const Part& part,
+                                       const ViewOptions& options, const std::string& caveat_told) {
   const Style& style = options.style;
-  require_data(analysis, options.sections);
+  const Sections& sections = options.sections;
+  std::vector<std::string> texts = style.columns
+                                       ? std::vector{brief_notes(part, caveat_told, style)}
+                                       : header_sections(part.merged, style);
+  if (!analysis.comparison) {
+    if (part.spread && sections.timeline) texts.push_back(phases_text(part, style));
+    append(texts,
+           part.spread ? spread_text(*part.spread, style) : figures(analysis, part, options));
+  }
+  if (part.profile() != nullptr &&
+      (sections.own_code || std::ranges::any_of(sections.by, is_of_ownership)))
+    texts.push_back(paragraphs("Own Code", own_code_notes(part, sections.own_code), style));
+  if (!style.columns) {
+    texts.push_back(paragraphs(
+        "Advice", analysis.comparison ? mapping_notes(part.report()) : advice_on(part.merged),
+        style));
+  }
+  return texts;
+}
+
+std::vector<std::string> all_sections(const Analysis& analysis, const ViewOptions& options,
+                                      const std::string& caveat_told) {
+  const Style& style = options.style;
   std::vector<std::string> texts;
   // Companions come last, and are shown as columns beside their events.
   const auto asked =
@@ -149,24 +176,15 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
   std::string last_warning;
   for (size_t i = 0; i < asked; ++i) {
     const Part& part = analysis.parts[i];
-    const Report& report = part.report();
-    if (asked > 1) {
+    if (asked > 1 && !(style.columns && analysis.joins.size() == 1)) {
       texts.push_back(fmt::format(
           "Part {} of {}: reports of different events, thresholds or engines are not added up.\n",
           i + 1, asked));
     }
-    if (const auto warning = waiting_warning(part.merged); warning && *warning != last_warning)
+    const auto warning = style.columns ? std::nullopt : waiting_warning(part.merged);
+    if (warning && *warning != last_warning)
       texts.push_back(paragraphs("Mostly Waiting", {last_warning = *warning}, style));
-    append(texts, header_sections(part.merged, style));
-    if (analysis.comparison) {
-      texts.push_back(paragraphs("Advice", mapping_notes(report), style));
-      continue;
-    }
-    texts.push_back(demand_headline(analysis, part, style));
-    if (part.spread && options.sections.timeline) texts.push_back(phases_text(part, style));
-    append(texts,
-           part.spread ? spread_text(*part.spread, style) : figures(analysis, part, options));
-    texts.push_back(paragraphs("Advice", advice_on(part.merged), style));
+    append(texts, part_sections(analysis, part, options, caveat_told));
   }
   if (analysis.comparison) {
     append(texts, comparison_text(*analysis.comparison, style));
@@ -175,8 +193,50 @@ std::string text_view(const Analysis& analysis, const ViewOptions& options) {
   }
   if (options.sections.sharing) texts.push_back(sharing_text(shared_lines(analysis.parts), style));
   texts.push_back(budget_text(analysis.findings, style));
+  if (style.columns)
+    texts.push_back(
+        colored("--full shows how it was measured, and all rows and notes.", Color::kFaint, style) +
+        "\n");
+  return texts;
+}
+
+// So that the default report fits a screen of 60 lines.
+size_t rows_of_default_tables(const Analysis& analysis) {
+  const auto has_more_tables = [](const Part& part) { return part.waiting || part.data; };
+  return std::ranges::any_of(analysis.parts, has_more_tables) ? 4 : 8;
+}
+
+// A rule is as wide as PerfSuite's, which some terminals are not.
+std::string with_rules_within(std::string text, size_t columns) {
+  const std::string rule = heading("");
+  for (size_t at = 0; columns + 2 < rule.size() && (at = text.find(rule, at)) != std::string::npos;
+       ++at)
+    text.erase(at + 1, rule.size() - 2 - columns);
+  return text;
+}
+
+}  // namespace
+
+std::string text_view(const Analysis& analysis, const ViewOptions& asked) {
+  require_data(analysis, asked.sections);
+  ViewOptions options = asked;
+  Style& style = options.style;
+  const FunctionLabels labels(
+      style.columns ? analysis.function_names() : functions_in_summary(analysis),
+      style.label_width());
+  if (style.columns) style.labels = &labels;
+  style.clocks = analysis.clocks();
+  if (!options.sections.has_own_view() && options.sections.by.empty() && !analysis.comparison)
+    style.most_rows = rows_of_default_tables(analysis);
+
+  std::vector<Sentence> summary = summarize(analysis, options.question(), labels);
+  fit_summary(summary, style);
+  std::vector<std::string> texts = {summary_text(summary, style)};
+  const auto caveat = std::ranges::find(summary, Sentence::Kind::kCaveat, &Sentence::kind);
+  if (!options.is_only_summary)
+    append(texts, all_sections(analysis, options, caveat != summary.end() ? caveat->text : ""));
   std::erase(texts, "");
-  return join(texts, "\n");
+  return with_rules_within(join(texts, "\n"), style.columns.value_or(SIZE_MAX / 2));
 }
 
 }  // namespace pskit::psprocess

@@ -11,27 +11,24 @@
 namespace pskit::psprocess {
 namespace {
 
-constexpr size_t kWidestName = 40;
-
-std::string main_functions_text(const Phase& phase) {
+std::string main_functions_text(const Phase& phase, const Style& style) {
   constexpr size_t kMost = 3;
   constexpr double kLeastPercent = 5;
   std::vector<std::string> names;
   for (const auto& [place, samples] : phase.functions) {
     const double share = percent(samples, phase.samples);
     if (names.size() == kMost || (share < kLeastPercent && !names.empty())) break;
-    names.push_back(fmt::format(
-        "{} {:.0f}%", shortened(printable(function_or_module(place)), kWidestName), share));
+    names.push_back(fmt::format("{} {:.0f}%", style.function(function_or_module(place)), share));
   }
   return names.empty() ? "(no sample of running code)" : join(names, ", ");
 }
 
-std::string time_text(double seconds) { return fmt::format("{:.3f}", seconds); }
+std::string time_text(double seconds) { return duration_text(seconds * 1e9); }
 
 // "pipe in read_input  input.c:40, on pipe:[4711]"
-std::string wait_text(const WaitSite& site) {
-  std::string text = fmt::format("{} in {}", name_of(site.cause),
-                                 shortened(printable(function_or_module(site.place)), kWidestName));
+std::string wait_text(const WaitSite& site, const Style& style) {
+  std::string text =
+      fmt::format("{} in {}", name_of(site.cause), style.function(function_or_module(site.place)));
   if (site.place.line > 0)
     text += fmt::format("  {}:{}", base_name(site.place.file), site.place.line);
   return site.target.empty() ? text : fmt::format("{}, on {}", text, site.target);
@@ -61,7 +58,7 @@ class ThreadNames {
 
 std::string threads_text(const Waiting& waiting, const ThreadNames& names, const Style& style) {
   TextTable table("Threads",
-                  {"Thread", "Wall s", "Running", "Runnable", "Blocked", "Mostly blocked on"});
+                  {"Thread", "Wall", "Running", "Runnable", "Blocked", "Mostly blocked on"});
   double running = 0;
   for (const ThreadTimes& own : waiting.threads) running += own.running;
   for (const ThreadTimes& own : waiting.threads) {
@@ -73,7 +70,7 @@ std::string threads_text(const Waiting& waiting, const ThreadNames& names, const
     table.add({own.threads > 1 ? fmt::format("({} idle threads)", with_commas(own.threads))
                                : names.text_of(*own.task),
                time_text(own.wall()), time_text(own.running), time_text(own.runnable),
-               time_text(own.blocked), own.main_wait ? wait_text(*own.main_wait) : "-"},
+               time_text(own.blocked), own.main_wait ? wait_text(*own.main_wait, style) : "-"},
               own.is_idle ? Color::kFaint : Color::kPlain);
   }
   return table.text(style) +
@@ -82,7 +79,7 @@ std::string threads_text(const Waiting& waiting, const ThreadNames& names, const
 
 std::string sites_text(const Waiting& waiting, const ThreadNames& names, const Style& style) {
   if (waiting.sites.empty()) return "";
-  TextTable table("Waiting", {"Blocked s", "Thread", "Cause, and where"});
+  TextTable table("Waiting", {"Blocked", "Thread", "Cause, and where"});
   // Idle threads may wait for far longer in all, so each kind has its own shares.
   std::array<double, 2> totals{};
   std::array<size_t, 2> shown{};
@@ -97,7 +94,7 @@ std::string sites_text(const Waiting& waiting, const ThreadNames& names, const S
                site.threads > 1 ? fmt::format("({} {}threads)", with_commas(site.threads),
                                               site.is_idle ? "idle " : "")
                                 : names.text_of(*site.task),
-               wait_text(site)},
+               wait_text(site, style)},
               site.is_idle ? Color::kFaint : Color::kPlain);
   }
   return table.text(style);
@@ -111,7 +108,7 @@ std::string phases_text(const Part& part, const Style& style) {
   for (const Phase& phase : times.phases) {
     table.add({seconds_text(phase.span.from), seconds_text(phase.span.to),
                phase.cpus_busy ? fmt::format("{:.2f}", *phase.cpus_busy) : "-",
-               with_commas(phase.samples), main_functions_text(phase)});
+               with_commas(phase.samples), main_functions_text(phase, style)});
   }
   const Report& report = part.report();
   const bool lacks_system_time = times.phases.front().cpus_busy && !times.profile.records_states &&

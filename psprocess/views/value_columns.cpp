@@ -11,8 +11,17 @@
 namespace pskit::psprocess {
 namespace {
 
+// Of one unit; 0 unless it is a time.
+double nanoseconds_in(const TableColumn& column) {
+  Event event;
+  event.set_unit(column.unit);
+  return column.is_metric ? 0 : static_cast<double>(event.nanoseconds_per_unit());
+}
+
 std::string value_text(const TableColumn& column, Samples samples) {
   const Value value = column.value_of(samples);
+  if (const auto real = as_real(value); real && nanoseconds_in(column) > 0)
+    return duration_text(*real * nanoseconds_in(column));
   if (const auto* exact = std::get_if<uint64_t>(&value)) return with_commas(*exact);
   if (const auto* real = std::get_if<double>(&value)) return number_text(*real, column.is_metric);
   return column.is_metric ? "" : "unavailable";
@@ -20,7 +29,7 @@ std::string value_text(const TableColumn& column, Samples samples) {
 
 std::string origin_text(const TableColumn& column) {
   std::string text(name_of(column.origin));
-  if (!column.unit.empty()) text += ", " + printable(column.unit);
+  if (!column.unit.empty() && nanoseconds_in(column) == 0) text += ", " + printable(column.unit);
   if (column.mean_of_runs > 0) text += fmt::format(", mean of {}", column.mean_of_runs);
   return text;
 }
@@ -31,10 +40,14 @@ ValueColumns::ValueColumns(const std::vector<TableColumn>& columns, Samples tota
     : columns_(columns), totals_(totals) {
   constexpr size_t kMetricWidth = 11;
   constexpr size_t kShareWidth = 8;
+  constexpr size_t kTimeWidth = 7;
   for (const TableColumn& column : columns) {
     const std::string name = printable(column.name);
-    const size_t widest_value =
-        column.is_metric ? kMetricWidth : value_text(column, totals).size() + kShareWidth;
+    const size_t widest_value = column.is_metric
+                                    ? kMetricWidth
+                                    : std::max(value_text(column, totals).size(),
+                                               nanoseconds_in(column) > 0 ? kTimeWidth : 0) +
+                                          kShareWidth;
     widths_.push_back(std::max({widest_value, name.size(), origin_text(column).size()}));
     names_ += fmt::format("{:>{}}  ", name, widths_.back());
     origins_ += fmt::format("{:>{}}  ", origin_text(column), widths_.back());

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "psprocess/analysis/table.hpp"
+#include "psprocess/summary/summary.hpp"
 #include "psprocess/views/style.hpp"
 
 namespace pskit::psprocess {
@@ -17,6 +18,7 @@ struct Sections {
   Keys by{};
   bool sharing = false;
   bool timeline = false;
+  bool own_code = false;
 
   bool is_by_region() const { return by == Keys{Key::kRegion}; }
   bool is_only_a_table() const {
@@ -31,6 +33,14 @@ struct ViewOptions {
   Style style;
   Sections sections;
   bool includes_source = true;  // the text of source files, in HTML
+  bool is_only_summary = false;
+  std::vector<std::string> inputs;
+  std::vector<std::string> reading_options;
+
+  Question question() const {
+    return {inputs,           reading_options,   sections.by,    sections.has_listings(),
+            sections.sharing, sections.own_code, includes_source};
+  }
 };
 
 }  // namespace pskit::psprocess

@@ -23,22 +23,16 @@ bool is_program_with_a_presets_name(const std::string& name) {
   return !contains(name, "/") && !name.ends_with(kExtension) && ::access(name.c_str(), X_OK) == 0;
 }
 
+// Teams keep their budgets, metrics and baselines beside their presets.
+bool is_for_psprocess(const std::string& path) {
+  const std::string root = root_element_of(start_of_file(path));
+  return root == "ps_hwpc_budget" || root == "psmetrics" || is_report_element(root);
+}
+
 }  // namespace
 
 ConfigSearch ConfigSearch::everywhere() {
-  std::vector<std::string> directories;
-  for (std::string directory = real_path(".");; directory = directory_of(directory)) {
-    directories.push_back(normal_path(directory + "/.pskit"));
-    if (directory == directory_of(directory)) break;
-  }
-  for (std::string& directory : split(environment_value("PS_HWPC_PATH").value_or(""), ':')) {
-    if (!directory.empty()) directories.push_back(std::move(directory));
-  }
-  if (const auto own = environment_value("XDG_CONFIG_HOME")) {
-    directories.push_back(*own + "/pskit");
-  } else if (const auto home = environment_value("HOME")) {
-    directories.push_back(*home + "/.config/pskit");
-  }
+  std::vector<std::string> directories = preset_directories();
   directories.push_back(installed_xml("presets"));
   return {directories, true};
 }
@@ -77,8 +71,9 @@ std::map<std::string, std::string> ConfigSearch::presets() const {
   std::map<std::string, std::string> found;
   for (const std::string& directory : directories_) {
     for (const std::string& file : list_directory(directory)) {
-      if (!file.ends_with(kExtension)) continue;
-      found.emplace(preset_name(file), fmt::format("{}/{}", directory, file));
+      const std::string path = fmt::format("{}/{}", directory, file);
+      if (file.ends_with(kExtension) && !is_for_psprocess(path))
+        found.emplace(preset_name(file), path);
     }
   }
   return found;

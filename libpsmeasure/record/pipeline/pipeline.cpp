@@ -68,6 +68,7 @@ Results Pipeline::results_of(TaskState& state, bool is_last) {
     for (std::string& gap : heap->gaps()) results.caveats.add(note(std::move(gap)));
   }
   if (wall_clock_) results.caveats.add(wall_clock_->caveats());
+  results.caveats.add(parallel_regions_.caveats());
   state.book.extend_timeline(tasks_.measured_until(state));
   results.samples = state.book.snapshot(is_last);
   results.modules = modules_snapshot_;
@@ -83,6 +84,7 @@ void Pipeline::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
 void Pipeline::on_end(const TrackedThread& thread, uint64_t time) {
   if (wall_clock_) wall_clock_->on_end(thread, time);
   tasks_.on_end(thread, time);
+  if (thread.tid == thread.process->pid) parallel_regions_.forget(thread.tid);
   if (regions_ == nullptr) return;
   regions_->number_thread(thread, time);
   regions_->release_log(thread, time);
@@ -112,6 +114,7 @@ void Pipeline::add_callers(const Record& record, const SampleRecord& raw, Comple
     trace = unwinder_.unwind(*raw.snapshot, space);
   }
   if (trace.met_end_of_copy) large_frames_.complete(record, *raw.snapshot, space, trace);
+  parallel_regions_.follow(record, *raw.snapshot, space, trace);
   sample.is_truncated = trace.is_truncated;
 
   // The chain of the side that was interrupted begins with the sampled code, which is there

@@ -5,6 +5,7 @@
 
 #include "libpsmeasure/record/pipeline/large_frames.hpp"
 #include "libpsmeasure/record/pipeline/lost_samples.hpp"
+#include "libpsmeasure/record/pipeline/parallel_regions.hpp"
 #include "libpsmeasure/record/pipeline/task_table.hpp"
 #include "libpsmeasure/record/pipeline/wall_clock.hpp"
 #include "libpsmeasure/record/unwind/unwinder.hpp"
@@ -113,6 +114,7 @@ class Pipeline : private ProcessTracker::Listener {
   ProcessTracker processes_{modules_, *this};
   Unwinder unwinder_{modules_};
   LargeFrames large_frames_{unwinder_};
+  ParallelRegions parallel_regions_{modules_, unwinder_};
   std::optional<DataFinder> data_;
   std::optional<WallClock> wall_clock_;
   bool is_delayed_ = false;

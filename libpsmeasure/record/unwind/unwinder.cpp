@@ -1,6 +1,7 @@
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 
 #include "libpsmeasure/record/unwind/frame_search.hpp"
+#include "libpsreport/model/runtimes.hpp"
 
 namespace pskit {
 namespace {
@@ -10,8 +11,12 @@ constexpr size_t kKernelChainLimit = 127;
 
 #ifdef __x86_64__
 constexpr bool kSearchesFrames = true;
+constexpr bool kHasFramelessTrampolines = true;
+constexpr std::array<size_t, 6> kCalleeSaved = {3, 6, 12, 13, 14, 15};
 #else
 constexpr bool kSearchesFrames = false;
+constexpr bool kHasFramelessTrampolines = false;
+constexpr std::array<size_t, 10> kCalleeSaved = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28};
 #endif
 
 // Code with no tables, such as a JIT compiler's, usually keeps frame pointers.
@@ -45,7 +50,7 @@ Backtrace Unwinder::by_tables(const Snapshot& snapshot, const AddressSpace& spac
     trace.frames.push_back(*location);
     const FrameRules* rules = rules_at(*location);
     auto caller = rules != nullptr ? rules->caller_of(registers, snapshot)
-                                   : follow_frame_pointer(registers, snapshot);
+                                   : caller_without_tables(registers, snapshot, trace);
     if (kSearchesFrames && !caller && rules != nullptr && !rules->is_outermost &&
         !registers.values[kFramePointer]) {
       const auto depth = tables_.at(location->module).value().depth_in_function(location->offset);
@@ -66,6 +71,54 @@ Backtrace Unwinder::by_tables(const Snapshot& snapshot, const AddressSpace& spac
   }
   if (trace.met_end_of_copy) add_known_callers(trace);
   return trace;
+}
+
+// `python -X perf` calls its interpreter through a trampoline for each function. That takes one
+// word of stack, which holds the frame pointer only in some versions, and keeps all registers.
+std::optional<Registers> Unwinder::caller_without_tables(const Registers& callee,
+                                                         const Snapshot& snapshot,
+                                                         const Backtrace& trace) const {
+  const size_t count = trace.frames.size();
+  const auto stack_pointer = callee.values[kStackPointer];
+  const bool is_trampoline =
+      kHasFramelessTrampolines && count > 1 && stack_pointer &&
+      !modules_[trace.frames.back().module].is_file() &&
+      interpreter_in(modules_[trace.frames[count - 2].module].path) == Interpreter::kPython;
+  if (!is_trampoline) return follow_frame_pointer(callee, snapshot);
+  const auto return_address = snapshot.word_at(*stack_pointer + 8);
+  if (!return_address || *return_address == 0) return std::nullopt;
+  Registers caller = callee;
+  caller.pc = *return_address;
+  caller.values[kStackPointer] = *stack_pointer + 16;
+  if (callee.values[kFramePointer] == stack_pointer)
+    caller.values[kFramePointer] = snapshot.word_at(*stack_pointer);
+  return caller;
+}
+
+std::optional<CodeLocation> Unwinder::start_of_function(CodeLocation code) {
+  if (rules_at(code) == nullptr) return std::nullopt;
+  const auto depth = tables_.at(code.module).value().depth_in_function(code.offset);
+  if (!depth) return std::nullopt;
+  code.offset -= *depth;
+  return code;
+}
+
+std::vector<CodeLocation> Unwinder::functions_held(const Snapshot& snapshot,
+                                                   const AddressSpace& space,
+                                                   const Backtrace& trace, size_t frame) {
+  std::optional<Registers> registers = snapshot.registers;
+  for (size_t i = 0; registers && i < frame; ++i) {
+    const FrameRules* rules = rules_at(trace.frames[i]);
+    registers = rules != nullptr ? rules->caller_of(*registers, snapshot) : std::nullopt;
+  }
+  std::vector<CodeLocation> functions;
+  for (const size_t number : kCalleeSaved) {
+    const auto value = registers ? registers->values[number] : std::nullopt;
+    const auto code = value ? space.locate(*value) : std::nullopt;
+    const auto start = code ? start_of_function(*code) : std::nullopt;
+    if (start && start->offset == code->offset) functions.push_back(*start);
+  }
+  return functions;
 }
 
 void Unwinder::add_known_callers(Backtrace& trace) {

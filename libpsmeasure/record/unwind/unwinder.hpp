@@ -46,9 +46,17 @@ class Unwinder {
 
   Backtrace unwind(const Snapshot& snapshot, const AddressSpace& space);
 
+  // Empty where the tables do not say.
+  std::optional<CodeLocation> start_of_function(CodeLocation code);
+  // The functions whose addresses one frame of a trace holds in its callee-saved registers.
+  std::vector<CodeLocation> functions_held(const Snapshot& snapshot, const AddressSpace& space,
+                                           const Backtrace& trace, size_t frame);
+
  private:
   Backtrace by_tables(const Snapshot& snapshot, const AddressSpace& space);
   Backtrace by_frame_pointers(const Snapshot& snapshot, const AddressSpace& space);
+  std::optional<Registers> caller_without_tables(const Registers& callee, const Snapshot& snapshot,
+                                                 const Backtrace& trace) const;
   void add_known_callers(Backtrace& trace);
   const FrameRules* rules_at(CodeLocation location);
 

@@ -262,15 +262,14 @@ class TimerSource : public Source {
     if (samples(Usage::kWallTime)) return;
     if (!samples(Usage::kUserTime)) {
       results.caveats.add(
-          note("System time is included, and is credited to the code that entered the kernel."));
+          remark("System time is included, and is credited to the code that entered the kernel."));
     }
     const uint64_t total = results.samples.profile.total_samples(0);
     const uint64_t interrupts = results.samples.interrupts;
     if (total > interrupts + interrupts / 2) {
-      results.caveats.add(note(
-          fmt::format("CPU timers fire only at the kernel's tick, so these {} rest on {}, each "
-                      "weighted by the periods that it covers.",
-                      counted(total, "sample"), counted(interrupts, "interrupt"))));
+      results.caveats.add(remark(
+          "CPU timers fire only at the kernel's tick, so the samples rest on fewer interrupts, "
+          "each weighted by the periods that it covers."));
     }
   }
 

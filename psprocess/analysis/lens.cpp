@@ -1,0 +1,42 @@
+#include "psprocess/analysis/lens.hpp"
+
+#include "psprocess/analysis/aggregate.hpp"
+#include "psprocess/analysis/crediting.hpp"
+#include "psprocess/analysis/folding.hpp"
+
+namespace pskit::psprocess {
+
+void Lens::name_and_filter(Report& report) const {
+  symbolizer_.name_samples(report);
+  options_.focus.apply(report);
+}
+
+void Lens::credit_samples(Report& report) const {
+  if (report.profile() != nullptr && (options_.credits_own_code || options_.finds_categories))
+    credit(*report.profile(), symbolizer_, {.ends_at_own_code = options_.credits_own_code});
+}
+
+void Lens::fold(Report& report) const {
+  if (report.profile() != nullptr) fold(*report.profile());
+  if (report.has_calls()) fold(report.calls);
+}
+
+void Lens::fold(Profile& profile) const {
+  if (options_.folds_functions)
+    fold_functions(profile, options_.folds_nameless_bodies ? &symbolizer_ : nullptr);
+}
+
+Profile Lens::at_own_code(Profile profile, double least_share) const {
+  credit(profile, symbolizer_, {.ends_at_own_code = true, .least_share = least_share});
+  fold(profile);
+  return profile;
+}
+
+Table Lens::own_code_table(const Profile& profile) const {
+  constexpr double kLeastShare = 0.002;
+  const bool is_asked = options_.credits_own_code || options_.finds_categories;
+  return aggregate(at_own_code(profile, is_asked ? 0 : kLeastShare),
+                   {Key::kLine, Key::kCategory, Key::kCall, Key::kState});
+}
+
+}  // namespace pskit::psprocess

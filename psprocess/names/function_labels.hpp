@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace pskit::psprocess {
+
+// Short names for a set of functions, of which no two are equal.
+//
+// Each has as many of its template arguments as read well, and more, or its parameters, only where
+// that tells it from another. One that is too long loses its scopes before its own name. Where
+// nothing that fits would tell two apart, each ends in a mark made from its whole name, as "#3fa2".
+class FunctionLabels {
+ public:
+  FunctionLabels(const std::set<std::string_view>& functions, size_t width);
+
+  // A function that is not of the set stays as it is.
+  std::string_view label_of(std::string_view function) const;
+  // Those that differ from their functions' names.
+  const auto& all() const { return labels_; }
+
+ private:
+  std::map<std::string, std::string, std::less<>> labels_;
+};
+
+// Whether the function can have that label, in any set and at any width.
+bool can_be_labelled(std::string_view function, std::string_view label);
+
+}  // namespace pskit::psprocess

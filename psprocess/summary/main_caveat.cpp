@@ -1,0 +1,136 @@
+#include "psprocess/summary/main_caveat.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/text.hpp"
+#include "libpsreport/model/caveat_text.hpp"
+#include "psprocess/analysis/advice.hpp"
+
+namespace pskit::psprocess {
+namespace {
+
+// The worst first.
+enum class Gravity {
+  kRunWentWrong,
+  kNotComparable,
+  kMuchIsMissing,
+  kTooFewSamples,
+  kOtherEvent,
+  kSomeIsMissing,
+  kEstimated,
+  kNone
+};
+
+// A gap of this share can change which function comes first.
+constexpr double kLargeGap = 0.2;
+
+double share_missing(const Caveat& caveat, const Report& report) {
+  using enum CaveatKind;
+  if (report.profile() == nullptr) return 0;
+  const auto samples = static_cast<double>(report.profile()->total_samples(0));
+  const auto amount = static_cast<double>(caveat.amount);
+  if (caveat.kind == kTruncated || caveat.kind == kUnnamed) return amount / std::max(samples, 1.0);
+  const bool is_in_samples = caveat.kind == kLost || caveat.kind == kUnfocusable;
+  const double more =
+      is_in_samples ? amount : amount / static_cast<double>(report.profile()->columns[0].period);
+  return more / std::max(samples + more, 1.0);
+}
+
+Gravity gravity_of(const Caveat& caveat, const Report& report) {
+  using enum CaveatKind;
+  switch (caveat.kind) {
+    case kFailed:
+    case kKilled:
+    case kIncomplete:
+    case kNoAgent:
+    case kRegionsFull:
+    case kRegionsDamaged:
+      return Gravity::kRunWentWrong;
+    case kThrottled:
+    case kLostRecords:
+    case kSharedLoss:
+      return Gravity::kMuchIsMissing;
+    case kLost:
+    case kUnfocusable:
+    case kOtherDomain:
+    case kLastPeriods:
+    case kUnsampled:
+    case kUntimedGap:
+    case kTruncated:
+    case kUnnamed: {
+      const double share = share_missing(caveat, report);
+      return share >= kLargeGap ? Gravity::kMuchIsMissing
+             : share >= 0.02    ? Gravity::kSomeIsMissing
+                                : Gravity::kNone;
+    }
+    case kSubstituted:
+      return report.method.is_simulated() ? Gravity::kNone : Gravity::kOtherEvent;
+    case kUnavailable:
+    case kRefusedMarks:
+    case kMissedCalls:
+      return Gravity::kSomeIsMissing;
+    case kSimulated:
+    case kMultiplexed:
+    case kThinnedTimes:
+    case kSkid:
+    case kCoarsenedStacks:
+      return Gravity::kEstimated;
+    default:
+      return Gravity::kNone;
+  }
+}
+
+std::string text_of(const Caveat& caveat, const Report& report) {
+  if (caveat.kind == CaveatKind::kFailed)
+    return fmt::format("The program failed, with exit status {}.", caveat.amount);
+  if (caveat.kind == CaveatKind::kUnnamed) {
+    const std::vector<std::string> notes = mapping_notes(report);
+    const auto cause = std::ranges::find_if(
+        notes, [](const std::string& note) { return contains(note, "no names"); });
+    return cause != notes.end() ? *cause : "";
+  }
+  if (caveat.kind != CaveatKind::kUnavailable) return sentence_for(caveat, report);
+  Caveats all;
+  for (const Caveat& other : report.caveats.of_kind(caveat.kind)) all.add(other);
+  return sentences_for(all, report).front();
+}
+
+// Where the hottest code has no names or no lines, the advice on its module says why.
+std::string naming_advice(const Part& part) {
+  if (part.own_code.rows.empty()) return "";
+  const Row& top = part.own_code.rows.front();
+  if (top.line > 0 || top.category == Category::kMpi || top.category == Category::kOpenMp)
+    return "";
+  for (const std::string& note : mapping_notes(part.report())) {
+    if (note.starts_with(top.module)) return note;
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string main_caveat(const Analysis& analysis) {
+  Gravity worst = Gravity::kNone;
+  std::string text;
+  const auto weigh = [&](Gravity gravity, const std::string& own) {
+    if (gravity >= worst || own.empty()) return;
+    worst = gravity;
+    text = own;
+  };
+  constexpr std::string_view kWarning = "WARNING: ";
+  for (const std::string& note :
+       analysis.comparison ? analysis.comparison->notes : std::vector<std::string>()) {
+    if (note.starts_with(kWarning)) weigh(Gravity::kNotComparable, note.substr(kWarning.size()));
+  }
+  for (const Part& part : analysis.parts) {
+    weigh(Gravity::kMuchIsMissing, waiting_warning(part.merged).value_or(""));
+    for (const Caveat& caveat : caveats_of(part.report()))
+      weigh(gravity_of(caveat, part.report()), text_of(caveat, part.report()));
+    weigh(Gravity::kTooFewSamples, sample_warning(part.merged).value_or(""));
+    weigh(Gravity::kSomeIsMissing, naming_advice(part));
+  }
+  return text;
+}
+
+}  // namespace pskit::psprocess

@@ -1,0 +1,67 @@
+// For the few parts of DWARF that libdw cannot read for us.
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace pskit::psprocess {
+
+// Little-endian numbers from untrusted bytes. Past their end, all are 0.
+class ByteCursor {
+ public:
+  explicit ByteCursor(std::string_view bytes) : rest_(bytes) {}
+
+  bool is_at_end() const { return rest_.empty(); }
+
+  std::string_view take(uint64_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  uint64_t fixed(uint64_t size) {
+    const std::string_view bytes = take(size).substr(0, sizeof(uint64_t));
+    uint64_t value = 0;
+    for (size_t i = 0; i < bytes.size(); ++i)
+      value |= uint64_t{static_cast<uint8_t>(bytes[i])} << 8 * i;
+    return value;
+  }
+
+  // A negative number wraps around, which suits adding it.
+  uint64_t leb128(bool is_signed = false) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const uint64_t byte = fixed(1);
+      value |= (byte & 0x7fU) << shift;
+      if ((byte & 0x80U) != 0) continue;
+      return is_signed && (byte & 0x40U) != 0 && shift < 57 ? value | ~uint64_t{0} << (shift + 7)
+                                                            : value;
+    }
+    return value;
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+// A section of the file that holds a unit. libdw has unpacked it, if it was compressed.
+inline std::string_view section_beside(const Dwarf_Die& unit, std::string_view ending) {
+  Elf* elf = dwarf_getelf(dwarf_cu_getdwarf(unit.cu));
+  size_t names = 0;
+  if (elf_getshdrstrndx(elf, &names) != 0) return {};
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    const char* name =
+        gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : nullptr;
+    if (name == nullptr || !std::string_view(name).ends_with(ending)) continue;
+    const Elf_Data* data = elf_getdata(section, nullptr);
+    if (data != nullptr && data->d_buf != nullptr)
+      return {static_cast<const char*>(data->d_buf), data->d_size};
+  }
+  return {};
+}
+
+}  // namespace pskit::psprocess
