@@ -52,7 +52,7 @@ void plan_data(const PlanOptions& options, Plan& plan) {
     if (source == DataSource::kNone)
       plan.caveats.add(note(fmt::format("The data of {} is [unknown]: {}.", name, why_none)));
     if (source == DataSource::kRegisters) {
-      plan.caveats.add(note(fmt::format(
+      plan.caveats.add(remark(fmt::format(
           "The data of {} is inferred, from the instruction before each sample and its registers.",
           name)));
     }

@@ -56,7 +56,7 @@ struct Caveat {
   std::string reason{};  // for a note, all of its text
   std::string replacement{};
   size_t place = 0;  // of an unavailable event among the config's, from 1; 0 where it is unknown
-  bool is_remark = false;  // a note that asks for no action, so psrun only stores it
+  bool is_remark = false;  // a note that asks for no action
   auto operator<=>(const Caveat&) const = default;
 };
 

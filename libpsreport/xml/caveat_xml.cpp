@@ -8,6 +8,8 @@
 namespace pskit {
 namespace {
 
+constexpr const char* kRemark = "remark";
+
 // They are no notes, since the first release words the remainder by itself.
 constexpr std::array<std::pair<CaveatKind, const char*>, 2> kUnsampledParts = {
     {{CaveatKind::kOtherDomain, "k:other-domain"}, {CaveatKind::kLastPeriods, "k:last-periods"}}};
@@ -18,6 +20,7 @@ Caveat read_note(const XmlNode& node) {
   for (const CaveatKind gap : {CaveatKind::kRegionsFull, CaveatKind::kRegionsDamaged}) {
     if (!kind && node.text == sentence_for({gap}, {})) return {gap};
   }
+  if (node.attribute("kind") == kRemark) return remark(node.text);
   if (!kind || *kind == CaveatKind::kNote) return note(node.text);
   return {*kind, node.attribute("event").value_or(""),
           node.integer_attribute<uint64_t>("amount").value_or(0),
@@ -62,7 +65,9 @@ void write_caveats(XmlWriter& xml, const Caveats& caveats, const Report& report)
         xml.attribute("reason", caveat.reason).close();
         break;
       case CaveatKind::kNote:
-        xml.element("k:note", caveat.reason);
+        xml.open("k:note");
+        if (caveat.is_remark) xml.attribute("kind", kRemark);
+        xml.text(caveat.reason);
         break;
       case CaveatKind::kLost:
       case CaveatKind::kThrottled:

@@ -31,6 +31,7 @@ HTML_SCRIPT_FILES = \
   psprocess/html/scripts/spread.js \
   psprocess/html/scripts/comparison.js \
   psprocess/html/scripts/provenance.js \
+  psprocess/html/scripts/summary.js \
   psprocess/html/scripts/overview.js \
   psprocess/html/scripts/theme.js \
   psprocess/html/scripts/main.js

@@ -36,6 +36,13 @@ class HotspotFinder {
       Hotspot& own = found.emplace_back(Hotspot{
           {name.first, {}, name.second}, sums.all, sums.all, sums.in_calls, {}, sums.is_own});
       if (!sums.lines.empty()) std::tie(own.place, own.line_samples) = largest_of(sums.lines);
+      own.lines = sums.lines.size();
+      uint64_t first = 0;
+      for (const auto& [place, samples] : sums.lines) {
+        if (place.file != own.place.file) continue;
+        if (first == 0) first = place.line;
+        own.reach = place.line - first;
+      }
       for (const auto& [call, samples] : sums.calls) {
         if (call.first == (own.place.line > 0 ? own.place : Place{}) &&
             2 * samples > own.line_samples)

@@ -17,6 +17,8 @@ struct Hotspot {
   uint64_t in_calls = 0;
   std::string_view call{};  // the one that has most of that line's samples, if one has
   bool is_own = false;
+  size_t lines = 0;    // with samples
+  uint64_t reach = 0;  // from the first of those to the last, in the file of the hottest
 };
 
 struct Imbalance {

@@ -83,7 +83,9 @@ Gravity gravity_of(const Caveat& caveat, const Report& report) {
 
 std::string text_of(const Caveat& caveat, const Report& report) {
   if (caveat.kind == CaveatKind::kFailed)
-    return fmt::format("The program failed, with exit status {}.", caveat.amount);
+    return fmt::format(
+        "The program ended with exit status {}, so it may not have done all its work.",
+        caveat.amount);
   if (caveat.kind == CaveatKind::kUnnamed) {
     const std::vector<std::string> notes = mapping_notes(report);
     const auto cause = std::ranges::find_if(

@@ -99,6 +99,10 @@ class Adviser {
       return measure("To see which data misses", same_config() + "--data");
     if (lead.work.empty()) return "";
     const Hotspot& top = lead.work.front();
+    constexpr uint64_t kLongerThanFunctions = 1000;
+    if (top.reach > kLongerThanFunctions && 4 * top.line_samples < top.samples &&
+        part_.profile()->naming.value().inlines == Inlines::kNotCredited)
+      return view("To see the functions that are inlined into it", {"--inline"});
     if (!question_.shows_source && top.is_own && top.place.line > 0)
       return annotate(top.place.function, 10 * top.in_calls > top.samples);
     if (!has_data && top.is_own && !top.place.module.starts_with('['))

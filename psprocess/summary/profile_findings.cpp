@@ -120,13 +120,23 @@ class ProfileSentences {
     if (!evidence_.part.has_stacks())
       return {{Kind::kFinding, text + ", which is where idle threads spin."}};
     uint64_t in_no_region = 0;
-    for (const Hotspot& own : evidence_.openmp) in_no_region += own.is_own ? 0 : own.samples;
+    size_t regions = 0;
+    for (const Hotspot& own : evidence_.openmp) {
+      in_no_region += own.is_own ? 0 : own.samples;
+      regions += own.is_own ? own.lines : 0;
+    }
     const Hotspot* top = first_own(evidence_.openmp);
-    if (top == nullptr || in_no_region > top->samples) {
+    if (top == nullptr || in_no_region > 2 * (samples - in_no_region)) {
       return {{Kind::kFinding,
                fmt::format(
                    "{}; {} is in workers that are in no region, as when they wait for serial code.",
                    text, share(in_no_region))}};
+    }
+    if (regions > 4 && 4 * top->line_samples < samples) {
+      return {{Kind::kFinding,
+               fmt::format("{}: {} at {} regions, of which none stands out, and {} between them. "
+                           "Fewer, larger regions would cut it.",
+                           text, share(samples - in_no_region), regions, share(in_no_region))}};
     }
     const bool is_a_wait = top->call.empty() || top->call == kOpenMpRuntimeName;
     std::vector<Sentence> sentences = {

@@ -121,7 +121,7 @@ bool PackagedUnit::narrow_sections(uint64_t unit_id) {
       header.sh_offset += part->second.offset;
       header.sh_size = part->second.size;
     } else if (name.starts_with(".debug_") && name != ".debug_str.dwo") {
-      header.sh_type = SHT_NOBITS;
+      header.sh_name = 0;  // libdw goes by names
     }
     if (position > 0 && position + sizeof header <= size_)
       std::memcpy(image_.get() + position, &header, sizeof header);

@@ -23,43 +23,54 @@ std::string place_text(const Place& place, const Style& style) {
   return fmt::format("{}  {}:{}", function, printable(base_name(place.file)), place.line);
 }
 
-std::string object_text(const ObjectSummary& object, size_t width) {
+// In a pipe, only its source is ever cut.
+std::string object_text(const ObjectSummary& object, size_t width, const Style& style) {
   std::string name = printable(object.row.data);
-  if (object.kind == DataKind::kGlobal && name.size() > width) name = ShortName(name).forms.front();
-  if (object.kind == DataKind::kGlobal) return shortened(name, width) + " (global)";
-  if (object.kind == DataKind::kMappedFile) return shortened(name, width) + " (file)";
+  if (style.columns && name.size() + 9 > width) {
+    if (object.kind == DataKind::kGlobal) name = ShortName(name).forms.front();
+    name = shortened(name, std::max<size_t>(width, 33) - 9);
+  }
+  if (object.kind == DataKind::kGlobal) return name + " (global)";
+  if (object.kind == DataKind::kMappedFile) return name + " (file)";
   if (object.kind != DataKind::kHeap) return name;
-  std::string site = "heap, " + shortened(name, width);
-  if (object.source.empty()) return site;
+  std::string site = "heap, " + name;
+  if (object.source.empty() || (style.columns && site.size() + 12 > width)) return site;
   return clipped(site + "  " + printable(object.source),
-                 {std::max(kWidestObject, site.size() + 12), std::nullopt});
+                 {std::max(width, site.size() + 12), std::nullopt});
 }
 
 }  // namespace
 
 std::string data_text(const std::vector<ObjectSummary>& objects, const Table& table,
                       const Style& style) {
-  const size_t name_width = style.columns ? kWidestObject - 10 : SIZE_MAX;
+  constexpr size_t kSizeAndLine = 34;
+  const ValueColumns values(table.columns, table.totals);
+  const size_t taken = values.names().size() + kSizeAndLine;
+  const size_t room =
+      std::min(std::max(style.columns.value_or(SIZE_MAX), taken) - taken, kWidestObject);
   std::vector<const ObjectSummary*> shown;
   size_t width = 0;
   for (const ObjectSummary& object : objects) {
     if (!style.shows_row(shown.size(), Table::highest_share(object.row.samples, table.totals)))
       continue;
     shown.push_back(&object);
-    width = std::max(width, std::min(object_text(object, name_width).size(), kWidestObject));
+    width = std::max(width, std::min(object_text(object, room, style).size(), kWidestObject));
   }
   const auto labels = [&](const std::string& size, const std::string& data, const std::string& by) {
     return fmt::format("{:>10}  {:<{}}  {}", size, data, width, by);
   };
-  const ValueColumns values(table.columns, table.totals);
   std::string text = heading("Data") + values.names().substr(0, values.names().size() - 2) + "\n";
   text += clipped(values.origins() + labels("Size", "Data", "Touched most by"), style) + "\n";
   for (const ObjectSummary* object : shown) {
-    const std::string toucher = place_text(object->hottest_line, style);
+    const Place& toucher = object->hottest_line;
+    const std::string start =
+        values.cells(object->row.samples) +
+        labels(object_size_text(*object), object_text(*object, room, style), "");
+    const std::string whole = start + place_text(toucher, style);
+    const bool fits = whole.size() <= style.columns.value_or(SIZE_MAX) || toucher.line == 0;
     text +=
-        clipped(values.cells(object->row.samples) +
-                    labels(object_size_text(*object), object_text(*object, name_width), toucher),
-                style) +
+        (fits ? whole
+              : start + fmt::format("{}:{}", printable(base_name(toucher.file)), toucher.line)) +
         "\n";
   }
   if (shown.size() < objects.size()) text += rows_left_out(objects.size() - shown.size()) + "\n";

@@ -10,11 +10,11 @@
 namespace pskit::psprocess {
 namespace {
 
-std::string line_label(const Row& row, size_t width, const Style& style) {
+std::string line_label(const Row& row, const Style& style) {
   std::string file = printable(row.file);
   std::string function = style.function(row.function);
   const std::string line = row.line == 0 ? "?" : std::to_string(row.line);
-  if (function.size() + file.size() + line.size() + 2 > width) file = base_name(file);
+  if (style.columns) file = base_name(file);
   return std::move(function.append(":").append(file).append(":").append(line));
 }
 
@@ -52,7 +52,7 @@ std::string RowLabels::text_of(const Row& row, Key key, size_t width) const {
                                                     ambiguous_.contains(row.function);
   const std::string suffix = needs_module ? "  in " + printable(base_name(row.module)) : "";
   width -= std::min(width, suffix.size());
-  if (key == Key::kLine) return line_label(row, width, style_) + suffix;
+  if (key == Key::kLine) return line_label(row, style_) + suffix;
   if (key == Key::kFunction || key == Key::kCall) return style_.function(row.text_of(key)) + suffix;
   return shortened(printable(row.text_of(key)), width) + suffix;
 }

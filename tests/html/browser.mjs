@@ -1,10 +1,13 @@
-// Opens reports from disk in headless Chromium, which CHROMIUM names.
+// Opens reports from disk in a headless browser: the one that FIREFOX names, or else CHROMIUM.
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { requirePackage } from "./packages.mjs";
 
 export function launch() {
-  return requirePackage("playwright-core").chromium.launch({
+  const executablePath = process.env.FIREFOX;
+  const { chromium, firefox } = requirePackage("playwright-core");
+  if (executablePath) return firefox.launch({ channel: "moz-firefox", executablePath });
+  return chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
       "--disable-component-update", "--disable-sync"],

@@ -1,8 +1,8 @@
 // Tables with a column for each event and metric.
 import { UNKNOWN, data, unpack } from "./data.js";
 import { aside, card, el } from "./dom.js";
-import { baseName, functionName, lineName } from "./names.js";
-import { amount, percent } from "./numbers.js";
+import { baseName, lineName, searchedNames, shortName } from "./names.js";
+import { amountOf, percent } from "./numbers.js";
 import { functionLink } from "./route.js";
 import { sortableTable } from "./table.js";
 
@@ -31,13 +31,14 @@ export function joinOf(part) {
 
 /** @param {TableColumn} column */
 export function columnTitle({ name, origin, unit, mean_of_runs: runs }) {
-  return `${name} (${[origin, unit, runs && `mean of ${runs}`].filter(Boolean).join(", ")})`;
+  const facts = [origin, !Object.hasOwn(data.clocks, name) && unit, runs && `mean of ${runs}`];
+  return `${name} (${facts.filter(Boolean).join(", ")})`;
 }
 
 /** @param {TableColumn} column @param {number | null} value */
-export function valueText({ kind }, value) {
-  if (value === null) return kind === "metric" ? "" : "unavailable";
-  return amount(value, kind);
+export function valueText(column, value) {
+  if (value === null) return column.kind === "metric" ? "" : "unavailable";
+  return amountOf(value, column);
 }
 
 /** @param {PackedTable} table @returns {Column<TableRow>[]} */
@@ -58,8 +59,9 @@ export function valueColumns({ columns, totals }) {
 
 /** @param {TableRow} row @param {string} key */
 function keyText(row, key) {
-  if (key === "function") return functionName(row);
-  if (key === "line") return `${functionName(row)} ${lineName(row)}`;
+  if (key === "function") return shortName(row);
+  if (key === "call") return shortName({ function: row.labels.call, module: "" });
+  if (key === "line") return `${shortName(row)} ${lineName(row)}`;
   if (key === "file" && row.file === UNKNOWN) return `${UNKNOWN} in ${baseName(row.module)}`;
   return key === "region" && !row.labels.region ? "(outside all regions)" : row.labels[key];
 }
@@ -90,7 +92,8 @@ export function tableCard(table, id) {
     sortableTable({
       id, rows: tableRows(table), order: `-${values[0]?.title}`,
       columns: [...table.by.map((key) => keyColumn(table, key)), ...values],
-      textOf: (row) => `${Object.values(row.labels).join(" ")} ${row.file}:${row.line}`,
+      textOf: (row) =>
+        `${Object.values(row.labels).join(" ")} ${searchedNames(row)} ${lineName(row)} ${row.file}:${row.line}`,
     }),
     table.notes.map((note) => aside(note)));
 }

@@ -2,11 +2,11 @@
 import { data, grouped, largest } from "./data.js";
 import { aside, card, el, placed } from "./dom.js";
 import { groupName, quantityName } from "./names.js";
-import { amount, changeText, counted } from "./numbers.js";
+import { amountOf, changeText, counted } from "./numbers.js";
 import { sortableTable } from "./table.js";
 
 /** @type {Record<string, string>} */
-const VERDICT_MARKS = { higher: "▲", lower: "▼", same: "=", unclear: "~", unknown: "?" };
+const VERDICT_MARKS = { higher: "▲", lower: "▼", same: "=", unclear: "~", inconclusive: "~", unknown: "?" };
 
 /** @param {Change} change */
 function isSignificant(change) {
@@ -42,10 +42,10 @@ function changeCard(title, rows) {
   /** @param {string} name @param {"before" | "after"} side @returns {Column<Change>} */
   const figure = (name, side) => ({
     title: name, kind: "number minor", key: (row) => row[side] ?? 0,
-    cell: (row) => row[side] !== undefined && amount(row[side], row.kind),
+    cell: (row) => row[side] !== undefined && amountOf(row[side], row),
   });
   return card(title, sortableTable({
-    id: title, rows, textOf: (row) => `${quantityName(row)} ${row.verdict}`,
+    id: title, rows, textOf: (row) => `${quantityName(row)} ${row.place} ${row.reading ?? row.verdict}`,
     columns: [
       { title: "Name", kind: "name", key: quantityName, cell: quantityName },
       figure("Before", "before"), figure("After", "after"),
@@ -57,33 +57,16 @@ function changeCard(title, rows) {
       { title: `±${Math.round(100 * reach)}%`, kind: "chart minor centered", cell: (row) => intervalPlot(row, reach) },
       {
         title: "Verdict", kind: "verdict", key: (row) => row.verdict,
-        cell: (row) => el("span", toneOf(row), `${VERDICT_MARKS[row.verdict]} ${row.verdict}`),
+        cell: (row) => el("span", toneOf(row),
+          `${VERDICT_MARKS[row.reading ?? row.verdict]} ${row.reading ?? row.verdict}`),
       },
     ],
   }));
 }
 
 /** @param {Comparison} comparison */
-function comparisonHeadline(comparison) {
-  const changes = comparison.programs.flatMap((program) => program.changes);
-  const significant = changes.filter(isSignificant);
-  if (significant.length === 0) {
-    return [changes.some((change) => change.verdict === "unknown")
-      ? "Single runs cannot tell a change from noise" : "No change stands out from the noise"];
-  }
-  const isSuite = comparison.programs.length > 1;
-  const whole = significant.find((change) => change.scope === "run");
-  const cause = significant.find((change) => change.scope === "function");
-  if (isSuite || !(whole || cause)) return [`${counted(significant.length, "figure")} of ${changes.length} changed`];
-  return [whole, cause].flatMap((change) => change ? [
-    change === cause && whole ? "; " : "", el("code", "", quantityName(change)), " ",
-    el("strong", toneOf(change), changeText(change.change))] : []).concat(" against the baseline");
-}
-
-/** @param {Comparison} comparison */
 export function comparisonView(comparison) {
   return [
-    el("h2", "headline", comparisonHeadline(comparison)),
     budgetCard(),
     el("ul", "reading", comparison.notes.map((note) => el("li", "", note))),
     comparison.geometric_means.length > 0 &&

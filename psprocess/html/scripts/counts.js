@@ -1,6 +1,7 @@
 // A counting report's events and metrics.
+import { data } from "./data.js";
 import { card, el, flag } from "./dom.js";
-import { fixed, withCommas } from "./numbers.js";
+import { amountOf, fixed, withCommas } from "./numbers.js";
 import { sortableTable } from "./table.js";
 
 /** @param {Part} part @param {number} measuredFraction */
@@ -22,6 +23,8 @@ export function metricValue(value) {
 /** @param {Part} part @param {EventCount} event */
 function eventRemarks(part, event) {
   return [
+    Object.hasOwn(data.clocks, event.name) &&
+      el("strong", "", `${amountOf(Number(event.value), { name: event.name, kind: "event" })} `),
     countFlag(part, event.measured_fraction),
     event.engine === "timer" && flag("from getrusage"),
     ...part.method.substitutions.filter(({ used }) => used === event.name)

@@ -5,6 +5,9 @@ export const data = JSON.parse(document.getElementById("data")?.textContent ?? "
 
 export const UNKNOWN = "??";
 
+/** What the part in sight counts: a simulation has each event, and takes no samples. */
+export const tally = { noun: "sample", title: "Samples" };
+
 /**
  * @template T
  * @param {number[]} packed

@@ -1,7 +1,8 @@
 // Draws a call tree, callers above their callees, and lets the reader zoom and search.
+import { tally } from "./data.js";
 import { aside, button, el, fill, matcher, placed, searchBox } from "./dom.js";
 import { framesOf, layOut, matchingWeight, trunkDepth } from "./flame_tree.js";
-import { functionName, shortName } from "./names.js";
+import { fittedName, functionName, searchedNames, shortName } from "./names.js";
 import { counted, percent } from "./numbers.js";
 import { remember, setting } from "./route.js";
 
@@ -10,6 +11,7 @@ const FOLDED_HEIGHT = 4;
 const LONGEST_UNFOLDED_TRUNK = 8;
 const NARROWEST_FRAME = 2;
 const NARROWEST_LABEL = 26;
+const CHARACTER_WIDTH = 7;
 
 /**
  * @typedef {object} FlameStyle
@@ -17,6 +19,7 @@ const NARROWEST_LABEL = 26;
  * @property {(frame: Frame) => string} figures
  * @property {(frame: Frame, element: HTMLElement) => void} paint
  * @property {(frame: Frame) => Child} [linkOf]
+ * @property {number} [markLength] of what `paint` puts before a name
  */
 
 class FlameGraph {
@@ -32,6 +35,8 @@ class FlameGraph {
     this.graph = el("div", { class: "flame", role: "group", "aria-label": "Flame graph" });
     this.details = el("div", "flame-details");
     this.status = el("span", { class: "status", role: "status" });
+    // It is of the frame that was chosen, since the pointer crosses others on its way here.
+    this.link = el("span", "chosen-frame");
     this.reset = button("Reset zoom", () => this.zoomTo(this.frames[0]));
     this.unfold = button("", () => {
       remember({ callers: setting("callers") ? "" : "all" });
@@ -41,7 +46,7 @@ class FlameGraph {
 
     this.graph.addEventListener("click", (event) => this.withFrame(event, this.zoomTo));
     this.graph.addEventListener("mouseover", (event) => this.withFrame(event, this.describe));
-    this.graph.addEventListener("focusin", (event) => this.withFrame(event, this.describe));
+    this.graph.addEventListener("focusin", (event) => this.withFrame(event, this.choose));
     this.graph.addEventListener("mouseleave", () => this.describe(this.zoomed));
     this.graph.addEventListener("keydown", (event) =>
       this.withFrame(event, (frame) => this.moveFrom(frame, event)));
@@ -82,7 +87,8 @@ class FlameGraph {
         tabindex: frame === this.zoomed ? "0" : "-1",
         "data-frame": String(frame.index),
         "aria-label": `${functionName(frame)}: ${this.style.figures(frame)}`,
-      }, height === FRAME_HEIGHT && width * this.width >= NARROWEST_LABEL && shortName(frame));
+      }, height === FRAME_HEIGHT && width * this.width >= NARROWEST_LABEL &&
+        fittedName(frame, (width * this.width - 6) / CHARACTER_WIDTH - (this.style.markLength ?? 0)));
       element.style.top = `${topOf(frame.depth)}px`;
       element.style.height = `${height - 1}px`;
       this.style.paint(frame, element);
@@ -91,7 +97,7 @@ class FlameGraph {
     this.graph.style.height = `${topOf(boxes[boxes.length - 1].frame.depth + 1)}px`;
     fill(this.graph, [...this.drawn.values()]);
     this.reset.disabled = this.zoomed.depth === 0;
-    this.describe(this.zoomed);
+    this.choose(this.zoomed);
     this.highlight();
     if (hadFocus) this.drawn.get(this.zoomed)?.focus();
   }
@@ -107,8 +113,14 @@ class FlameGraph {
 
   /** @param {Frame} frame */
   describe(frame) {
-    fill(this.details, el("code", { title: functionName(frame) }, functionName(frame)),
-      el("span", "", this.style.figures(frame), " ", this.style.linkOf?.(frame) ?? null));
+    fill(this.details, el("code", { title: functionName(frame) }, shortName(frame)),
+      el("span", "", this.style.figures(frame)));
+  }
+
+  /** @param {Frame} frame */
+  choose(frame) {
+    this.describe(frame);
+    fill(this.link, this.style.linkOf?.(frame) ?? null);
   }
 
   /** @param {string} query */
@@ -121,14 +133,15 @@ class FlameGraph {
   highlight() {
     const isSearching = this.query.trim() !== "";
     const matchesText = matcher(this.query);
-    const matches = (/** @type {Frame} */ frame) =>
-      isSearching && frame.depth > 0 && matchesText(functionName(frame));
+    const [, whole] = /^"(.*)"$/.exec(this.query.trim()) ?? [];
+    const matches = (/** @type {Frame} */ frame) => isSearching && frame.depth > 0 &&
+      (whole ? whole === shortName(frame) || whole === functionName(frame) : matchesText(searchedNames(frame)));
     this.graph.classList.toggle("searching", isSearching);
     for (const [frame, element] of this.drawn) element.classList.toggle("match", matches(frame));
     const { weight } = this.style;
     const root = this.frames[0];
     this.status.textContent = isSearching
-      ? `${percent(matchingWeight(root, weight, matches), weight(root))} of all samples match` : "";
+      ? `${percent(matchingWeight(root, weight, matches), weight(root))} of all ${tally.noun}s match` : "";
   }
 
   /** @param {Frame} frame @param {KeyboardEvent} event */
@@ -157,10 +170,11 @@ export function flameGraph(tree, style, controls = null) {
   queueMicrotask(() => flame.draw());
   return [
     el("div", "toolbar", searchBox("Search functions", flame.query, (text) => flame.search(text)),
-      flame.reset, flame.unfold, controls, flame.status),
+      flame.reset, flame.unfold, controls, flame.status, flame.link),
     flame.details,
     flame.graph,
-    aside("Click a frame to zoom; narrow frames appear as you do. Arrow keys move, Enter zooms, Escape resets."),
+    aside("Click a frame to zoom; narrow frames appear as you do. Arrow keys move, Enter zooms, Escape resets. " +
+      "A search in double quotes finds only that function."),
     tree.frames_left_out > 0 && el("p", "warning",
       `To keep the page small, ${counted(tree.frames_left_out, "frame")} of fewer than ` +
       `${counted(tree.least, "sample")} are left out. Their callers' widths include them; a search does not.`),

@@ -1,9 +1,9 @@
 // One function: its source or its assembly, its callers and its callees.
 import { marginOf } from "./columns.js";
-import { data, grouped, isSamePlace, placeOf, rowsOf, unpack } from "./data.js";
+import { data, grouped, isSamePlace, placeOf, rowsOf, tally, unpack } from "./data.js";
 import { aside, bar, card, el } from "./dom.js";
 import { assemblyTable, sourceTable } from "./listing.js";
-import { costName, functionName, shortName } from "./names.js";
+import { costName, functionName, placeCalled, searchedNames, shortName } from "./names.js";
 import { counted, percent, withCommas } from "./numbers.js";
 import { lineDataOf } from "./objects.js";
 import { addressOf, functionLink, link, setting, tab } from "./route.js";
@@ -38,11 +38,11 @@ function callsOf(profile, place) {
 /** @param {string} title @param {(Place & {samples: number})[]} rows @param {number} inclusive */
 function callsCard(title, rows, inclusive) {
   return card(title, rows.length === 0 ? aside("None was sampled.") : sortableTable({
-    id: title, rows, order: "-Samples", textOf: functionName,
+    id: title, rows, order: `-${tally.title}`, textOf: searchedNames,
     columns: [
-      { title: "Samples", kind: "number", key: (row) => row.samples, cell: (row) => withCommas(row.samples) },
+      { title: tally.title, kind: "number", key: (row) => row.samples, cell: (row) => withCommas(row.samples) },
       { title: "Share", kind: "chart short", cell: (row) => bar(row.samples / inclusive) },
-      { title: "Function", kind: "name clipped", key: functionName, cell: (row) => functionLink(row, shortName(row)) },
+      { title: "Function", kind: "name clipped", key: shortName, cell: (row) => functionLink(row, shortName(row)) },
     ],
   }));
 }
@@ -71,8 +71,10 @@ function codeOf(part, profile, own, showsAssembly) {
 function chosenPlace(profile) {
   const name = setting("function");
   if (!name && profile.listings.length > 0) return placeOf(profile.listings[0]);
-  const module = setting("module") || rowsOf(profile.functions).find((row) => row.function === name)?.module;
-  return { function: name, module: module ?? "" };
+  const module = setting("module");
+  const places = [...rowsOf(profile.functions),
+    ...profile.call_graph.map((row) => placeOf({ function: row[0], module: row[1] }))];
+  return placeCalled(places.filter((place) => !module || place.module === module), name) ?? { function: name, module };
 }
 
 /** @param {Part} part @param {Profile} profile @param {boolean} showsAssembly */
@@ -92,11 +94,11 @@ export function functionView(part, profile, showsAssembly) {
         own ? el("nav", { class: "switch", "aria-label": "Code" },
           tab(addressFor("source"), "Source", !showsAssembly),
           tab(addressFor("assembly"), "Assembly", showsAssembly)) : null),
-      functionName(place).length > 40 && el("p", "full-name", el("code", "", functionName(place))),
+      functionName(place) !== shortName(place) && el("p", "full-name", el("code", "", functionName(place))),
       el("p", "figures", share(own?.samples ?? 0), ` of ${costName(part, profile)} in its own code `,
-        `(${counted(own?.samples ?? 0, "sample")})`, calls && [", ", share(calls.inclusive), " with its callees"],
+        `(${counted(own?.samples ?? 0, tally.noun)})`, calls && [", ", share(calls.inclusive), " with its callees"],
         el("span", "faint", ` · ${place.module}`),
-        calls && [" · ", link({ view: "flame", search: functionName(place) }, "Find in the flame graph")]),
+        calls && [" · ", link({ view: "flame", search: `"${shortName(place)}"` }, "Find in the flame graph")]),
       own
         ? [...codeOf(part, profile, own, showsAssembly),
           aside("Shares in the margin are of this function's own samples.")]

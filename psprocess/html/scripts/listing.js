@@ -1,6 +1,6 @@
 // Source and assembly, with heat in the margin.
 import { columnTitle, valueText } from "./columns.js";
-import { UNKNOWN, data, grouped, largest, unpack } from "./data.js";
+import { UNKNOWN, data, grouped, largest, tally, unpack } from "./data.js";
 import { aside, el } from "./dom.js";
 import { lineName } from "./names.js";
 import { counted, percent, withCommas } from "./numbers.js";
@@ -26,7 +26,7 @@ function remarkRow(kind, ...children) {
 /** @param {string} position @param {string} code @param {HTMLElement[]} rows */
 function codeTable(position, code, rows) {
   return el("div", { class: "scroller listing", tabindex: "0", role: "group", "aria-label": code },
-    el("table", "", el("thead", "", el("tr", "", el("th", "samples", "Samples"), el("th", "heat", "Share"),
+    el("table", "", el("thead", "", el("tr", "", el("th", "samples", tally.title), el("th", "heat", "Share"),
       el("th", "position", position), el("th", "code", code))), el("tbody", "", rows)));
 }
 
@@ -130,6 +130,6 @@ export function assemblyTable(place, listing, chosen) {
       `These are the ${withCommas(code.length)} of ${counted(listing.instruction_count, "instruction")} ` +
       "that lie around the hottest; psprocess --asm -t 0 prints all."),
     codeTable("Address", "Instruction", rows),
-    elsewhere > 0 && aside(`Not in these instructions: ${counted(elsewhere, "sample")}.`),
+    elsewhere > 0 && aside(`Not in these instructions: ${counted(elsewhere, tally.noun)}.`),
   ];
 }

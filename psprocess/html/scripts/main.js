@@ -1,7 +1,7 @@
 // Shows the view that the URL's fragment names.
 import { joinOf, tableCard } from "./columns.js";
 import { comparisonView } from "./comparison.js";
-import { data } from "./data.js";
+import { data, tally } from "./data.js";
 import { aside, byId, el, fill } from "./dom.js";
 import { differentialView, flameView } from "./flame_views.js";
 import { functionView } from "./function_view.js";
@@ -11,9 +11,10 @@ import { overview } from "./overview.js";
 import { callCountsView, profileTableView } from "./profile_tables.js";
 import { abridged, badgesOf, commandOf, notesOf } from "./provenance.js";
 import { regionsView } from "./regions.js";
-import { addressOf, setting, tab } from "./route.js";
+import { addressOf, rememberPlace, returnToPlace, setting, tab } from "./route.js";
 import { selectedPartOf, selectionNotice } from "./selection.js";
 import { spreadView } from "./spread.js";
+import { summaryCard } from "./summary.js";
 import { setUpTheme } from "./theme.js";
 import { timelineView } from "./timeline.js";
 
@@ -72,7 +73,7 @@ function viewsOf(part) {
 function partMenu() {
   const menu = el("select", { "aria-label": "Part of the report" }, data.parts.map((part, index) =>
     el("option", "", `${index + 1} of ${data.parts.length}: ` +
-      (part.profile ? part.profile.event.name : counted(part.counts?.events.length ?? 0, "count")))));
+      (part.profile ? part.profile.cost : counted(part.counts?.events.length ?? 0, "count")))));
   menu.addEventListener("change", () => {
     location.hash = addressOf({ part: String(menu.selectedIndex + 1), view: setting("view") });
   });
@@ -99,6 +100,10 @@ function reveal(main) {
     .sort((a, b) => heatOf(b) - heatOf(a));
   scrollTo(0, 0);
   if (target && target.getBoundingClientRect().bottom > innerHeight) target.scrollIntoView({ block: "center" });
+  // The keyboard goes on from there.
+  if (rows.length === 0) return;
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
 }
 
 /** A simulation's demand misses say more than all its misses do. */
@@ -116,12 +121,16 @@ function show(menu) {
   const view = views.find(({ name }) => name === wanted) ?? views[0];
   showMasthead(part, views, view);
   const notice = selectionNotice(part, view.isCut ?? false);
-  const notes = notesOf(part, !wanted || view === views[0] || view.name === "overview");
+  const isOpening = !setting("view") || view === views[0] || view.name === "overview";
+  const notes = notesOf(part);
+  Object.assign(tally,
+    part.method.simulated ? { noun: "event", title: "Events" } : { noun: "sample", title: "Samples" });
   const isSameTimeline = view.name === "timeline" && byId("view").querySelector(".strips") !== null;
   // Above the strips, it would move them from under the pointer.
-  const main = fill(byId("view"), notes, view.name !== "timeline" && notice, view.draw());
+  const main = fill(byId("view"), isOpening && summaryCard(), notes, view.name !== "timeline" && notice, view.draw());
   if (view.name === "timeline" && notice) main.lastElementChild?.before(notice);
-  if (view.under) reveal(main);
+  if (returnToPlace(main)) return;
+  if (view.under && !isOpening) reveal(main);
   else if (!isSameTimeline && (view.name !== "regions" || !setting("region"))) scrollTo(0, 0);
 }
 
@@ -133,8 +142,11 @@ function start() {
   addEventListener("hashchange", () => {
     show(menu);
     // The link that had the focus is gone.
-    if (document.activeElement !== menu) byId("view").focus({ preventScroll: true });
+    const isPlaced = document.activeElement === menu || byId("view").contains(document.activeElement);
+    if (!isPlaced) byId("view").focus({ preventScroll: true });
   });
+  history.scrollRestoration = "manual";
+  addEventListener("click", rememberPlace, { capture: true });
   addEventListener("keydown", (event) => {
     const box = byId("view").querySelector("input");
     if (event.key !== "/" || !box || event.target instanceof HTMLInputElement) return;

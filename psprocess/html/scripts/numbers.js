@@ -1,4 +1,5 @@
 // Numbers, written digit for digit as the text report writes them.
+import { data } from "./data.js";
 
 /** C rounds an exact tie to even, and toFixed() upwards. @param {number} value @param {number} digits */
 export function fixed(value, digits) {
@@ -23,10 +24,26 @@ export function percent(part, total, digits = 2) {
 
 /** A metric has three decimals. A mean of counts is whole, unless it is small.
  * @param {number} value @param {string} kind */
-export function amount(value, kind) {
+function amount(value, kind) {
   if (kind === "metric" || value < 0 || value >= 1e19) return fixed(value, 3);
   if (value < 100 && !Number.isInteger(value)) return fixed(value, 1);
   return withCommas(BigInt(Math.round(value)).toString());
+}
+
+/** @param {number} nanoseconds @returns {string} */
+export function duration(nanoseconds) {
+  if (nanoseconds <= 0) return nanoseconds < 0 ? `-${duration(-nanoseconds)}` : "0 s";
+  let [value, step] = [nanoseconds, 0];
+  for (; step < 3 && value >= 999.5; ++step) value /= 1000;
+  const digits = value >= 99.95 ? withCommas(Math.floor(value + 0.5))
+    : fixed(value, value >= 9.995 ? 1 : 2).replace(/\.?0+$/, "");
+  return `${digits} ${["ns", "us", "ms", "s"][step]}`;
+}
+
+/** Of an event or a metric. @param {number} value @param {{name: string, kind: string}} quantity */
+export function amountOf(value, { name, kind }) {
+  const isTime = kind === "event" && Object.hasOwn(data.clocks, name);
+  return isTime ? duration(value * data.clocks[name]) : amount(value, kind);
 }
 
 /** What grew from nothing is "new". @param {number | null} fraction */

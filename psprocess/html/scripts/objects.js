@@ -2,9 +2,9 @@
 import { keyColumn, tableRows, valueColumns } from "./columns.js";
 import { data, isSamePlace } from "./data.js";
 import { aside, bar, card, el } from "./dom.js";
-import { functionName, lineName, shortName } from "./names.js";
+import { lineName, searchedNames, shortName } from "./names.js";
 import { counted, fixed, percent, withCommas } from "./numbers.js";
-import { addressWith, functionLink, link, setting, tab } from "./route.js";
+import { functionLink, link, setting, tabWith } from "./route.js";
 import { plainTable, sortableTable } from "./table.js";
 
 /** @param {Part} part */
@@ -42,7 +42,7 @@ function objectsCard({ objects, facts }, chosen) {
       {
         title: "Data", kind: "name key", key: (row) => row.labels.data,
         cell: (row) => objectCell(about(row),
-          tab(addressWith({ object: row.labels.data }), row.labels.data, row.labels.data === chosen)),
+          tabWith({ object: row.labels.data }, row.labels.data, row.labels.data === chosen)),
       },
       ...values,
       { title: "Size", kind: "number", key: (row) => about(row).bytes ?? 0, cell: (row) => about(row).size },
@@ -58,7 +58,7 @@ function touchersCard(lines, chosen) {
   return card(["Lines that touch ", el("code", "", chosen)], sortableTable({
     id: "lines", rows: tableRows(lines).filter((row) => row.labels.data === chosen), order: `-${values[0].title}`,
     columns: [keyColumn(lines, "line"), ...values],
-    textOf: (row) => `${row.function} ${row.file}:${row.line}`,
+    textOf: (row) => `${searchedNames(row)} ${row.file}:${row.line}`,
   }));
 }
 
@@ -113,7 +113,7 @@ export function sharingView(lines) {
       { title: "Thread", kind: "number", cell: (write) => `${line.pid}.${write.thread}` },
       { title: "Bytes", kind: "number", cell: (write) => `${write.offset}–${write.offset + write.bytes - 1}` },
       { title: "Data", kind: "name minor", cell: (write) => link({ view: "data", object: write.data }, write.data) },
-      { title: "Written by", kind: "name", cell: (write) => write.line > 0 ? codeLink(write) : functionName(write) },
+      { title: "Written by", kind: "name", cell: (write) => write.line > 0 ? codeLink(write) : shortName(write) },
     ], line.writes), aside(line.kind === "true"
       ? "The threads write the same bytes of this cache line: give each its own copy."
       : "The threads were seen to write different bytes of this cache line: pad their data apart, to 64 bytes."))),

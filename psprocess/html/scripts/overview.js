@@ -1,16 +1,16 @@
-// The first view: the answer, then how it came about.
+// What follows the summary: the hottest code, and how it was measured.
 import { budgetCard } from "./comparison.js";
 import { eventsCard, metricsCard } from "./counts.js";
 import { data, rowsOf } from "./data.js";
 import { aside, card, el, tiles } from "./dom.js";
 import { listingOf } from "./function_view.js";
 import { sourceOf, sourceTable } from "./listing.js";
-import { costName, lineName, shortName } from "./names.js";
-import { counted, fixed, percent, withCommas } from "./numbers.js";
+import { lineName, shortName } from "./names.js";
+import { counted, duration, withCommas } from "./numbers.js";
 import { hottestData } from "./objects.js";
 import { hottestTable, lineLink } from "./profile_tables.js";
 import { provenanceCards } from "./provenance.js";
-import { functionLink, link } from "./route.js";
+import { link } from "./route.js";
 import { waitingCards } from "./waiting.js";
 
 /** @param {Part} part */
@@ -18,7 +18,7 @@ function runTiles({ execution, profile, method }) {
   /** @type {[string, string][]} */
   const figures = [];
   /** @param {number | null} seconds @param {string} label */
-  const addTime = (seconds, label) => seconds !== null && figures.push([`${fixed(seconds, 3)} s`, label]);
+  const addTime = (seconds, label) => seconds !== null && figures.push([duration(seconds * 1e9), label]);
   addTime(execution.wall_seconds, "wall clock");
   addTime(execution.user_seconds, "user");
   addTime(execution.system_seconds, "system");
@@ -48,12 +48,8 @@ function hottestSource(profile) {
 function profileAnswer(part, profile) {
   const functions = rowsOf(profile.functions);
   const lines = rowsOf(profile.lines);
-  if (functions.length === 0) return [el("h2", "headline", "There are no samples"), runTiles(part)];
-  const [hottest] = functions;
+  if (functions.length === 0) return [runTiles(part)];
   return [
-    el("h2", "headline", functionLink(hottest, el("code", "", shortName(hottest))), " has ",
-      el("strong", "higher", percent(hottest.samples, profile.samples, 1)),
-      ` of the ${part.method.simulated ? "" : "sampled "}${costName(part, profile)}`),
     runTiles(part),
     ...(profile.threads && profile.waits ? waitingCards(profile.threads, profile.waits) : []),
     hottestData(part),
@@ -69,8 +65,6 @@ function profileAnswer(part, profile) {
 /** @param {Part} part @param {Counts} counts */
 function countsAnswer(part, counts) {
   return [
-    el("h2", "headline", `${counted(counts.events.length, "event")} ${part.method.simulated ? "simulated" : "counted"}`,
-      part.method.unavailable.length > 0 && `, ${part.method.unavailable.length} unavailable`),
     runTiles(part), eventsCard(part, counts), metricsCard(part, counts),
     ...part.advice.map((advice) => aside(advice)),
   ];
@@ -80,7 +74,6 @@ function countsAnswer(part, counts) {
 export function overview(part) {
   const { execution, profile, counts } = part;
   return [
-    part.mostly_waited ? el("p", "warning", part.mostly_waited) : null,
     budgetCard(),
     ...(profile ? profileAnswer(part, profile) : counts ? countsAnswer(part, counts) : []),
     provenanceCards(part),

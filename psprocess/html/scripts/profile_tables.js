@@ -1,7 +1,7 @@
 // A profile's samples by module, file, function and line.
-import { UNKNOWN, data, rowsOf } from "./data.js";
+import { UNKNOWN, data, grouped, rowsOf, tally } from "./data.js";
 import { aside, bar, card, el } from "./dom.js";
-import { baseName, costName, functionName, lineName, shortName } from "./names.js";
+import { baseName, costName, lineName, searchedNames, shortName } from "./names.js";
 import { counted, percent, withCommas } from "./numbers.js";
 import { functionLink, link } from "./route.js";
 import { plainTable, sortableTable } from "./table.js";
@@ -30,12 +30,12 @@ const NAME_COLUMNS = {
       : link({ view: "lines", filter: `${row.file}:` }, row.file),
   }],
   functions: [{
-    title: "Function", kind: "name", key: (row) => row.function,
-    cell: (row) => functionLink(row, functionName(row)),
+    title: "Function", kind: "name", key: shortName,
+    cell: (row) => functionLink(row, shortName(row)),
   }, moduleColumn],
   lines: [{
-    title: "Function", kind: "name", key: (row) => row.function,
-    cell: (row) => lineLink(row, functionName(row)),
+    title: "Function", kind: "name", key: shortName,
+    cell: (row) => lineLink(row, shortName(row)),
   }, {
     title: "Line", kind: "place position-in-file",
     key: (row) => `${baseName(row.file)} ${String(row.line).padStart(10)}`,
@@ -48,13 +48,17 @@ export function profileTableView(part, profile, level) {
   const all = rowsOf(profile[level]);
   const total = profile.samples;
   const rows = all.filter((row) => (100 * row.samples) / total >= data.least_percent);
+  const keyOf = (/** @type {Row} */ row) => `${row.module} ${row.function}`;
+  const lines = grouped(level === "functions" ? rowsOf(profile.lines) : [], keyOf);
+  /** A function's row has no file, so it is found by those of its lines. @param {Row} row */
+  const filesOf = (row) => (lines.get(keyOf(row)) ?? [row]).map(({ file, line }) => `${file}:${line}`).join(" ");
   const samplesOf = (/** @type {Row} */ row) => row.samples;
   return card(`${level[0].toUpperCase()}${level.slice(1)} by ${costName(part, profile)}`,
     sortableTable({
       rows,
-      order: "-Samples",
+      order: `-${tally.title}`,
       columns: [
-        { title: "Samples", kind: "number", key: samplesOf, cell: (row) => withCommas(row.samples) },
+        { title: tally.title, kind: "number", key: samplesOf, cell: (row) => withCommas(row.samples) },
         { title: "Self %", kind: "number strong", key: samplesOf, cell: (row) => percent(row.samples, total) },
         { title: "Relative", kind: "chart short", cell: (row) => bar(row.samples / all[0].samples) },
         {
@@ -63,8 +67,8 @@ export function profileTableView(part, profile, level) {
         },
         ...NAME_COLUMNS[level],
       ],
-      textOf: (row) => `${row.function} ${row.file}:${row.line} ${row.module}`,
-      summary: (shown) => `${percent(shown.reduce((sum, row) => sum + row.samples, 0), total)} of the samples`,
+      textOf: (row) => `${searchedNames(row)} ${filesOf(row)} ${row.module}`,
+      summary: (shown) => `${percent(shown.reduce((sum, row) => sum + row.samples, 0), total)} of the ${tally.noun}s`,
     }),
     aside("Total % adds each row to the hotter ones.", rows.length < all.length &&
       ` -t leaves out ${counted(all.length - rows.length, "row")} below ${data.least_percent}%.`));
@@ -93,13 +97,13 @@ export function callCountsView(part) {
     columns: [
       { title: "Calls", kind: "number", key: (row) => row.calls, cell: (row) => withCommas(row.calls) },
       { title: "Relative", kind: "chart short", cell: (row) => bar(row.calls / part.calls[0].calls) },
-      { title: "Function", kind: "name", key: functionName, cell: functionName },
+      { title: "Function", kind: "name", key: shortName, cell: shortName },
       {
         title: "Called from", kind: "name",
         cell: (row) => row.callers.map((caller) =>
           el("div", "", shortName(caller), el("span", "faint", ` ${withCommas(caller.calls)}`))),
       },
     ],
-    textOf: (row) => `${row.function} ${row.module}`,
+    textOf: (row) => `${searchedNames(row)} ${row.module}`,
   }));
 }

@@ -31,18 +31,17 @@ export function badgesOf({ method, profile, counts, execution }) {
   ].map((text) => (text ? flag(text) : null));
 }
 
-/** @param {Part} part @param {boolean} isOpen */
-export function notesOf(part, isOpen) {
+/** The summary has the one that matters most. @param {Part} part */
+export function notesOf(part) {
   const own = new Set(data.comparison ? data.parts.flatMap((each) => each.notes) : part.notes);
-  const notes = [...own, ...data.baseline_notes.map((note) => `In the baseline: ${note}`),
+  const notes = [...(part.mostly_waited ? [part.mostly_waited] : []), ...own,
+    ...data.baseline_notes.map((note) => `In the baseline: ${note}`),
     ...(part.profile ? [...data.not_joined, ...part.advice] : [])];
   if (notes.length === 0) return null;
-  const details = el("details", "notes",
+  return el("details", "notes",
     el("summary", "", el("strong", "", `${counted(notes.length, "note")} on these numbers`),
       el("span", "preview", ` ${notes[0]}`)),
     el("ul", "", notes.map((note) => el("li", "", note))));
-  details.open = isOpen;
-  return details;
 }
 
 /** @param {Part} part */

@@ -1,9 +1,9 @@
 // The tree of the regions that a program marked, and what was measured in each.
 import { countFlag, metricFlag, metricValue } from "./counts.js";
-import { largest, rowsOf } from "./data.js";
+import { largest, rowsOf, tally } from "./data.js";
 import { aside, bar, card, el, flag } from "./dom.js";
 import { costName } from "./names.js";
-import { fixed, percent, withCommas } from "./numbers.js";
+import { duration, percent, withCommas } from "./numbers.js";
 import { hottestTable } from "./profile_tables.js";
 import { addressWith, setting, tab } from "./route.js";
 import { plainTable } from "./table.js";
@@ -14,8 +14,8 @@ function pathOf(region) {
 }
 
 /** @param {number | null} nanoseconds */
-function secondsOf(nanoseconds) {
-  return nanoseconds === null ? flag("unavailable") : fixed(nanoseconds / 1e9, 6);
+function timeOf(nanoseconds) {
+  return nanoseconds === null ? flag("unavailable") : duration(nanoseconds);
 }
 
 /** @param {Part} part @param {Region} chosen */
@@ -33,8 +33,8 @@ function regionTree(part, chosen) {
     },
     { title: "Calls", kind: "number", cell: (region) => withCommas(region.calls) },
     { title: "Threads", kind: "number minor", cell: (region) => String(region.threads) },
-    { title: "Inclusive s", kind: "number strong", cell: (region) => secondsOf(region.ns) },
-    { title: "Exclusive s", kind: "number", cell: (region) => secondsOf(region.exclusive_ns) },
+    { title: "Inclusive", kind: "number strong", cell: (region) => timeOf(region.ns) },
+    { title: "Exclusive", kind: "number", cell: (region) => timeOf(region.exclusive_ns) },
     { title: "Inclusive time", kind: "chart wide minor", cell: ({ ns }) => ns !== null && bar(ns / longest) },
   ], part.regions), aside("Exclusive figures leave out the regions inside. Choose a region for its details. " +
     "A region covers only the threads that opened it, not those that they set to work.",
@@ -73,7 +73,7 @@ function regionSamples(part, profile, region) {
   const others = rowsOf(own?.process_functions ?? []);
   return el("div", "pair",
     card(`Regions by ${costName(part, profile)}`, plainTable([
-      { title: "Samples", kind: "number", cell: (row) => withCommas(row.self) },
+      { title: tally.title, kind: "number", cell: (row) => withCommas(row.self) },
       { title: "Self %", kind: "number strong", cell: (row) => percent(row.self, profile.samples) },
       { title: "Incl %", kind: "number", cell: (row) => percent(row.inclusive, profile.samples) },
       ...ofProcess,

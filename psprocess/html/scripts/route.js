@@ -23,7 +23,8 @@ export function addressWith(changes) {
 
 /** Records what a view has already drawn. @param {Record<string, string>} changes */
 export function remember(changes, isStepInHistory = false) {
-  history[isStepInHistory ? "pushState" : "replaceState"](null, "", addressWith(changes));
+  if (isStepInHistory) history.pushState(null, "", addressWith(changes));
+  else history.replaceState(history.state, "", addressWith(changes));
 }
 
 /** @param {Record<string, string>} settings @param {(Child | Child[])[]} children */
@@ -41,4 +42,30 @@ export function functionLink(place, label, more = {}) {
 /** @param {string} href @param {string} label @param {boolean} isCurrent */
 export function tab(href, label, isCurrent) {
   return el("a", isCurrent ? { href, "aria-current": "page" } : { href }, label);
+}
+
+/** To this view, with what the reader has chosen in it by the time of the click.
+ * @param {Record<string, string>} changes @param {string} label @param {boolean} isCurrent */
+export function tabWith(changes, label, isCurrent) {
+  const element = tab(addressWith(changes), label, isCurrent);
+  element.addEventListener("click", () => element.setAttribute("href", addressWith(changes)));
+  return element;
+}
+
+/** As a link is followed, the entry that it leaves in the history keeps the reader's place. @param {Event} event */
+export function rememberPlace({ target }) {
+  const href = target instanceof Element && target.closest("a")?.getAttribute("href");
+  if (href) history.replaceState({ top: scrollY, href }, "");
+}
+
+/** Returns whether there was one. @param {HTMLElement} main */
+export function returnToPlace(main) {
+  /** @type {{top: number, href: string} | null} */
+  const place = history.state;
+  if (!place) return false;
+  // A flame graph gets its height a moment later.
+  queueMicrotask(() => scrollTo(0, place.top));
+  const followed = [...main.querySelectorAll("a")].find((own) => own.getAttribute("href") === place.href);
+  followed?.focus({ preventScroll: true });
+  return true;
 }

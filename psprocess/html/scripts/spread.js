@@ -1,9 +1,9 @@
 // How cost is spread over ranks, processes or threads.
-import { grouped, largest } from "./data.js";
+import { data, grouped, largest } from "./data.js";
 import { aside, card, el, fill, flag, placed } from "./dom.js";
 import { groupName, quantityName } from "./names.js";
-import { amount, counted, fixed } from "./numbers.js";
-import { addressWith, setting, tab } from "./route.js";
+import { amountOf, counted, fixed } from "./numbers.js";
+import { setting, tabWith } from "./route.js";
 import { sortableTable } from "./table.js";
 
 const MOST_COLUMNS = 128;
@@ -19,6 +19,24 @@ function strip(row, scale) {
     placed(el("span", "mean"), at(row.mean)));
 }
 
+/** @param {Spread} spread @param {SpreadRow} row */
+function memberValues({ by, members }, row) {
+  const MOST_IN_A_LIST = 32;
+  const rows = members.map((member, index) => ({ member, value: row.values[index] }));
+  const text = (/** @type {number | null} */ value) => (value === null ? "no value" : amountOf(value, row));
+  if (rows.length <= MOST_IN_A_LIST) {
+    return el("ul", "member-values", rows.map(({ member, value }) =>
+      el("li", "", el("span", "faint", `${by} ${member}: `), text(value))));
+  }
+  return el("details", "", el("summary", "", `The value of each ${by}`), sortableTable({
+    id: "members", rows, textOf: ({ member }) => member,
+    columns: [
+      { title: "Value", kind: "number", key: ({ value }) => value ?? -1, cell: ({ value }) => text(value) },
+      { title: `The ${by}`, kind: "name", cell: ({ member }) => member },
+    ],
+  }));
+}
+
 /** A column for each member; with too many, for the highest of some neighbours.
  * @param {Spread} spread @param {SpreadRow} row */
 function memberChart(spread, row) {
@@ -26,14 +44,14 @@ function memberChart(spread, row) {
   const step = Math.ceil(row.values.length / MOST_COLUMNS);
   const count = Math.ceil(row.values.length / step);
   const heightOf = (/** @type {number} */ value) => `${row.max > 0 ? (100 * Math.max(value, 0)) / row.max : 0}%`;
-  const summary = `Highest: ${spread.by} ${row.highest}, with ${amount(row.max, row.kind)}. ` +
-    `The dashed line is the mean, ${amount(row.mean, row.kind)}.`;
+  const summary = `Highest: ${spread.by} ${row.highest}, with ${amountOf(row.max, row)}. ` +
+    `The dashed line is the mean, ${amountOf(row.mean, row)}.`;
   const reading = aside(summary);
   const columns = Array.from({ length: count }, (_, index) => {
     const values = row.values.slice(index * step, (index + 1) * step);
     const member = index * step + Math.max(values.indexOf(largest(values.map(Number))), 0);
     const value = row.values[member];
-    const text = `${spread.by} ${spread.members[member]}: ${value === null ? "no value" : amount(value, row.kind)}`;
+    const text = `${spread.by} ${spread.members[member]}: ${value === null ? "no value" : amountOf(value, row)}`;
     const filled = el("span", value === row.max ? "filled highest" : "filled");
     filled.style.height = heightOf(value ?? 0);
     const column = el("div", { class: "column", role: "img", "aria-label": text }, value === null ? "?" : filled,
@@ -45,7 +63,7 @@ function memberChart(spread, row) {
   const mean = el("span", "mean-line");
   mean.style.bottom = heightOf(row.mean);
   return [el("div", "columns", columns, mean), reading,
-    step > 1 && aside(`Each column is the highest of ${step} neighbours.`)];
+    step > 1 && aside(`Each column is the highest of ${step} neighbours.`), memberValues(spread, row)];
 }
 
 /** @param {Spread} spread @param {string} title @param {SpreadRow[]} rows @param {SpreadRow} chosen */
@@ -55,15 +73,15 @@ function spreadTable(spread, title, rows, chosen) {
   /** @param {string} name @param {"min" | "mean" | "max"} field @returns {Column<SpreadRow>} */
   const figure = (name, field) => ({
     title: name, kind: field === "mean" ? "number" : "number minor",
-    key: (row) => row[field], cell: (row) => amount(row[field], row.kind),
+    key: (row) => row[field], cell: (row) => amountOf(row[field], row),
   });
   return card(title, sortableTable({
-    id: title, rows, textOf: quantityName,
+    id: title, rows, textOf: (row) => `${quantityName(row)} ${row.place}`,
     columns: [
       {
         title: "Name", kind: "name", key: quantityName,
         cell: (row) => [
-          tab(addressWith({ row: String(spread.rows.indexOf(row)) }), quantityName(row), row === chosen),
+          tabWith({ row: String(spread.rows.indexOf(row)) }, quantityName(row), row === chosen),
           row.members < spread.members.length && flag(`in ${row.members} only`)],
       },
       { title: "Spread", kind: "chart roomy", cell: (row) => strip(row, scale || row.max) },
@@ -72,7 +90,7 @@ function spreadTable(spread, title, rows, chosen) {
         title: "Imbalance", kind: "number strong", key: (row) => row.imbalance,
         cell: (row) => `${fixed(100 * row.imbalance, 1)}%`,
       },
-      { title: `Highest ${spread.by}`, kind: "minor place", cell: (row) => row.highest },
+      { title: `Highest ${spread.by}`, kind: "place member-name", cell: (row) => row.highest },
     ],
   }));
 }
@@ -80,7 +98,9 @@ function spreadTable(spread, title, rows, chosen) {
 /** @param {Spread} spread */
 export function spreadView(spread) {
   const chosen = spread.rows[Number(setting("row") || -1)] ??
-    spread.rows.find((row) => row.scope === "function") ?? spread.rows[0];
+    spread.rows.find((row) => row.scope === "function") ??
+    spread.rows.find((row) => Object.hasOwn(data.clocks, row.name)) ??
+    spread.rows.find((row) => row.name === "wall_seconds") ?? spread.rows[0];
   if (!chosen) return [aside("There is nothing to split.")];
   const groups = [...grouped(spread.rows, groupName)].reverse();
   const chart = card([el("code", "", quantityName(chosen)), chosen.scope === "function" && `: ${chosen.name}`,

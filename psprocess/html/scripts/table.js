@@ -66,7 +66,10 @@ export function sortableTable({ columns, rows, textOf, id = "", order = "", summ
     const next = Math.min(rest, MOST_ROWS_AT_ONCE);
     const hadFocus = foot.contains(document.activeElement);
     fill(foot, passing.length === 0 && aside("No row matches."),
-      rest > 0 && button(`Show ${withCommas(next)} more of ${withCommas(rest)}`, () => drawMore(next)));
+      rest > 0 && button(`Show ${withCommas(next)} more of ${withCommas(rest)}`, () => {
+        drawMore(next);
+        remember({ [`rows${id}`]: String(body.rows.length) });
+      }));
     if (hadFocus) body.rows[start]?.querySelector("a")?.focus();
   }
 
@@ -76,7 +79,7 @@ export function sortableTable({ columns, rows, textOf, id = "", order = "", summ
     status.textContent = (query ? `${withCommas(passing.length)} of ` : "") +
       counted(rows.length, "row") + (summary ? `, ${summary(passing)}` : "");
     fill(body);
-    drawMore(ROWS_AT_FIRST);
+    drawMore(Math.max(Number(setting(`rows${id}`)) || 0, ROWS_AT_FIRST));
   }
 
   /** @param {string} choice */
@@ -102,7 +105,7 @@ export function sortableTable({ columns, rows, textOf, id = "", order = "", summ
   });
   const box = searchBox("Filter", query, (text) => {
     query = text;
-    remember({ [`filter${id}`]: text });
+    remember({ [`filter${id}`]: text, [`rows${id}`]: "" });
     filter();
   });
   sort(setting(`sort${id}`) || order);

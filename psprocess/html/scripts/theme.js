@@ -1,5 +1,6 @@
 // Light or dark: the system's choice, until the reader makes one.
 import { byId } from "./dom.js";
+import { remember, setting } from "./route.js";
 
 export function setUpTheme() {
   const toggle = byId("theme");
@@ -10,7 +11,15 @@ export function setUpTheme() {
     toggle.textContent = isDark ? "Light" : "Dark";
     toggle.setAttribute("aria-label", `${toggle.textContent} theme`);
   };
-  system.addEventListener("change", () => apply(system.matches));
-  toggle.addEventListener("click", () => apply(root.dataset.theme !== "dark"));
-  apply(system.matches);
+  const isDark = () => (setting("theme") ? setting("theme") === "dark" : system.matches);
+  system.addEventListener("change", () => apply(isDark()));
+  // Links that were made before the choice do not have it.
+  let choice = setting("theme");
+  addEventListener("hashchange", () => choice && remember({ theme: choice }));
+  toggle.addEventListener("click", () => {
+    choice = root.dataset.theme === "dark" ? "light" : "dark";
+    remember({ theme: choice });
+    apply(isDark());
+  });
+  apply(isDark());
 }

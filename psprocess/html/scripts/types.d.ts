@@ -5,6 +5,9 @@
 interface PageData {
   generator: string;
   parts: Part[];
+  summary: Sentence[];
+  labels: number[]; // a function, its label, its own name
+  clocks: Record<string, number>; // the nanoseconds in a unit of each event that is a time
   comparison: Comparison | null;
   splits: PackedTable[]; // by the keys of --by
   joined: Join[];
@@ -18,6 +21,8 @@ interface PageData {
   first_view: string;
   strings: string[];
 }
+
+interface Sentence { kind: string; text: string; place: CodePlace | null }
 
 interface Part {
   execution: {
@@ -94,6 +99,7 @@ type Level = "modules" | "files" | "functions" | "lines";
 // Each level: samples, module, file, function, line.
 interface Profile extends Record<Level, number[]> {
   event: EventInfo;
+  cost: string; // the event, in plain words
   period: string;
   precise: number | null;
   unwinder: string;
@@ -227,6 +233,7 @@ interface Change extends Quantity {
   change: number | null;
   interval: [number, number] | null;
   verdict: string;
+  reading?: string;
 }
 
 interface Comparison {
