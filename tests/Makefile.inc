@@ -8,6 +8,7 @@ comma = ,
 
 END_TO_END_TESTS = \
   tests/e2e/agent.sh \
+  tests/e2e/answers.sh \
   tests/e2e/attribution.sh \
   tests/e2e/books.sh \
   tests/e2e/bootstrap.sh \
@@ -35,6 +36,7 @@ END_TO_END_TESTS = \
   tests/e2e/library_sanitizers.sh \
   tests/e2e/locked_down.sh \
   tests/e2e/mapping.sh \
+  tests/e2e/own_code.sh \
   tests/e2e/papi.sh \
   tests/e2e/psinv_check.sh \
   tests/e2e/psprocess.sh \
@@ -42,6 +44,7 @@ END_TO_END_TESTS = \
   tests/e2e/released.sh \
   tests/e2e/right_names.sh \
   tests/e2e/runner_itself.sh \
+  tests/e2e/shown_names.sh \
   tests/e2e/simulated.sh \
   tests/e2e/simulator_model.sh \
   tests/e2e/tables.sh \

@@ -10,36 +10,15 @@ namespace pskit {
 namespace {
 
 // In the order of CaveatKind. Reports and JSON hold them, so they never change.
-constexpr std::array kCaveatNames = {"simulated",
-                                     "part",
-                                     "filtered",
-                                     "unfocusable",
-                                     "substituted",
-                                     "unavailable",
-                                     "note",
-                                     "skid",
-                                     "refused-marks",
-                                     "missed-calls",
-                                     "regions-full",
-                                     "regions-damaged",
-                                     "failed",
-                                     "killed",
-                                     "incomplete",
-                                     "no-agent",
-                                     "lost",
-                                     "shared-loss",
-                                     "lost-records",
-                                     "throttled",
-                                     "multiplexed",
-                                     "truncated",
-                                     "coarsened-stacks",
-                                     "coarsened-threads",
-                                     "thinned-times",
-                                     "untimed-gap",
-                                     "other-domain",
-                                     "last-periods",
-                                     "unsampled",
-                                     "unnamed"};
+constexpr std::array kCaveatNames = {
+    "simulated",         "part",          "filtered",     "unfocusable",
+    "substituted",       "unavailable",   "note",         "skid",
+    "inferred-regions",  "refused-marks", "missed-calls", "regions-full",
+    "regions-damaged",   "failed",        "killed",       "incomplete",
+    "no-agent",          "lost",          "shared-loss",  "lost-records",
+    "throttled",         "multiplexed",   "truncated",    "coarsened-stacks",
+    "coarsened-threads", "thinned-times", "untimed-gap",  "other-domain",
+    "last-periods",      "unsampled",     "unnamed"};
 static_assert(kCaveatNames.size() == static_cast<size_t>(CaveatKind::kUnnamed) + 1);
 
 }  // namespace

@@ -22,6 +22,7 @@ enum class CaveatKind {
   kUnavailable,       // `event` was not measured
   kNote,              // of the method; it leaves no gap in any number
   kSkid,              // samples of `event` land after their cause, for `reason`
+  kInferredRegions,   // the OpenMP regions of some waiting workers are
   kRefusedMarks,      // calls to begin or end a region
   kMissedCalls,       // calls that the exact counts lack
   kRegionsFull,       // the memory for regions and call counts ran out

@@ -139,6 +139,7 @@ bool is_warning(const Caveat& caveat, const Report& report) {
   // Nearly any run has a few cut stacks, in the dynamic loader or in hand-written code.
   constexpr uint64_t kNotableOneIn = 50;
   const Profile* profile = report.profile();
+  if (caveat.kind == CaveatKind::kInferredRegions) return false;
   if (caveat.kind != CaveatKind::kTruncated || profile == nullptr) return !caveat.is_remark;
   const auto is_of_it = [&](const Column& column) { return column.event.name == caveat.event; };
   const auto index = static_cast<size_t>(std::ranges::find_if(profile->columns, is_of_it) -
@@ -167,6 +168,10 @@ std::string sentence_for(const Caveat& caveat, const Report& report) {
           "SKID: a sample of {} can land any number of instructions after its cause, since {}. "
           "Trust loops and functions more than single lines.",
           caveat.event, caveat.reason);
+    case CaveatKind::kInferredRegions:
+      return "The region of some waiting OpenMP workers is inferred: it is the one that their "
+             "process was last sampled in, which can be wrong for regions shorter than a few "
+             "periods.";
     case CaveatKind::kRefusedMarks:
       return fmt::format(
           "The library refused {} to begin or end a region; check the codes it returns.",

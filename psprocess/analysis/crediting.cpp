@@ -8,6 +8,7 @@
 #include "libpsreport/model/profile_algebra.hpp"
 #include "libpsreport/model/runtimes.hpp"
 #include "psprocess/analysis/table.hpp"
+#include "psprocess/names/compilers_names.hpp"
 
 namespace pskit::psprocess {
 namespace {
@@ -175,6 +176,10 @@ class Creditor {
     const Stack& stack = profile_.stacks[id];
     const SortedFrame& frame = frames_[stack.location];
     if (frame.own_line != 0) return {Category::kOwn, id, frame.inlined_call};
+    if (credit.own != 0 && credit.own == stack.caller &&
+        is_body_in_python(text(symbol_at(profile_.stacks[credit.own].location)),
+                          text(symbol_at(stack.location))))
+      return credit;
     if (credit.own != 0 && credit.call == 0)
       credit.call = call_from(profile_.stacks[credit.own].location, stack.location);
     const Module& module = module_at(stack.location);

@@ -10,8 +10,6 @@
 namespace pskit::psprocess {
 namespace {
 
-constexpr std::string_view kPythonsLoop = "_PyEval_EvalFrameDefault";
-
 class Folder {
  public:
   Folder(Profile& profile, Symbolizer* symbolizer)
@@ -70,8 +68,8 @@ class Folder {
 
   StackId push(StackId caller, LocationId old, LocationId location) {
     const auto& stacks = profile_.stacks;
-    if (profile_.texts[function_at(location)] == kPythonsLoop && caller != 0 &&
-        profile_.texts[function_at(stacks[caller].location)].starts_with("py::"))
+    if (caller != 0 && is_body_in_python(profile_.texts[function_at(stacks[caller].location)],
+                                         profile_.texts[function_at(location)]))
       return caller;
     const auto module_at = [&](StackId id) {
       return profile_.locations[stacks[id].location].module;

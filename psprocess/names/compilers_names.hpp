@@ -17,6 +17,11 @@ bool is_nameless_body(std::string_view function);
 // "grid::relax" for "__grid_MOD_relax", and for flang's and Intel's forms of that.
 std::string fortran_name(std::string_view symbol);
 
+// Under `python -X perf`, the interpreter's loop is the body of the Python function that calls it.
+inline bool is_body_in_python(std::string_view caller, std::string_view callee) {
+  return callee.starts_with("_PyEval_EvalFrameDefault") && caller.starts_with("py::");
+}
+
 // The whole function, as its source spells it. V8's tiers of a function are one too.
 std::string source_name_of(std::string_view symbol);
 

@@ -126,9 +126,9 @@ std::string main_caveat(const Analysis& analysis) {
     if (note.starts_with(kWarning)) weigh(Gravity::kNotComparable, note.substr(kWarning.size()));
   }
   for (const Part& part : analysis.parts) {
-    weigh(Gravity::kMuchIsMissing, waiting_warning(part.merged).value_or(""));
     for (const Caveat& caveat : caveats_of(part.report()))
       weigh(gravity_of(caveat, part.report()), text_of(caveat, part.report()));
+    weigh(Gravity::kMuchIsMissing, waiting_warning(part.merged).value_or(""));
     weigh(Gravity::kTooFewSamples, sample_warning(part.merged).value_or(""));
     weigh(Gravity::kSomeIsMissing, naming_advice(part));
   }

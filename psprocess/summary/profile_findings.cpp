@@ -63,7 +63,7 @@ class ProfileSentences {
       text += ", in " + base_name(top.place.module) + ",";
     if (10 * top.in_calls > top.samples && top.call.empty()) text += ", with its library calls,";
     text += fmt::format(" has {} of the {}", share(top.samples), cost_);
-    const bool is_one_line = share(top.line_samples) == share(top.samples);
+    const bool is_one_line = share_of(top.line_samples, top.samples) >= 0.97;
     const std::string call =
         top.call.empty() ? "" : fmt::format("in {}", wording_.labels.label_of(top.call));
     if (top.place.line > 0 && top.is_own) {
@@ -138,13 +138,15 @@ class ProfileSentences {
                            "Fewer, larger regions would cut it.",
                            text, share(samples - in_no_region), regions, share(in_no_region))}};
     }
+    const char* wait = evidence_.part.report().caveats.has(CaveatKind::kInferredRegions)
+                           ? "threads waiting, by inference at the region in"
+                           : "threads waiting at the region in";
     const bool is_a_wait = top->call.empty() || top->call == kOpenMpRuntimeName;
     std::vector<Sentence> sentences = {
         {Kind::kFinding,
-         fmt::format(
-             "{}; {} is {} {}.", text, share(top->line_samples),
-             is_a_wait ? "threads waiting at the region in" : fmt::format("in {} from", top->call),
-             wording_.function_and_line(top->place)),
+         fmt::format("{}; {} is {} {}.", text, share(top->line_samples),
+                     is_a_wait ? wait : fmt::format("in {} from", top->call),
+                     wording_.function_and_line(top->place)),
          top->place}};
     if (evidence_.work.empty() || top->line_samples > evidence_.work[0].line_samples)
       wording_.quote(top->place, sentences);

@@ -21,7 +21,7 @@ std::string lines_of(const Sentence& sentence, const Style& style) {
   // A command stays on one line, to be copied.
   if (sentence.kind == kNext) return text;
   const std::string whole = sentence.kind == kCaveat ? "Beware: " + text : text;
-  return colored(style.columns ? wrap(whole, 2, *style.columns + 2) : whole,
+  return colored(style.columns ? wrap(whole, 2, *style.columns) : whole,
                  sentence.kind == kCaveat ? Color::kWarm : Color::kPlain, style);
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The HTML report, in headless Chromium. What is done in the page is in tests/html/checks.mjs.
+# The HTML report, in headless browsers. What is done in the page is in tests/html/checks.mjs.
 # shellcheck source=tests/e2e/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -21,7 +21,13 @@ need_browser() {
   skip "playwright-core is not installed; run: tests/html/install BUILD-DIR"
 }
 
-in_browser() { node "$tests_dir/html/checks.mjs" "$@"; }
+# In Firefox too, where there is one.
+in_browser() {
+  local firefox
+  FIREFOX='' node "$tests_dir/html/checks.mjs" "$@"
+  firefox=$(command -v "${FIREFOX:-firefox-esr}") || return 0
+  FIREFOX=$firefox node "$tests_dir/html/checks.mjs" "$@" || fail "that was in Firefox"
+}
 write_reports() { node "$tests_dir/html/reports.mjs" "$@"; }
 
 # both NAME [PSPROCESS-ARGUMENT]...: writes NAME.html and NAME.txt.
@@ -55,7 +61,15 @@ test_tables_and_flame_graph_sort_filter_zoom_and_link() {
   psprocess --html -o empty.html empty.xml
   write_reports large 3000 >large.xml
   psprocess --html -o large.html large.xml
-  in_browser tables flameGraph limits appearance
+  in_browser tables flameGraph limits place appearance
+}
+
+test_long_names_have_short_labels_that_can_be_found() {
+  need_browser
+  compile geometry -O1 -fno-inline
+  profile -g ./geometry
+  psprocess --html -o page.html report.xml
+  in_browser names
 }
 
 test_markup_in_names_paths_annotations_and_source_stays_text() {

@@ -120,6 +120,17 @@ cell() {
 samples_in() { cell "$1" Function 1 "$2"; }
 share_of() { cell "$1" Function 2 "$2"; }
 
+# on_terminal COLUMNS COMMAND...: prints what a terminal of that width would show, less its colours.
+on_terminal() {
+  need_command script
+  NO_COLOR=1 script -qec "stty cols $1 && $(printf '%q ' "${@:2}")" /dev/null </dev/null | tr -d '\r'
+}
+
+# From folded stacks on standard input: the percentage of samples whose stacks match.
+stack_share() {
+  STACK=$1 awk '{ all += $NF } $0 ~ ENVIRON["STACK"] { own += $NF } END { print all ? 100 * own / all : 0 }'
+}
+
 # profile [PSRUN-ARGUMENT]...: samples CPU time into report.xml, with its tables in the file text.
 profile() {
   psrun ${engine:+--engine "$engine"} -c profile -o report.xml "$@" >out 2>err

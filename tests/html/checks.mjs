@@ -78,7 +78,7 @@ async function expectToFitPhone() {
 const checks = {
   async realProfile() {
     await open("page.html");
-    assert.match(await textOf(".headline"), /^three_parts has \d+\.\d% of the sampled CPU time/);
+    assert.match(await textOf(".headline"), /^three_parts has \d+% of the CPU time/);
     assert.equal(await cardOf("Machine").count(), 1);
     await expectTablesOfText();
     await follow("Functions");
@@ -91,7 +91,7 @@ const checks = {
     await expectMarginOfText("assembly.txt");
 
     await open("asked.html");
-    assert.deepEqual([await textOf("h2"), await textOf(".switch [aria-current]")], ["one_part", "Assembly"]);
+    assert.deepEqual([await textOf(".function-head h2"), await textOf(".switch [aria-current]")], ["one_part", "Assembly"]);
     await open("bare.html");
     assert.equal(await cardOf("Machine").count(), 0);
     await follow("three_parts");
@@ -102,6 +102,7 @@ const checks = {
   async tables() {
     await open("page.html");
     assert.equal(await textOf("#badges"), "7 lost");
+    await page.locator(".notes summary").click();
     assert.ok(await page.locator(".notes li", { hasText: "LOST: 7 samples" }).isVisible());
     await expectTablesOfText();
     await follow("Functions");
@@ -144,7 +145,7 @@ const checks = {
     assert.deepEqual(await column(4), ["multiply", "add"]);
     assert.match(await textOf(".card > .aside"), /leaves out 3 rows below 10%/);
     await open("empty.html");
-    assert.equal(await textOf(".headline"), "There are no samples");
+    assert.match(await textOf(".summary"), /There are no samples/);
     await open("deep.html", "view=flame");
     assert.deepEqual([await frameOf("level3").textContent(), await frameOf("left").textContent()], ["", "left"]);
     await page.getByRole("button", { name: "Unfold 17 callers" }).click();
@@ -165,6 +166,9 @@ const checks = {
     await open("page.html", "view=flame&zoom=-1&part=9");
     assert.ok(await isDark());
     await page.getByRole("button", { name: "Light theme" }).click();
+    assert.ok(!await isDark());
+    await follow("Functions");
+    await page.reload();
     assert.ok(!await isDark());
     assert.match(await page.locator("meta[http-equiv]").getAttribute("content"), /^default-src 'none';/);
   },
@@ -192,7 +196,7 @@ const checks = {
     assert.match(await textOf("tr:has-text('ipc')"), /per cycle estimateHow busy.*PAPI_TOT_INS \/ PAPI_TOT_CYC/);
     await follow("Regions");
     assert.deepEqual(await cells(cardOf("Regions"), 1, 2, 3, 4, 0),
-      textRows("page.txt", "Regions", /^ +(\d+) +(\d+) +(\S+) +(\S+) +(\w+)/));
+      [["3", "1", "800 ms", "200 ms", "outer"], ["3", "1", "600 ms", "600 ms", "inner"]]);
     for (const path of ["outer", "outer/inner"]) {
       await follow(path.split("/").pop());
       assert.deepEqual(await cells(cardOf(`Region ${path}`), 0, 1, 2),
@@ -203,20 +207,23 @@ const checks = {
     assert.equal(await textOf("#badges"), "Simulated");
     assert.equal(await textOf("tbody .flag"), "simulated");
     await open("parts.html");
-    const first = await textOf(".headline");
+    assert.match(await textOf(".headline"), /^multiply has 62% of the CPU time/);
+    const first = await cardOf("Events").count();
     await navigate(() => page.getByRole("combobox").selectOption({ index: 1 }));
-    assert.deepEqual([first, await textOf(".headline")].sort(),
-      ["2 events counted, 1 unavailable", "multiply has 62.5% of the sampled CPU time"]);
+    assert.deepEqual([first, await cardOf("Events").count()].sort(), [0, 1]);
   },
 
   async spread() {
     await open("ranks.html");
     assert.deepEqual(await cells(cardOf("Functions"), 2, 3, 4, 5, 6, 0),
-      textRows("ranks.txt", "Functions", /^ *(\S+) +(\S+) +(\S+) +(\S+%) +(\d+) +(\w+)/));
+      textRows("ranks.txt", "Functions", /^ *(\S+ us) +(\S+ us) +(\S+ us) +(\S+%) +(\d+) +(\w+)/));
     const heights = await page.locator(".filled").evaluateAll((all) => all.map((own) => parseInt(own.style.height)));
     assert.deepEqual(heights, [33, 33, 100, 33]);
     await follow("read");
-    assert.equal(await page.locator(".column").last().getAttribute("aria-label"), "rank 3: 103,000");
+    assert.equal(await page.locator(".column").last().getAttribute("aria-label"), "rank 3: 103 us");
+    assert.equal(await textOf(".member-values"), "rank 0: 100 usrank 1: 101 usrank 2: 102 usrank 3: 103 us");
+    await page.setViewportSize({ width: 390, height: 800 });
+    assert.ok(await cardOf("Functions").getByRole("columnheader", { name: "Highest rank" }).isVisible());
     await expectToFitPhone();
   },
 
@@ -224,9 +231,9 @@ const checks = {
     await open("page.html");
     await follow("Side by side");
     const titles = await cardOf("Events by function").locator("th").allTextContents();
-    assert.deepEqual(titles, ["Function", "task-clock (measured, ns)", "page-faults (measured)", "per_ms (measured)"]);
-    const printed = textRows("page.txt", "Events by function", /^ *(\S+) +(\S+%) +(\S+) +(\S+%) +([\d.]*) +(\S+)/);
-    assert.deepEqual((await cells(cardOf("Events by function"), 1, 2, 3, 0)).map((row) => row.join("").split(" ")[0]),
+    assert.deepEqual(titles, ["Function", "task-clock (measured)", "page-faults (measured)", "per_ms (measured)"]);
+    const printed = textRows("page.txt", "Events by function", /^ *(\S+ m?s) +(\S+%) +(\S+) +(\S+%) +([\d.]*) +(\S+)/);
+    assert.deepEqual((await cells(cardOf("Events by function"), 1, 2, 3, 0)).map((row) => row.join("").split(" in ")[0]),
       printed.map((row) => row.join("")));
     await cardOf("Events by function").getByRole("button", { name: /^page-faults/ }).click();
     assert.equal((await cells(cardOf("Events by function"), 0))[0][0], "fault");
@@ -244,7 +251,7 @@ const checks = {
   async dataObjects() {
     await open("page.html");
     await follow("big", cardOf("Hottest data"));
-    const [[value, share, size]] = textRows("page.txt", "Data", /^ *(\S+) +(\S+%) +(\S+ MB) +big /);
+    const [[value, share, size]] = textRows("page.txt", "Data", /^ *(\S+ m?s) +(\S+%) +(\S+ MB) +big /);
     const shown = (await cells(cardOf(/^Data$/), 0, 1, 2))[0];
     assert.deepEqual(shown, ["big global", value + share, size]);
     await navigate(() => cardOf("Lines that touch big").locator("tbody a").first().click());
@@ -254,7 +261,7 @@ const checks = {
     await expectToFitPhone();
 
     await open("sharing.html");
-    assert.match(await textOf("h2"), /^False sharing of counters: 2 threads/);
+    assert.match(await textOf(".card:not(.summary) h2"), /^False sharing of counters: 2 threads/);
     assert.deepEqual([...new Set(await column(2))].sort(), ["0–7", "8–15"]);
     await expectToFitPhone();
   },
@@ -288,7 +295,7 @@ const checks = {
   async waiting() {
     await open("pool.html");
     assert.deepEqual(await cells(cardOf("Threads"), 1, 2, 3, 4),
-      textRows("pool.txt", "Threads", /(\d+\.\d+) +(\d+\.\d+) +(\d+\.\d+) +(\d+\.\d+)/));
+      textRows("pool.txt", "Threads", /(\S+ [mu]?s) +(\S+ [mu]?s) +(\S+ [mu]?s) +(\S+ [mu]?s) /));
     await follow("Timeline");
     assert.equal(await textOf(".status"), "201 threads, in 34 groups");
     await page.getByLabel("Filter").fill(".200");
@@ -296,9 +303,48 @@ const checks = {
     await expectToFitPhone();
   },
 
+  async names() {
+    const [small, large] = ["geo::Vec<float, 3>::dot", "geo::Vec<double, 4>::dot"];
+    await open("page.html", "view=functions");
+    const labels = await column(4);
+    assert.ok(labels.includes(small) && labels.includes(large));
+    assert.ok(labels.every((label) => label.length <= 90 && !label.startsWith("void ")));
+    await page.getByRole("searchbox").fill(large);
+    assert.deepEqual(await column(4), [large]);
+    await page.getByRole("searchbox").fill("geometry.cpp");
+    assert.ok((await column(4)).includes(small));
+
+    await goTo("view=source&function=main");
+    await follow("Find in the flame graph");
+    assert.equal(await page.locator(".match").count(), 1);
+    await page.setViewportSize({ width: 390, height: 800 });
+    await page.waitForFunction(() => [...document.querySelectorAll(".frame")].some((own) => own.textContent === "dot"));
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.locator('.frame[aria-label^="geo::Vec<float, 3>::dot"]').click();
+    await frameOf("main").hover();
+    await follow(`Open source of ${small}`);
+    await goTo(new URLSearchParams({ view: "source", function: large }).toString());
+    assert.equal(await textOf(".function-head h2"), large);
+    await expectToFitPhone();
+  },
+
+  async place() {
+    await open("large.html", "view=lines");
+    await page.getByRole("button", { name: /^Show 1,000 more/ }).click();
+    const link = page.locator("tbody a").nth(500);
+    await link.scrollIntoViewIfNeeded();
+    await link.focus();
+    const top = await page.evaluate(() => scrollY);
+    await navigate(() => page.keyboard.press("Enter"));
+    assert.ok(await page.evaluate(() => document.activeElement.matches(".chosen")));
+    await navigate(() => page.evaluate(() => history.back()));
+    assert.equal(await page.evaluate(() => scrollY), top);
+    assert.ok(await link.evaluate((own) => own === document.activeElement));
+  },
+
   async comparison() {
     await open("page.html");
-    assert.match(await textOf(".headline"), /solve \+100.0%/);
+    assert.match(await textOf(".summary"), /CPU time rose .*The largest rise is in solve, from 400 us to 800 us/);
     assert.equal(await textOf("#badges"), "Budget broken");
     assert.match(await textOf(".findings"), /BROKEN.*solve/);
     const changes = await cells(cardOf("Functions"), 1, 2, 3, 4, 6, 0);
@@ -308,7 +354,9 @@ const checks = {
     const marks = () => page.locator(".frame").evaluateAll((all) =>
       all.slice(2).map((frame) => `${frame.textContent} ${frame.classList[1]}`));
     assert.deepEqual(await marks(), ["-50.0% read shrank", "+100.0% solve grew", "+0.0% write steady"]);
+    await page.getByRole("searchbox").fill("gone");
     await follow("Widths before");
+    assert.equal(await page.getByRole("searchbox").inputValue(), "gone");
     assert.equal((await marks())[0], "-100.0% gone shrank");
     await expectToFitPhone();
   },

@@ -22,7 +22,7 @@ static Evaluator trampolines[2];
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 __attribute__((noinline)) int _PyEval_EvalFrameDefault(long depth, long a, long b, void* self) {
   if (depth == 0) return trampolines[1](1, a, b, self) + 1;
-  BURN(0.3);
+  LOOP(300L * STEPS_PER_MS * 3);
   return 0;
 }
 

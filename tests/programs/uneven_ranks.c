@@ -3,7 +3,9 @@
 
 #include "work.h"
 
-__attribute__((noinline)) static double total_of(double own) {
+SPINNER(work)
+
+DISTINCT static double total_of(double own) {
   double total = 0;
   MPI_Allreduce(&own, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); /* waits */
   return total;
@@ -15,7 +17,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   for (int round = 0; round < 4; ++round) {
-    BURN(rank == 1 ? 0.2 : 0.05);
+    work(rank == 1 ? 200 : 50);
     total += total_of(rank);
   }
   MPI_Finalize();

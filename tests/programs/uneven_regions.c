@@ -3,18 +3,18 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#define SPIN(steps) for (volatile long i = 0; i < (steps); ++i)
+#include "work.h"
 
-__attribute__((noinline)) void even(long steps) {
+DISTINCT void even(long steps) {
 #pragma omp parallel num_threads(2)
-  SPIN(steps);
+  LOOP(steps);
 }
 
-__attribute__((noinline)) void uneven(long steps) {
+DISTINCT void uneven(long steps) {
 #pragma omp parallel num_threads(2) /* uneven */
   {
     const long own = omp_get_thread_num() == 0 ? 2 * steps : steps / 8;
-    SPIN(own);
+    LOOP(own);
   }
 }
 

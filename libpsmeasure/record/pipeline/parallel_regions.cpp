@@ -73,10 +73,7 @@ std::optional<CodeLocation> ParallelRegions::body_awaited(const Team& team,
 
 Caveats ParallelRegions::caveats() const {
   if (!has_inferred_) return {};
-  return {
-      remark("The region of some waiting OpenMP workers is inferred: it is the one that their "
-             "process was last sampled in, which can be wrong for regions shorter than a few "
-             "periods.")};
+  return {{CaveatKind::kInferredRegions}};
 }
 
 }  // namespace pskit
