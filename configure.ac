@@ -60,6 +60,9 @@ PSKIT_LIBRARY([BOOST], [Boost.ProgramOptions], [libboost-program-options-dev],
 PSKIT_LIBRARY([DW], [libdw], [libdw-dev], [-ldw], [elfutils/libdw.h], [dwarf_errno()])
 PSKIT_LIBRARY([CAPSTONE], [Capstone 4 or 5], [libcapstone-dev], [-lcapstone], [capstone/capstone.h],
   [cs_regs registers; cs_support(CS_ARCH_ARM64)])
+# Loading the C++ library would take longer than all the rest of libpshwpc's start.
+PSKIT_LIBRARY([CXX_RUNTIME], [a C++ library for libpshwpc], [g++], [-l:libstdc++.a -lc], [string],
+  [std::string()])
 AS_IF([test "$enable_psprocess" != no], [
   PSKIT_LIBRARY([ZLIB], [zlib], [zlib1g-dev], [-lz], [zlib.h], [zlibVersion()])
   PSKIT_HEADER([Boost.Math], [libboost-program-options-dev], [boost/math/distributions/students_t.hpp])
@@ -73,6 +76,8 @@ AS_IF([test "$enable_psprocess" != no], [
     [dis-asm.h], [bfd_openr("", nullptr); disassemble_free_target(nullptr)])
 ])
 PSKIT_REPORT_MISSING
+PSKIT_SONAME([XML], [libxml2])
+PSKIT_SONAME([ELF], [libelf])
 PSKIT_SONAME([PAPI], [libpapi])
 PSKIT_SONAME([PFM], [libpfm])
 PSKIT_SONAME([DW], [libdw])

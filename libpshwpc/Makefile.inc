@@ -3,11 +3,12 @@ LIBRARY_VERSION = 1:0:0
 
 lib_LTLIBRARIES = libpshwpc/libpshwpc.la libpshwpc/libpshwpc_calls.la
 
+libpshwpc_libpshwpc_la_SOURCES = libpshwpc/formatting/vformat.cpp
 nodist_libpshwpc_libpshwpc_la_SOURCES = unity/libpshwpc.cpp
 libpshwpc_libpshwpc_la_CXXFLAGS = $(AM_CXXFLAGS) -fno-semantic-interposition \
   -fvisibility-inlines-hidden
 libpshwpc_libpshwpc_la_LIBADD = libpsmeasure/libpsmeasure.la libpsreport/libpsreport.la \
-  common/libcommon.la -lpthread
+  common/libcommon.la $(CXX_RUNTIME_LIBS) -lpthread
 # It stays after a dlclose, since threads and signals still lead into it. It is bound at once, so
 # that the loader does no work inside a region.
 libpshwpc_libpshwpc_la_LDFLAGS = -version-info $(LIBRARY_VERSION) \

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/environment.hpp"
+#include "common/lazy_library.hpp"
 #include "libpshwpc/codes.hpp"
 #include "libpsmeasure/plan/config/config_reader.hpp"
 #include "libpsmeasure/plan/events/papi_library.hpp"
@@ -13,7 +14,6 @@
 #include "libpsmeasure/record/output/execution.hpp"
 #include "libpsmeasure/record/output/reports.hpp"
 #include "libpsmeasure/record/this_machine.hpp"
-#include "libpsmeasure/system/lazy_library.hpp"
 #include "libpsmeasure/system/process_info.hpp"
 #include "libpsreport/model/caveat_text.hpp"
 

@@ -18,4 +18,4 @@ nodist_libpsmeasure_libpsmeasure_la_SOURCES = \
   unity/libpsmeasure-record-unwind.cpp \
   unity/libpsmeasure-record-waits.cpp \
   unity/libpsmeasure-system.cpp
-libpsmeasure_libpsmeasure_la_LIBADD = $(ELF_LIBS) -ldl -lrt
+libpsmeasure_libpsmeasure_la_LIBADD = -ldl -lrt

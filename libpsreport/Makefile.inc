@@ -5,4 +5,3 @@ nodist_libpsreport_libpsreport_la_SOURCES = \
   unity/libpsreport-model.cpp \
   unity/libpsreport-text.cpp \
   unity/libpsreport-xml.cpp
-libpsreport_libpsreport_la_LIBADD = $(XML_LIBS)

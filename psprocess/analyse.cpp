@@ -66,7 +66,9 @@ class TaskDetails {
 
   // Before the lens has credited its samples.
   void add_waits(const Report& named, const Lens& lens) {
-    if (waits_) waits_->add(lens.at_own_code(*named.profile()), task_of(named));
+    if (waits_)
+      waits_->add(lens.at_own_code(*named.profile(), {.names_inlined_function = true}),
+                  task_of(named));
   }
 
   void add(Report shown) {

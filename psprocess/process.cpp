@@ -86,6 +86,7 @@ int process(Options options) {
                   fmt::format("reading {}, the newest report here", options.inputs[0]));
   }
   options.view.inputs = options.inputs;
+  std::ranges::sort(options.view.inputs);
   std::vector<InputFile> files = input_files(options.inputs, options.patterns);
   const std::string resources = take_resource_reports(files, options);
   if (files.empty() && !resources.empty()) {

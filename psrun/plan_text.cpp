@@ -41,8 +41,9 @@ void add_event_lines(const Plan& plan, std::vector<std::string>& lines) {
     lines.push_back(fmt::format(
         "{}: {}{}{}", plan.mode == Mode::kProfile ? "sample" : "count",
         describe_route(event.route, event.engine == EngineKind::kSimulated),
-        plan.mode == Mode::kProfile ? ", every " + amount_of(event.route.event, event.threshold)
-                                    : "",
+        plan.mode == Mode::kProfile
+            ? ", every " + exact_amount_of(event.route.event, event.threshold)
+            : "",
         event.engine == plan.engine ? ""
                                     : fmt::format(", by the {} engine", name_of(event.engine))));
     if (const auto level = event.route.event.precision)

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "common/files.hpp"
+#include "common/lazy_library.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
@@ -22,12 +23,12 @@ struct NamedSection {
 std::vector<NamedSection> sections_of(Elf* elf) {
   std::vector<NamedSection> found;
   size_t names = 0;
-  if (elf_getshdrstrndx(elf, &names) != 0) return found;
-  for (Elf_Scn* section = elf_nextscn(elf, nullptr); section != nullptr;
-       section = elf_nextscn(elf, section)) {
+  if (LAZY(ELF, elf_getshdrstrndx)(elf, &names) != 0) return found;
+  for (Elf_Scn* section = LAZY(ELF, elf_nextscn)(elf, nullptr); section != nullptr;
+       section = LAZY(ELF, elf_nextscn)(elf, section)) {
     GElf_Shdr header{};
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    if (const char* name = elf_strptr(elf, names, header.sh_name))
+    if (LAZY(ELF, gelf_getshdr)(section, &header) == nullptr) continue;
+    if (const char* name = LAZY(ELF, elf_strptr)(elf, names, header.sh_name))
       found.push_back({section, header, name});
   }
   return found;
@@ -44,8 +45,10 @@ void for_each_symbol(Elf* elf, const Visit& visit) {
   for (const NamedSection& table : sections_of(elf)) {
     if (table.header.sh_type != SHT_DYNSYM && table.header.sh_type != SHT_SYMTAB) continue;
     GElf_Sym symbol{};
-    for (int i = 0; gelf_getsym(elf_getdata(table.section, nullptr), i, &symbol) != nullptr; ++i) {
-      if (const char* name = elf_strptr(elf, table.header.sh_link, symbol.st_name))
+    for (int i = 0; LAZY(ELF, gelf_getsym)(LAZY(ELF, elf_getdata)(table.section, nullptr), i,
+                                           &symbol) != nullptr;
+         ++i) {
+      if (const char* name = LAZY(ELF, elf_strptr)(elf, table.header.sh_link, symbol.st_name))
         visit(symbol, name);
     }
   }
@@ -62,19 +65,19 @@ std::optional<ElfFile> ElfFile::open(const std::string& path) {
 }
 
 std::optional<ElfFile> ElfFile::open(UniqueFd fd) {
-  elf_version(EV_CURRENT);
+  LAZY(ELF, elf_version)(EV_CURRENT);
   if (!fd) return std::nullopt;
-  Elf* elf = elf_begin(fd.get(), ELF_C_READ, nullptr);
+  Elf* elf = LAZY(ELF, elf_begin)(fd.get(), ELF_C_READ, nullptr);
   ElfFile file(std::move(fd), elf);
-  if (elf_kind(elf) != ELF_K_ELF) return std::nullopt;
+  if (LAZY(ELF, elf_kind)(elf) != ELF_K_ELF) return std::nullopt;
   return file;
 }
 
 std::optional<ElfFile> ElfFile::from_image(std::vector<char> image) {
-  elf_version(EV_CURRENT);
-  ElfFile file({}, elf_memory(image.data(), image.size()));
+  LAZY(ELF, elf_version)(EV_CURRENT);
+  ElfFile file({}, LAZY(ELF, elf_memory)(image.data(), image.size()));
   file.image_ = std::move(image);
-  if (elf_kind(file.handle()) != ELF_K_ELF) return std::nullopt;
+  if (LAZY(ELF, elf_kind)(file.handle()) != ELF_K_ELF) return std::nullopt;
   return file;
 }
 
@@ -87,22 +90,22 @@ std::optional<ElfFile> ElfFile::open_vdso() {
       {start, start + header->e_shoff + size_t{header->e_shnum} * header->e_shentsize});
 }
 
-ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, elf_end) {
+ElfFile::ElfFile(UniqueFd fd, Elf* elf) : fd_(std::move(fd)), elf_(elf, LAZY(ELF, elf_end)) {
   GElf_Phdr header{};
-  for (int i = 0; gelf_getphdr(elf, i, &header) != nullptr; ++i) {
+  for (int i = 0; LAZY(ELF, gelf_getphdr)(elf, i, &header) != nullptr; ++i) {
     segments_.push_back({header.p_type, header.p_offset, header.p_filesz, header.p_vaddr,
                          header.p_align, header.p_flags, header.p_memsz});
   }
 }
 
 void ElfFile::close_descriptor() {
-  if (fd_) elf_cntl(elf_.get(), ELF_C_FDDONE);
+  if (fd_) LAZY(ELF, elf_cntl)(elf_.get(), ELF_C_FDDONE);
   fd_.reset();
 }
 
 std::string ElfFile::bytes_at(uint64_t offset, size_t size) const {
-  return std::string(
-      bytes_of(elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(offset), size, ELF_T_BYTE)));
+  return std::string(bytes_of(
+      LAZY(ELF, elf_getdata_rawchunk)(elf_.get(), static_cast<int64_t>(offset), size, ELF_T_BYTE)));
 }
 
 std::vector<Symbol> ElfFile::functions() const {
@@ -143,13 +146,13 @@ uint64_t ElfFile::section_address(std::string_view name) const {
 std::string ElfFile::build_id() const {
   for (const Segment& segment : segments_) {
     if (segment.type != PT_NOTE) continue;
-    Elf_Data* notes =
-        elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.offset), segment.size,
-                             segment.alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+    Elf_Data* notes = LAZY(ELF, elf_getdata_rawchunk)(
+        elf_.get(), static_cast<int64_t>(segment.offset), segment.size,
+        segment.alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
     GElf_Nhdr note{};
     size_t name = 0;
     size_t content = 0;
-    for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name, &content)) != 0;) {
+    for (size_t at = 0; (at = LAZY(ELF, gelf_getnote)(notes, at, &note, &name, &content)) != 0;) {
       if (note.n_type == NT_GNU_BUILD_ID && bytes_of(notes).substr(name, 3) == ELF_NOTE_GNU) {
         return to_hex(bytes_of(notes).substr(content, note.n_descsz));
       }
@@ -171,8 +174,8 @@ std::vector<ElfFile::LoadedSegment> ElfFile::loaded_segments() const {
   std::vector<LoadedSegment> loaded;
   for (const Segment& segment : segments_) {
     if (segment.type != PT_LOAD) continue;
-    Elf_Data* bytes = elf_getdata_rawchunk(elf_.get(), static_cast<int64_t>(segment.offset),
-                                           segment.size, ELF_T_BYTE);
+    Elf_Data* bytes = LAZY(ELF, elf_getdata_rawchunk)(
+        elf_.get(), static_cast<int64_t>(segment.offset), segment.size, ELF_T_BYTE);
     loaded.push_back(
         {bytes_of(bytes), segment.offset, segment.address, (segment.flags & PF_X) != 0});
   }
@@ -183,17 +186,18 @@ bool ElfFile::is_dynamic() const {
   return std::ranges::count(segments_, PT_INTERP, &Segment::type) > 0;
 }
 
-bool ElfFile::is_64_bit() const { return gelf_getclass(elf_.get()) == ELFCLASS64; }
+bool ElfFile::is_64_bit() const { return LAZY(ELF, gelf_getclass)(elf_.get()) == ELFCLASS64; }
 
 std::vector<std::string> ElfFile::dynamic_strings(int64_t tag) const {
   std::vector<std::string> found;
   for (const NamedSection& dynamic : sections_of(elf_.get())) {
     if (dynamic.header.sh_type != SHT_DYNAMIC) continue;
-    Elf_Data* entries = elf_getdata(dynamic.section, nullptr);
+    Elf_Data* entries = LAZY(ELF, elf_getdata)(dynamic.section, nullptr);
     GElf_Dyn entry{};
-    for (int i = 0; gelf_getdyn(entries, i, &entry) != nullptr; ++i) {
+    for (int i = 0; LAZY(ELF, gelf_getdyn)(entries, i, &entry) != nullptr; ++i) {
       if (entry.d_tag != tag) continue;
-      if (const char* text = elf_strptr(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val))
+      if (const char* text =
+              LAZY(ELF, elf_strptr)(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val))
         found.emplace_back(text);
     }
   }
@@ -213,8 +217,8 @@ std::vector<ElfFile::Section> ElfFile::sections() const {
   std::vector<Section> found;
   size_t names = 0;
   GElf_Shdr names_header{};
-  if (elf_getshdrstrndx(elf_.get(), &names) != 0 ||
-      gelf_getshdr(elf_getscn(elf_.get(), names), &names_header) == nullptr) {
+  if (LAZY(ELF, elf_getshdrstrndx)(elf_.get(), &names) != 0 ||
+      LAZY(ELF, gelf_getshdr)(LAZY(ELF, elf_getscn)(elf_.get(), names), &names_header) == nullptr) {
     return found;
   }
   for (const NamedSection& section : sections_of(elf_.get())) {
@@ -226,9 +230,10 @@ std::vector<ElfFile::Section> ElfFile::sections() const {
 std::string_view ElfFile::section_content(std::string_view name) const {
   for (const NamedSection& section : sections_of(elf_.get())) {
     if (section.name != name) continue;
-    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && elf_compress(section.section, 0, 0) < 0)
+    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 &&
+        LAZY(ELF, elf_compress)(section.section, 0, 0) < 0)
       break;
-    return bytes_of(elf_getdata(section.section, nullptr));
+    return bytes_of(LAZY(ELF, elf_getdata)(section.section, nullptr));
   }
   return {};
 }

@@ -58,11 +58,15 @@ uint64_t Event::nanoseconds_per_unit() const {
   return unit == Unit::kNanoseconds ? 1 : unit == Unit::kMicroseconds ? 1000 : 0;
 }
 
-std::string amount_of(const Event& event, uint64_t amount) {
+std::string exact_amount_of(const Event& event, uint64_t amount) {
   if (event.unit == Unit::kCount) return counted(amount, "event");
-  if (const uint64_t nanoseconds = event.nanoseconds_per_unit(); nanoseconds > 0)
-    return duration_text(static_cast<double>(amount) * static_cast<double>(nanoseconds));
   return with_commas(amount) + " " + event.unit_name();
+}
+
+std::string amount_of(const Event& event, uint64_t amount) {
+  const auto nanoseconds = static_cast<double>(event.nanoseconds_per_unit());
+  return nanoseconds > 0 ? duration_text(static_cast<double>(amount) * nanoseconds)
+                         : exact_amount_of(event, amount);
 }
 
 uint64_t lowest_useful_threshold(const Event& event, std::optional<EngineKind> engine) {

@@ -46,6 +46,8 @@ struct Event {
 
 // "1 ms", or "100,000 events".
 std::string amount_of(const Event& event, uint64_t amount);
+// "1,000,000 ns", for a period, by which samples are multiplied.
+std::string exact_amount_of(const Event& event, uint64_t amount);
 // Below this, samples cost the program more than they tell, or a timer cannot keep up.
 uint64_t lowest_useful_threshold(const Event& event, std::optional<EngineKind> engine);
 

@@ -9,6 +9,7 @@
 
 #include "common/escape.hpp"
 #include "common/files.hpp"
+#include "common/lazy_library.hpp"
 
 namespace pskit {
 namespace {
@@ -28,8 +29,8 @@ const char* chars(const xmlChar* text) { return reinterpret_cast<const char*>(te
 using ParserContext = std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)>;
 
 ParserContext new_context(xmlSAXHandler& handler, void* data) {
-  ParserContext context(xmlCreatePushParserCtxt(&handler, data, nullptr, 0, nullptr),
-                        xmlFreeParserCtxt);
+  ParserContext context(LAZY(XML, xmlCreatePushParserCtxt)(&handler, data, nullptr, 0, nullptr),
+                        LAZY(XML, xmlFreeParserCtxt));
   if (!context) throw std::bad_alloc();
   return context;
 }
@@ -70,19 +71,19 @@ class TreeBuilder {
     handler.serror = on_error;
     context_ = new_context(handler, this);
     // NOENT only turns &amp; into '&' here: on_entity refuses every declared entity.
-    xmlCtxtUseOptions(context_.get(), XML_PARSE_NONET | XML_PARSE_NOENT | options);
+    LAZY(XML, xmlCtxtUseOptions)(context_.get(), XML_PARSE_NONET | XML_PARSE_NOENT | options);
   }
 
   void feed(std::string_view chunk) {
     has_input_ = has_input_ || !trim(chunk).empty();
-    xmlParseChunk(context_.get(), chunk.data(), static_cast<int>(chunk.size()), 0);
+    LAZY(XML, xmlParseChunk)(context_.get(), chunk.data(), static_cast<int>(chunk.size()), 0);
     if (failure_) std::rethrow_exception(failure_);
   }
 
   XmlNode finish() {
     if (!has_input_) fail("{} is empty", name_);
     is_finishing_ = true;
-    xmlParseChunk(context_.get(), nullptr, 0, 1);
+    LAZY(XML, xmlParseChunk)(context_.get(), nullptr, 0, 1);
     if (failure_) std::rethrow_exception(failure_);
     if (!root_) fail("{} holds no XML element", name_);
     return std::move(*root_);
@@ -152,7 +153,7 @@ class TreeBuilder {
                         const xmlChar* /*public_id*/, const xmlChar* /*system_id*/,
                         xmlChar* /*content*/) {
     guarded(data, [&](TreeBuilder& self) {
-      xmlStopParser(self.context_.get());
+      LAZY(XML, xmlStopParser)(self.context_.get());
       fail(
           "{}:{}: the entity '{}' is declared, but entities are never expanded; write its text out",
           self.name_, self.line(), chars(entity));
@@ -179,12 +180,12 @@ class TreeBuilder {
     return "malformed XML: " + join(words(error.message != nullptr ? error.message : ""), " ");
   }
 
-  int line() const { return xmlSAX2GetLineNumber(context_.get()) + skipped_lines_; }
+  int line() const { return LAZY(XML, xmlSAX2GetLineNumber)(context_.get()) + skipped_lines_; }
 
   const std::string& name_;
   XmlConsumer consume_;
   int skipped_lines_;
-  ParserContext context_{nullptr, xmlFreeParserCtxt};
+  ParserContext context_{nullptr, LAZY(XML, xmlFreeParserCtxt)};
   std::vector<XmlNode> open_;
   decltype(XmlNode::attributes) spare_attributes_;  // spares an allocation for each sample
   std::optional<XmlNode> root_;
@@ -218,7 +219,7 @@ int prepare_typed(std::string_view content, std::string& prepared) {
 
 }  // namespace
 
-void start_libxml2() { xmlInitParser(); }
+void start_libxml2() { LAZY(XML, xmlInitParser)(); }
 
 XmlNode parse_xml_stream(const ByteSource& source, const std::string& name,
                          const XmlConsumer& consume) {
@@ -251,15 +252,16 @@ std::string root_element_of(std::string_view start) {
   handler.serror = [](void* /*data*/, XmlError* /*error*/) {};
   handler.startElementNs = [](void* data, const xmlChar* name, auto... /*the rest*/) {
     static_cast<Search*>(data)->root = chars(name);
-    xmlStopParser(static_cast<Search*>(data)->context);
+    LAZY(XML, xmlStopParser)(static_cast<Search*>(data)->context);
   };
   std::string prepared;
   prepare_typed(start, prepared);
   const ParserContext context = new_context(handler, &search);
   search.context = context.get();
   // What is wrong with a document is for its reader to say.
-  xmlCtxtUseOptions(context.get(), XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_RECOVER);
-  xmlParseChunk(context.get(), prepared.data(), static_cast<int>(prepared.size()), 0);
+  LAZY(XML, xmlCtxtUseOptions)
+  (context.get(), XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_RECOVER);
+  LAZY(XML, xmlParseChunk)(context.get(), prepared.data(), static_cast<int>(prepared.size()), 0);
   return search.root;
 }
 

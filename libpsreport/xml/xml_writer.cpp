@@ -3,6 +3,7 @@
 #include <libxml/xmlwriter.h>
 
 #include "common/escape.hpp"
+#include "common/lazy_library.hpp"
 #include "libpsreport/xml/xml_node.hpp"
 
 namespace pskit {
@@ -29,33 +30,34 @@ int append_to_string(void* document, const char* bytes, int length) {
 struct XmlWriter::State {
   std::string document;
   std::unique_ptr<xmlTextWriter, decltype(&xmlFreeTextWriter)> writer{
-      xmlNewTextWriter(xmlOutputBufferCreateIO(append_to_string, nullptr, &document, nullptr)),
-      xmlFreeTextWriter};
+      LAZY(XML, xmlNewTextWriter)(
+          LAZY(XML, xmlOutputBufferCreateIO)(append_to_string, nullptr, &document, nullptr)),
+      LAZY(XML, xmlFreeTextWriter)};
 };
 
 XmlWriter::XmlWriter() : state_(std::make_unique<State>()) {
   xmlTextWriter* writer = state_->writer.get();
-  check(xmlTextWriterSetIndent(writer, 1));
-  check(xmlTextWriterSetIndentString(writer, xml_chars("  ")));
-  check(xmlTextWriterStartDocument(writer, "1.0", "UTF-8", nullptr));
+  check(LAZY(XML, xmlTextWriterSetIndent)(writer, 1));
+  check(LAZY(XML, xmlTextWriterSetIndentString)(writer, xml_chars("  ")));
+  check(LAZY(XML, xmlTextWriterStartDocument)(writer, "1.0", "UTF-8", nullptr));
 }
 
 XmlWriter::~XmlWriter() = default;
 
 XmlWriter& XmlWriter::open(const char* name) {
-  check(xmlTextWriterStartElement(state_->writer.get(), xml_chars(name)));
+  check(LAZY(XML, xmlTextWriterStartElement)(state_->writer.get(), xml_chars(name)));
   return *this;
 }
 
 XmlWriter& XmlWriter::close() {
-  check(xmlTextWriterEndElement(state_->writer.get()));
+  check(LAZY(XML, xmlTextWriterEndElement)(state_->writer.get()));
   return *this;
 }
 
 XmlWriter& XmlWriter::write_attribute(const char* name, const std::string& value) {
   const std::string shown = printable(value);
-  check(
-      xmlTextWriterWriteAttribute(state_->writer.get(), xml_chars(name), xml_chars(shown.c_str())));
+  check(LAZY(XML, xmlTextWriterWriteAttribute)(state_->writer.get(), xml_chars(name),
+                                               xml_chars(shown.c_str())));
   if (shown != value) write_exact_bytes(name, value);
   return *this;
 }
@@ -63,7 +65,7 @@ XmlWriter& XmlWriter::write_attribute(const char* name, const std::string& value
 XmlWriter& XmlWriter::write_text(const std::string& value) {
   const std::string shown = printable(value);
   if (trim(shown) != value) write_exact_bytes("text", value);
-  check(xmlTextWriterWriteString(state_->writer.get(), xml_chars(shown.c_str())));
+  check(LAZY(XML, xmlTextWriterWriteString)(state_->writer.get(), xml_chars(shown.c_str())));
   return close();
 }
 
@@ -74,7 +76,7 @@ void XmlWriter::write_exact_bytes(std::string_view name, const std::string& valu
 }
 
 std::string XmlWriter::finish() {
-  check(xmlTextWriterEndDocument(state_->writer.get()));
+  check(LAZY(XML, xmlTextWriterEndDocument)(state_->writer.get()));
   state_->writer.reset();
   return std::move(state_->document);
 }

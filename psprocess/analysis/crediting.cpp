@@ -137,7 +137,7 @@ class Creditor {
         by_symbol == Category::kOwn && category_of(id, line.function, line.file) == Category::kOwn;
     const bool may_hold_own = by_symbol == Category::kOwn || !symbolizer_.own_code().own.empty() ||
                               category_of(id, 0, 0) == Category::kOwn;
-    if (is_all_own || !may_hold_own) return plain;
+    if ((is_all_own && !how_.names_inlined_function) || !may_hold_own) return plain;
     const std::vector<LineId> lines = inlined_lines_at(id);
     const auto is_own = [&](LineId own) {
       return category_of(id, profile_.lines[own].function, profile_.lines[own].file) ==
@@ -148,7 +148,8 @@ class Creditor {
     if (found == lines.rend())
       return {by_symbol == Category::kOwn ? Category::kLibrary : by_symbol};
     Line own = profile_.lines[*found];
-    if (own.inlined_into == 0 && is_own(lines.front())) own.function = symbol;
+    if (!how_.names_inlined_function && own.inlined_into == 0 && is_own(lines.front()))
+      own.function = symbol;
     return {Category::kOwn, profile_.lines.intern(own),
             found == lines.rbegin() ? 0 : profile_.lines[*std::prev(found)].function};
   }

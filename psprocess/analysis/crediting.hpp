@@ -12,6 +12,8 @@ inline constexpr const char* kOpenMpRuntimeName = "[OpenMP runtime]";
 struct Crediting {
   // Each stack then ends at its innermost line of own code. One that has none stays as it is.
   bool ends_at_own_code = false;
+  // That line is then of the inlined function that holds it, as with --inline.
+  bool names_inlined_function = false;
   // Reading a function's inlined calls is slow. So one with less than this share of the samples,
   // callees included, goes by its symbol alone, and has no lines.
   double least_share = 0;

@@ -1,7 +1,6 @@
 #include "psprocess/analysis/lens.hpp"
 
 #include "psprocess/analysis/aggregate.hpp"
-#include "psprocess/analysis/crediting.hpp"
 #include "psprocess/analysis/folding.hpp"
 
 namespace pskit::psprocess {
@@ -26,8 +25,9 @@ void Lens::fold(Profile& profile) const {
     fold_functions(profile, options_.folds_nameless_bodies ? &symbolizer_ : nullptr);
 }
 
-Profile Lens::at_own_code(Profile profile, double least_share) const {
-  credit(profile, symbolizer_, {.ends_at_own_code = true, .least_share = least_share});
+Profile Lens::at_own_code(Profile profile, Crediting how) const {
+  how.ends_at_own_code = true;
+  credit(profile, symbolizer_, how);
   fold(profile);
   return profile;
 }
@@ -35,7 +35,7 @@ Profile Lens::at_own_code(Profile profile, double least_share) const {
 Table Lens::own_code_table(const Profile& profile) const {
   constexpr double kLeastShare = 0.002;
   const bool is_asked = options_.credits_own_code || options_.finds_categories;
-  return aggregate(at_own_code(profile, is_asked ? 0 : kLeastShare),
+  return aggregate(at_own_code(profile, {.least_share = is_asked ? 0 : kLeastShare}),
                    {Key::kLine, Key::kCategory, Key::kCall, Key::kState});
 }
 

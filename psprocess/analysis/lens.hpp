@@ -1,5 +1,6 @@
 #pragma once
 
+#include "psprocess/analysis/crediting.hpp"
 #include "psprocess/analysis/focus.hpp"
 #include "psprocess/analysis/table.hpp"
 #include "psprocess/symbols/symbolizer.hpp"
@@ -30,7 +31,7 @@ class Lens {
   // functions have no lines there.
   Table own_code_table(const Profile& profile) const;
   // The same profile with all its stacks ending at own code.
-  Profile at_own_code(Profile profile, double least_share = 0) const;
+  Profile at_own_code(Profile profile, Crediting how) const;
 
  private:
   void fold(Profile& profile) const;

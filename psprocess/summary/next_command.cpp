@@ -79,7 +79,7 @@ class Adviser {
     if (std::string command = for_interpreter(lead); !command.empty()) return command;
     const bool is_much_elsewhere =
         lead.samples > 0 && share_in(Category::kOwn) + share_in(Category::kUnknown) < 0.7;
-    if (is_much_elsewhere && !part_.has_stacks() && !part_.report().method.is_simulated())
+    if (is_much_elsewhere && !part_.has_stacks() && simulated_model(part_.report()) != "callgrind")
       return measure("To see which of your lines call those", same_config() + "-g");
     if (lead.imbalance && !has_key(question_.by, Key::kRank))
       return view("To see each rank", {"--by", "rank"});

@@ -85,7 +85,7 @@ std::string header_of(const std::vector<const Part*>& parts) {
         name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     if (contains(events + " ", " " + name + " ")) name += std::to_string(i + 1);
     text += fmt::format("desc: {}: {}, every {}\n", name, printable(column.event.name),
-                        printable(amount_of(column.event, column.period)));
+                        printable(exact_amount_of(column.event, column.period)));
     for (const std::string& note : notes_on(parts[i]->report()))
       text += "desc: Note: " + printable(note) + "\n";
     events += " " + name;

@@ -62,17 +62,20 @@ Facts method_facts(const Report& report) {
   const Column& column = profile->columns.front();
   const Event& event = column.event;
   const std::string& reader = profile->naming.value().line_reader;
-  append(facts,
-         {{"Event", event.name + (event.description.empty() ? "" : " (" + event.description + ")")},
-          {"Defined as", event.definition},
-          {"Call stacks", method.is_simulated() && profile->callgraph != Callgraph::kNone
-                              ? "followed by the simulator"
-                              : std::string(name_of(profile->callgraph))},
-          {"Period", amount_of(event, column.period)},
-          {"Precise level", event.precision ? std::to_string(*event.precision) : ""},
-          {"Samples", with_commas(profile->total_samples(0)) +
-                          (method.is_simulated() ? " (simulated, one for each event)" : "")},
-          {"Mapper", reader.starts_with("lib") ? "libbfd, with lines from " + reader : reader}});
+  append(
+      facts,
+      {{"Event", event.name + (event.description.empty() ? "" : " (" + event.description + ")")},
+       {"Defined as", event.definition},
+       {"Call stacks", method.is_simulated() && profile->callgraph != Callgraph::kNone
+                           ? "followed by the simulator"
+                           : std::string(name_of(profile->callgraph))},
+       {"Period",
+        exact_amount_of(event, column.period) +
+            (event.nanoseconds_per_unit() > 0 ? " (" + amount_of(event, column.period) + ")" : "")},
+       {"Precise level", event.precision ? std::to_string(*event.precision) : ""},
+       {"Samples", with_commas(profile->total_samples(0)) +
+                       (method.is_simulated() ? " (simulated, one for each event)" : "")},
+       {"Mapper", reader.starts_with("lib") ? "libbfd, with lines from " + reader : reader}});
   return facts;
 }
 

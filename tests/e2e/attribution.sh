@@ -153,7 +153,7 @@ test_system_time_that_was_not_sampled_is_stated() {
   need_perf
   compile system_time
   profile ./system_time
-  expect_match text '0\.[23][0-9]* s of system time .* was not sampled'
+  expect_match text '[23][0-9][0-9] ms of system time .* was not sampled'
 }
 
 test_kernel_samples_get_names_or_a_reason() {

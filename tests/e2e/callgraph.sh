@@ -97,7 +97,7 @@ test_stacks_are_stored_once_and_survive_processing() {
   stacks parents
   expect_between "$(xpath report.xml "count(//*[name()='k:stack'])")" 2 60
   expect_equal "$(xpath report.xml "sum(//*[name()='k:stack']/@n)")" "$(xpath report.xml //totalsamples)"
-  psprocess -x report.xml | psprocess --callgraph - | diff text -
+  psprocess -x report.xml | psprocess --callgraph - | without_next_command | diff <(without_next_command text) -
 }
 
 test_waiting_has_stacks_too() {
@@ -145,7 +145,7 @@ profile_own_copy() {
 test_annotate_shows_hot_lines_with_context() {
   profile_own_copy
   psprocess --annotate report.xml >text
-  expect_between "$(awk '/LOOP.*three/ { print $2 + 0 }' text)" 95 100
+  expect_between "$(awk '/%.*LOOP.*three/ { print $2 + 0 }' text)" 95 100
   expect_match text "^ +$(line_of ratio.c 'void one_part')  __attribute__"
   expect_not_in text 'strtol'
   expect_not_in text Warning
@@ -195,7 +195,7 @@ test_only_a_terminal_gets_colour_and_short_names() {
   TERM=xterm NO_COLOR=1 in_terminal psprocess --annotate report.xml >text
   expect_not_in text $'\x1b'
   in_terminal psprocess report.xml >text
-  expect_in text 'physics::Grid<...>::relax(double)'
+  expect_in text '  physics::Grid<...>::relax:templates.cpp'
 }
 
 run_tests "$@"

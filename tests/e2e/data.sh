@@ -11,7 +11,7 @@ test_each_engine_a_gather_waits_for_its_big_array() {
   expect_blamed gather big indexes out small
   expect_equal "$(about big kind) $(about big bytes)" 'global 67108864'
   expect_equal "$(jq -r '.tables[0].columns[0].origin' rows.json)" inferred
-  expect_match text "64.0 MB +big \(global\) +gather  objects.c:$(line_of objects.c gathers)"
+  expect_match text "64 MB +big \(global\) +gather  objects.c:$(line_of objects.c gathers)"
 }
 
 test_each_engine_heap_arrays_are_named_past_their_wrappers() {

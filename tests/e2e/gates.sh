@@ -145,7 +145,7 @@ test_no_openmp_thread_spins_in_a_simulation() {
   ${CC:-cc} -O2 -g -fopenmp -DSTEPS=2 -DTHREADS=2 -o app "$programs/function_parts.c" || skip "the compiler has no OpenMP"
   unset OMP_WAIT_POLICY
   run psrun --repeat 3 --engine simulated -e PAPI_TOT_INS -t 1 -o out.xml ./app
-  expect_in err OMP_WAIT_POLICY
+  expect_in out.xml OMP_WAIT_POLICY
   # Spinning would take millions of instructions.
   psprocess out.xml >text
   expect_between "$(cell text Module 1 '.*lib[gi]?omp.*')" 1 300000

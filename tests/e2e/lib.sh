@@ -126,6 +126,9 @@ on_terminal() {
   NO_COLOR=1 script -qec "stty cols $1 && $(printf '%q ' "${@:2}")" /dev/null </dev/null | tr -d '\r'
 }
 
+# Its command names the report.
+without_next_command() { grep -v '^To see ' "$@"; }
+
 # From folded stacks on standard input: the percentage of samples whose stacks match.
 stack_share() {
   STACK=$1 awk '{ all += $NF } $0 ~ ENVIRON["STACK"] { own += $NF } END { print all ? 100 * own / all : 0 }'

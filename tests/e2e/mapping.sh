@@ -257,7 +257,7 @@ test_each_engine_jit_code_gets_names() {
   profile ./jit
   rm "$(cat out)"
   psprocess report.xml >text
-  expect_between "$(share_of text 'JS:\*hot loop.js:1')" 85 100
+  expect_between "$(share_of text 'JS:hot loop.js:1')" 85 100
 }
 
 run_tests "$@"

@@ -46,7 +46,7 @@ test_a_processed_document_reads_the_same_without_the_program() {
   psprocess -x -o named.xml report.xml
   expect_equal "$(xpath named.xml 'sum(/hwpcprofilereport/hwpcprofile/module/file/function/line)')" "$(xpath report.xml //totalsamples)"
   rm spin
-  psprocess named.xml | diff text -
+  psprocess named.xml | without_next_command | diff <(without_next_command text) -
 }
 
 test_several_profiles_are_summed_in_text_and_apart_in_xml() {

@@ -35,8 +35,9 @@ test_the_tutorials_commands_find_and_fix_the_problem() {
   cp "$tests_dir/../examples/columns.c" .
   sed -n 's/^    \$ //p' "$tests_dir/../docs/tutorial.md" >commands
   bash -e commands >text
-  expect_between "$(share_of text add_squares)" 60 100
-  expect_between "$(awk '/^Source of add_squares/, /^Exec/ { if (/% +1[67]  /) sum += $2 } END { print sum }' text)" 90 100
+  expect_match text '^add_squares has .* of the CPU time.* columns.c:1[67]'
+  # A hardware sample has a data address only where it is precise.
+  works_here "hardware counters" || expect_match text '^The variable table \(32 MB\) has (over )?(9[0-9]|100)% of the simulated level 2 demand misses'
   expect_match text ' -[3-9][0-9]\.[0-9]% .* (lower|unclear)  add_squares$'
   expect_in report.html add_squares
 }

@@ -49,7 +49,7 @@ test_l2miss_points_at_the_chase_and_stays_one_report() {
   for report in out.xml named.xml; do
     xmllint --noout --schema "$source_dir/share/xml/schemas/report.xsd" $report
     psprocess $report >text
-    expect_match text '^. chase has (9[0-9]|100)\.[0-9]% of the [0-9,]+ l2-demand-misses'
+    expect_match text '^chase has (over )?(9[0-9]|100)% of the simulated level 2 demand misses'
     expect_match text 'l2-demand-misses +PAPI_L2_TCM'
     expect_not_in text 'Part 1'
     expect_between "$(samples_in text sum)" $((4 * accesses - 5000)) $((4 * accesses + 10))

@@ -29,7 +29,7 @@ test_two_events_of_one_run_are_columns_with_their_metric() {
   expect_equal "$(jq '.parts | length' out.json)" 2
 
   psprocess report.xml >text
-  expect_match text '^ *measured, ns +measured +measured  Function$'
+  expect_match text '^ *measured +measured +measured  Function$'
   expect_match text ' 3,000 +9[0-9]\.[0-9]+% .* fault$'
   expect_match text " 3,000 .* fault:.*work.h:$(line_of work.h 'the faulting line')$"
   psprocess --annotate=fault report.xml >text

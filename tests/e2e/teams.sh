@@ -103,10 +103,10 @@ test_four_ranks_under_open_mpi() {
   expect_between "$(samples_in text uneven)" 900 1040
   psprocess --by rank results >text
   local min mean max imbalance highest
-  read -r min mean max imbalance highest _ < <(grep ' uneven$' text | tr -d ,%)
-  expect_between "$min" 85e6 110e6
-  expect_between "$mean" 225e6 260e6
-  expect_between "$max" 360e6 415e6
+  read -r min mean max imbalance highest _ < <(sed -n '/ uneven$/ s/ ms\|%//gp' text)
+  expect_between "$min" 85 110
+  expect_between "$mean" 225 260
+  expect_between "$max" 360 415
   expect_between "$imbalance" 50 70
   expect_equal "$highest" 3
 }
@@ -163,7 +163,7 @@ test_a_directory_gives_each_measurement_once_and_raw_if_it_can() {
   psprocess --combine -o b.xml z.xml
   cp "$tests_dir/../share/xml/presets/ipc.xml" .
   mkfifo pipe.xml
-  psprocess . | diff whole -
+  psprocess . | without_next_command | diff <(without_next_command whole) -
   rm z.xml b.xml
   psprocess . >text
   expect_in text stale

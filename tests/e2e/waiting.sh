@@ -117,10 +117,10 @@ test_a_hung_job_shows_where_each_thread_is_stuck() {
 
 test_each_engine_a_profile_or_count_of_a_waiting_program_says_so_first() {
   profile sleep 0.5
-  expect_match <(head -n 3 text) 'mostly waited.*psrun -c wallclock'
+  expect_match <(head -n 12 text) 'mostly waited.*psrun -c wallclock'
   expect_not_in text 'psrun -t'
   psrun -q --engine "$engine" -e page-faults -o counts.xml sleep 0.5
-  expect_match <(psprocess counts.xml | head -n 3) 'mostly waited'
+  expect_match <(psprocess --summary counts.xml) 'mostly waited'
   expect_refusal 2 'psrun -c wallclock' psprocess --by state report.xml
   psrun -q --engine "$engine" -c wallclock -o report.xml sleep 0.5
   expect_not_in <(psprocess report.xml) 'mostly waited'

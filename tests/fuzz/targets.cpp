@@ -15,11 +15,14 @@
 #include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
 #include "libpsmeasure/record/sources/simulated/callgrind_reader.hpp"
 #include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
+#include "libpsmeasure/record/sources/simulated/tool_reader.hpp"
+#include "libpsmeasure/record/sources/timer/channel_reader.hpp"
 #include "libpsreport/metrics/formula.hpp"
 #include "libpsreport/xml/report_reader.hpp"
 #include "libpsreport/xml/report_writer.hpp"
 #include "psprocess/analyse.hpp"
 #include "psprocess/analysis/metric_file.hpp"
+#include "psprocess/names/compilers_names.hpp"
 
 namespace pskit {
 namespace {
@@ -62,19 +65,22 @@ void fuzz_report(std::string_view input) {
   options.format = &format_named("html");
   if (input.size() % 5 == 0) options.window.from = input.size() * 100000;
   options.view.sections.by = {Key::kThread};
-  options.baseline = {files.front().path};
+  if (input.size() % 2 == 0) options.baseline = {files.front().path};
+  options.lens = {.credits_own_code = input.size() % 7 == 0, .finds_categories = input.size() % 3 == 0, .folds_functions = true};
+  if (input.size() % 11 == 0) options.lens.focus.ignore.emplace_back("--ignore", "sort");
   Symbolizer symbolizer(options.mapping);
   SourceFiles sources({}, "");
   Analysis analysis{metrics, symbolizer, sources};
-  if (!is_accepted([&] { analyse(files, files, options, analysis); })) return;
+  if (!is_accepted([&] { analyse(files, options.baseline.empty() ? std::vector<InputFile>() : files, options, analysis); })) return;
   for (int pass = 0; pass < 3; ++pass) {
-    for (const char* name : {"text", "json", "csv", "folded", "pprof", "callgrind"}) {
+    for (const char* name : {"text", "html", "json", "csv", "folded", "pprof", "callgrind"}) {
       is_accepted([&] { format_named(name).write(analysis, options.view); });
     }
     analysis.comparison.reset();
     for (Part& part : analysis.parts) part.spread.reset();
     if (pass != 1) continue;
-    options.view = {{60, std::nullopt}, {input.size() % 2 == 0, true, false, {}}};
+    options.view.style.columns = 60;
+    options.view.sections = {input.size() % 2 == 0, input.size() % 4 < 2, false, {}};
     if (input.size() % 3 == 0) options.view.sections.by = {Key::kRegion};
   }
 }
@@ -98,6 +104,14 @@ void fuzz_callgrind(std::string_view input) {
   explain_valgrind_log(input);
 }
 
+void finish(Pipeline& pipeline) {
+  Caveats caveats;
+  for (auto& [key, task] : pipeline.tasks().open()) {
+    Results results = pipeline.results_of(task, true);
+    link_profile(results.samples, *results.modules, caveats);
+  }
+}
+
 // Each record is a byte of length, in words, and then its bytes.
 void fuzz_records(std::string_view input) {
   Pipeline pipeline(static_cast<Split>(input.size() % 3), {PlannedEvent{}}, 1);
@@ -113,10 +127,72 @@ void fuzz_records(std::string_view input) {
     if (record) pipeline.add(*record);
     if (input.size() % 5 == 0) pipeline.tasks().take_ended();
   }
-  Caveats caveats;
-  for (auto& [key, task] : pipeline.tasks().open()) {
-    Results results = pipeline.results_of(task, true);
-    link_profile(results.samples, *results.modules, caveats);
+  finish(pipeline);
+}
+
+// No process has such a pid.
+constexpr pid_t kNoPid = 1 << 23;
+
+// Each packet is a byte for its sender, a byte of length in words, and its records.
+void fuzz_simulator(std::string_view input) {
+  Plan plan;
+  plan.mode = input.size() % 4 == 0 ? Mode::kCount : Mode::kProfile;
+  plan.simulator.counters = {"Ir", "Dr", "Dw"};
+  plan.events.resize(2, {.threshold = 1, .callgraph = Callgraph::kDwarf});
+  plan.events[0].route.terms = parse_sum("Ir");
+  plan.events[1].route.terms = parse_sum("Dr - Dw");
+  Pipeline pipeline(static_cast<Split>(input.size() % 3), plan.mode == Mode::kProfile ? plan.events : std::vector<PlannedEvent>(), 2);
+  pipeline.add_first_thread(kNoPid, kNoPid);
+  ToolReader reader(plan, pipeline, [](uint64_t node) { return std::to_string(node); });
+  const std::string mark(reinterpret_cast<const char*>(&kPacketMark), sizeof kPacketMark);
+  while (input.size() > 2) {
+    const pid_t pid = kNoPid + (input[0] & 1);
+    const std::string_view bytes = input.substr(2, size_t{8} * static_cast<unsigned char>(input[1]));
+    input.remove_prefix(2 + bytes.size());
+    const auto add = [&](const ToolRecord& record) { reader.add(pid, record); };
+    if (!is_accepted([&] { read_records(mark + std::string(bytes), add); })) return;
+    if (input.size() % 5 == 0) pipeline.tasks().take_ended();
+  }
+  finish(pipeline);
+}
+
+// Each slot is a byte for its kind, its thread and its periods, and then its payload. The program
+// can also scribble on the channel's head, and on a copy of its stack.
+void fuzz_agent(std::string_view input) {
+  constexpr size_t kSlotBytes = 3 + kSlotTextBytes;
+  PlannedEvent event{.threshold = 1000, .callgraph = Callgraph::kDwarf};
+  event.route.event.unit = Unit::kMicroseconds;
+  event.route.usage = Usage::kCpuTime;
+  ChannelReader reader(&event, Sharing::kPrivate);
+  Pipeline pipeline(static_cast<Split>(input.size() % 3), {event}, 0);
+  pipeline.add_first_thread(kNoPid, kNoPid);
+  Channel* channel = reader.channel();
+  const auto add = [&](const Record& record) { pipeline.add(record); };
+  std::memcpy(stack_copy(channel, 0), input.data(), std::min(input.size(), sizeof(StackCopy)));
+  for (; input.size() >= kSlotBytes; input.remove_prefix(kSlotBytes)) {
+    const auto kind = static_cast<unsigned char>(input[0]);
+    if (kind == 255) std::memcpy(&channel->head, &input[3], 4 * sizeof(uint64_t));
+    if (kind == 255) break;
+    Slot* slot = claim_slot(channel, static_cast<SlotKind>(kind % 16), static_cast<unsigned char>(input[2]));
+    const TaskIds ids{kNoPid + (input[1] & 2), kNoPid + (input[1] & 3)};
+    if (slot != nullptr && kind < 128) fill_slot(slot, ids, &input[3], kSlotTextBytes);
+    if (input.size() % 5 == 0) reader.drain(false, add);
+  }
+  reader.drain(true, add);
+  finish(pipeline);
+}
+
+// Each line is a function. No two may share a label, and each label leads back to its own.
+void fuzz_names(std::string_view input) {
+  using namespace psprocess;
+  const std::vector<std::string> lines = split(input.substr(0, 2000), '\n');
+  const std::set<std::string_view> names(lines.begin(), lines.end());
+  const FunctionLabels labels(names, 36);
+  std::set<std::string_view> seen;
+  for (const std::string_view name : names) {
+    OwnCode().category_of("/app", source_name_of(name), name);
+    const std::string_view label = labels.label_of(name);
+    if (!seen.insert(label).second || !can_be_labelled(name, label)) std::abort();
   }
 }
 
@@ -130,6 +206,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       {"report", fuzz_report},
       {"formula", fuzz_formula},
       {"callgrind", fuzz_callgrind},
+      {"simulator", fuzz_simulator},
+      {"agent", fuzz_agent},
+      {"names", fuzz_names},
       {"records", fuzz_records}}.at(environment_value("FUZZ_TARGET").value_or(""));
   target({data, size});
   return 0;

@@ -9,7 +9,11 @@ const problems = [];
 const browser = await launch();
 const page = await watchedPage(browser, problems);
 
-const open = (file, fragment) => page.goto(urlOf(file, fragment));
+// By way of a blank page, since a change of the fragment alone loads nothing.
+async function open(file, fragment) {
+  await page.goto("about:blank");
+  await page.goto(urlOf(file, fragment));
+}
 const textOf = (selector) => page.locator(selector).first().textContent();
 const cardOf = (title) => page.locator(".card", { has: page.locator("h2", { hasText: title }) });
 const frameOf = (name) => page.locator(`.frame[aria-label^="${name}:"]`).first();
@@ -163,7 +167,8 @@ const checks = {
   async appearance() {
     const isDark = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);
     await page.emulateMedia({ colorScheme: "dark" });
-    await open("page.html", "view=flame&zoom=-1&part=9");
+    // Firefox cannot be told what the system prefers.
+    await open("page.html", `view=flame&zoom=-1&part=9${process.env.FIREFOX ? "&theme=dark" : ""}`);
     assert.ok(await isDark());
     await page.getByRole("button", { name: "Light theme" }).click();
     assert.ok(!await isDark());

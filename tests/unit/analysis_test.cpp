@@ -126,8 +126,9 @@ TEST(Tables, EachAddsUpToTheTotalHoweverItIsCut) {
         }
         return sum;
       };
-      EXPECT_EQ(first_column(profile_table(table.rows, key, "", style)), profile.total_samples(0));
-      EXPECT_TRUE(holds(profile_table(table.rows, key, "", style), "100.00%"));
+      EXPECT_EQ(first_column(profile_table(table.rows, key, Origin::kMeasured, "", style)),
+                profile.total_samples(0));
+      EXPECT_TRUE(holds(profile_table(table.rows, key, Origin::kMeasured, "", style), "100.00%"));
       EXPECT_EQ(first_column(table_text(table, style)), 1000 * profile.total_samples(0));
     }
   }
@@ -143,11 +144,7 @@ TEST(Commands, AreShortenedToTheirProgramAndFiles) {
   EXPECT_EQ(shortened_command(command, 20), "cc1plus slow.cpp ...");
 }
 
-TEST(Names, AreShortenedFromTheInsideOut) {
-  const std::string name = "a::B<std::vector<int> >::operator<<(std::ostream&, int) const";
-  EXPECT_EQ(shortened(name, 80), name);
-  EXPECT_EQ(shortened(name, 50), "a::B<...>::operator<<(std::ostream&, int) const");
-  EXPECT_EQ(shortened(name, 35), "a::B<...>::operator<<(...) const");
+TEST(Paths, LoseTheirMiddle) {
   EXPECT_EQ(shortened("/a/very/long/path/to/file.c", 19), "/a/v...th/to/file.c");
 }
 

@@ -44,7 +44,7 @@ TEST(Unsampled, TheNoiseOfTheKernelsTicksIsNoGap) {
   const Report report = second_with(500, CpuTime{0.58, 0.42});
   EXPECT_EQ(causes_in(explained(report, {2 * kMillisecond})), (Causes{499, 1, 0}));
   EXPECT_EQ(causes_in(report), (Causes{500, 0, 0}));
-  EXPECT_TRUE(holds(notes_on(report).at(0), "0.500 s of system time (50% of the CPU time)"));
+  EXPECT_TRUE(holds(notes_on(report).at(0), "500 ms of system time (50% of the CPU time)"));
 }
 
 TEST(Unsampled, WhatNoMeasureBearsOutIsUnexplained) {

@@ -2,7 +2,8 @@
 CLEANFILES += lazy-libraries
 lazy-libraries: Makefile
 	$(AM_V_GEN)echo 'int main(void) { return 0; }' | \
-	  $(CC) $(LDFLAGS) -o $@ -x c - -Wl,--no-as-needed $(PAPI_LIBS) $(PFM_LIBS) $(DW_LIBS) $(CAPSTONE_LIBS)
+	  $(CC) $(LDFLAGS) -o $@ -x c - -Wl,--no-as-needed $(XML_LIBS) $(ELF_LIBS) \
+	    $(PAPI_LIBS) $(PFM_LIBS) $(DW_LIBS) $(CAPSTONE_LIBS)
 
 # A build with conda-forge's packages needs no activated environment, and installs what it uses of them.
 if WITH_CONDA

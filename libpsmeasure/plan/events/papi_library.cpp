@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <papi.h>
 
+#include "common/lazy_library.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/system/lazy_library.hpp"
 
 namespace pskit::papi {
 namespace {

@@ -4,8 +4,8 @@
 #include <linux/perf_event.h>
 #include <perfmon/pfmlib.h>
 
+#include "common/lazy_library.hpp"
 #include "common/text.hpp"
-#include "libpsmeasure/system/lazy_library.hpp"
 
 namespace pskit::pfm {
 namespace {

@@ -1,7 +1,7 @@
 #include "libpsmeasure/record/data/capstone_library.hpp"
 
 #include "common/error.hpp"
-#include "libpsmeasure/system/lazy_library.hpp"
+#include "common/lazy_library.hpp"
 
 namespace pskit {
 

@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "libpsmeasure/system/lazy_library.hpp"
+#include "common/lazy_library.hpp"
 
 namespace pskit {
 namespace {

@@ -22,7 +22,7 @@ std::string preamble(const Report& report, size_t column) {
   if (const Profile* profile = report.profile()) {
     const Column& sampled = profile->columns[column];
     lines.push_back(fmt::format("Sampled: {}, every {}", sampled.event.name,
-                                amount_of(sampled.event, sampled.period)));
+                                exact_amount_of(sampled.event, sampled.period)));
     caveats = caveats.for_column(sampled.event.name);
   }
   if (run.wall_seconds) lines.push_back(fmt::format("Wall seconds: {:.6f}", *run.wall_seconds));

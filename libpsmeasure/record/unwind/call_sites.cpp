@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/lazy_library.hpp"
 #include "common/unwind_index.hpp"
 
 namespace pskit {
@@ -37,7 +38,7 @@ CallSites::CallSites(const ElfFile& file) : text_address_(file.section_address("
   GElf_Ehdr header{};
   // Only .text: one unwind entry covers all the stubs of a PLT.
   const size_t text_size = file.section_content(".text").size();
-  if (gelf_getehdr(file.handle(), &header) == nullptr || header.e_machine != EM_X86_64 ||
+  if (LAZY(ELF, gelf_getehdr)(file.handle(), &header) == nullptr || header.e_machine != EM_X86_64 ||
       text_size > kLargestScannedText) {
     return;
   }

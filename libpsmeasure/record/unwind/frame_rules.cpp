@@ -7,8 +7,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "common/lazy_library.hpp"
 #include "common/unwind_index.hpp"
-#include "libpsmeasure/system/lazy_library.hpp"
 
 namespace pskit {
 namespace {

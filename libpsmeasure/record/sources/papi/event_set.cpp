@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "common/error.hpp"
+#include "common/lazy_library.hpp"
 #include "libpsmeasure/plan/events/papi_library.hpp"
-#include "libpsmeasure/system/lazy_library.hpp"
 
 namespace pskit {
 namespace {

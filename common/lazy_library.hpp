@@ -1,6 +1,6 @@
-// PAPI, libpfm4, libdw and Capstone are loaded when they are first called. Linking them would cost
-// every run, and every program that uses libpshwpc, a third of its start, though most never need
-// them. The loader finds them as if they were linked: configure puts their folders in the run path.
+// libxml2, libelf, libdw, PAPI, libpfm4 and Capstone are loaded when they are first called. Linking
+// them would slow the start of every program that uses libpshwpc, though most runs need none. The
+// loader finds them as if they were linked: configure puts their folders in the run path.
 #pragma once
 
 #include <optional>
@@ -19,7 +19,7 @@ void* lazy_function(const char* library, const char* name);
 
 }  // namespace pskit
 
-// LIBRARY is PAPI, PFM, DW or CAPSTONE, whose file names configure finds. The library's header is
+// LIBRARY is XML, ELF, DW, PAPI, PFM or CAPSTONE, whose file names configure finds. The library's header is
 // needed.
 #define LAZY(LIBRARY, function)                                         \
   ([] {                                                                 \

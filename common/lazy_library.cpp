@@ -1,4 +1,4 @@
-#include "libpsmeasure/system/lazy_library.hpp"
+#include "common/lazy_library.hpp"
 
 #include <dlfcn.h>
 
