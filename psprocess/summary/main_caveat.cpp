@@ -25,6 +25,14 @@ enum class Gravity {
 // A gap of this share can change which function comes first.
 constexpr double kLargeGap = 0.2;
 
+// Its amount is of the profile's own event.
+bool is_gap(CaveatKind kind) {
+  using enum CaveatKind;
+  constexpr std::array kGaps = {kLost,      kUnfocusable, kOtherDomain, kLastPeriods,
+                                kUnsampled, kUntimedGap,  kTruncated,   kUnnamed};
+  return std::ranges::find(kGaps, kind) != kGaps.end();
+}
+
 double share_missing(const Caveat& caveat, const Report& report) {
   using enum CaveatKind;
   if (report.profile() == nullptr) return 0;
@@ -39,6 +47,12 @@ double share_missing(const Caveat& caveat, const Report& report) {
 
 Gravity gravity_of(const Caveat& caveat, const Report& report) {
   using enum CaveatKind;
+  if (is_gap(caveat.kind)) {
+    const double share = share_missing(caveat, report);
+    return share >= kLargeGap ? Gravity::kMuchIsMissing
+           : share >= 0.02    ? Gravity::kSomeIsMissing
+                              : Gravity::kNone;
+  }
   switch (caveat.kind) {
     case kFailed:
     case kKilled:
@@ -51,19 +65,6 @@ Gravity gravity_of(const Caveat& caveat, const Report& report) {
     case kLostRecords:
     case kSharedLoss:
       return Gravity::kMuchIsMissing;
-    case kLost:
-    case kUnfocusable:
-    case kOtherDomain:
-    case kLastPeriods:
-    case kUnsampled:
-    case kUntimedGap:
-    case kTruncated:
-    case kUnnamed: {
-      const double share = share_missing(caveat, report);
-      return share >= kLargeGap ? Gravity::kMuchIsMissing
-             : share >= 0.02    ? Gravity::kSomeIsMissing
-                                : Gravity::kNone;
-    }
     case kSubstituted:
       return report.method.is_simulated() ? Gravity::kNone : Gravity::kOtherEvent;
     case kUnavailable:
@@ -126,8 +127,14 @@ std::string main_caveat(const Analysis& analysis) {
     if (note.starts_with(kWarning)) weigh(Gravity::kNotComparable, note.substr(kWarning.size()));
   }
   for (const Part& part : analysis.parts) {
-    for (const Caveat& caveat : caveats_of(part.report()))
-      weigh(gravity_of(caveat, part.report()), text_of(caveat, part.report()));
+    for (const Caveat& caveat : caveats_of(part.report())) {
+      const std::string own = text_of(caveat, part.report());
+      // The summary's other figures are means.
+      const bool is_sum = part.merged.runs.size() > 1 && is_gap(caveat.kind) && !own.empty();
+      weigh(gravity_of(caveat, part.report()),
+            is_sum ? fmt::format("{} That is the sum of {} runs.", own, part.merged.runs.size())
+                   : own);
+    }
     weigh(Gravity::kMuchIsMissing, waiting_warning(part.merged).value_or(""));
     weigh(Gravity::kTooFewSamples, sample_warning(part.merged).value_or(""));
     weigh(Gravity::kSomeIsMissing, naming_advice(part));
