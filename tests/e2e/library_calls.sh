@@ -115,6 +115,17 @@ test_a_file_size_limit_does_not_kill_the_program() {
   expect_in out 'the report cannot be written'
 }
 
+test_a_program_that_writes_no_report_itself_loads_no_xml_library() {
+  build regions
+  LD_DEBUG=files ./regions nest 2>unmeasured
+  psrun -q -c profile -o out.xml env LD_DEBUG=files ./regions nest 2>measured
+  expect_in out.xml 'outer'
+  for loaded in unmeasured measured; do
+    expect_in $loaded 'file=libpshwpc.so'
+    ! grep -E 'file=[^ ]*lib(xml2|icu|stdc)' $loaded || fail "the $loaded program loads too much"
+  done
+}
+
 test_it_coexists_with_papi_and_libxml2() {
   need_perf
   # shellcheck disable=SC2046 # several flags
