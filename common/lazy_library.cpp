@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cerrno>
+
 #include "common/error.hpp"
 
 namespace pskit {
@@ -17,8 +19,13 @@ std::optional<std::string> load_failure(const char* library) {
 }
 
 void* lazy_function(const char* library, const char* name) {
-  if (const auto reason = load_failure(library))
-    fail("cannot load {}; install it, or add its folder to LD_LIBRARY_PATH", *reason);
+  if (const auto reason = load_failure(library)) {
+    // The loader gives its cause only in words.
+    fail("cannot load {}; {}", *reason,
+         reason->ends_with(errno_text(EMFILE))
+             ? "raise `ulimit -n`"
+             : "install it, or add its folder to LD_LIBRARY_PATH");
+  }
   // As if it were linked, a preloaded function comes first.
   void* function = ::dlsym(RTLD_DEFAULT, name);
   if (function == nullptr) fail("{} lacks {}; rebuild pskit against it", library, name);

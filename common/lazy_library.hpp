@@ -19,8 +19,8 @@ void* lazy_function(const char* library, const char* name);
 
 }  // namespace pskit
 
-// LIBRARY is XML, ELF, DW, PAPI, PFM or CAPSTONE, whose file names configure finds. The library's header is
-// needed.
+// LIBRARY is XML, ELF, DW, PAPI, PFM or CAPSTONE, whose file names configure finds. The library's
+// header is needed.
 #define LAZY(LIBRARY, function)                                         \
   ([] {                                                                 \
     static auto* const found = reinterpret_cast<decltype(&(function))>( \

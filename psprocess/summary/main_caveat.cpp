@@ -99,6 +99,16 @@ std::string text_of(const Caveat& caveat, const Report& report) {
   return sentences_for(all, report).front();
 }
 
+// How it stands to the summary's other figures, which are means of runs and shares of samples.
+std::string bearing_of(const Caveat& caveat, const Part& part, const Analysis& analysis) {
+  const size_t runs = part.merged.runs.size();
+  std::string text =
+      runs > 1 && is_gap(caveat.kind) ? fmt::format(" That is the sum of {} runs.", runs) : "";
+  if (caveat.kind == CaveatKind::kOtherDomain && !analysis.comparison)
+    text += " Shares are of the rest.";
+  return text;
+}
+
 // Where the hottest code has no names or no lines, the advice on its module says why.
 std::string naming_advice(const Part& part) {
   if (part.own_code.rows.empty()) return "";
@@ -129,11 +139,8 @@ std::string main_caveat(const Analysis& analysis) {
   for (const Part& part : analysis.parts) {
     for (const Caveat& caveat : caveats_of(part.report())) {
       const std::string own = text_of(caveat, part.report());
-      // The summary's other figures are means.
-      const bool is_sum = part.merged.runs.size() > 1 && is_gap(caveat.kind) && !own.empty();
       weigh(gravity_of(caveat, part.report()),
-            is_sum ? fmt::format("{} That is the sum of {} runs.", own, part.merged.runs.size())
-                   : own);
+            own.empty() ? own : own + bearing_of(caveat, part, analysis));
     }
     weigh(Gravity::kMuchIsMissing, waiting_warning(part.merged).value_or(""));
     weigh(Gravity::kTooFewSamples, sample_warning(part.merged).value_or(""));

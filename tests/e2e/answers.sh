@@ -90,6 +90,17 @@ test_the_gravest_caveat_is_the_one_that_is_told() {
   expect_equal "$(on_terminal 100 psprocess failed.xml | grep -c 'LOST\|exit status 3')" 2
 }
 
+test_unsampled_system_time_is_set_against_the_shares_and_the_runs() {
+  local report=$tests_dir/fixtures/format-1-additions/timeline.report.xml
+  sed 's/ k:other-domain="[0-9]*"//; s/k:total="[0-9]*"/k:total="2000000000" k:other-domain="700000000"/' "$report" >one.xml
+  psprocess --summary one.xml >text
+  expect_match text '^Beware: 700 ms of system time .* Shares are of the rest\.$'
+  expect_not_in text 'the sum of'
+  sed 's/k:run="/&other/' one.xml >two.xml
+  psprocess --summary one.xml two.xml >text
+  expect_match text '^Beware: 1.4 s of system time .* That is the sum of 2 runs\.'
+}
+
 test_too_few_samples_lead_to_a_lower_threshold() {
   need_perf
   compile spin
@@ -129,7 +140,7 @@ test_misses_lead_to_the_data_in_two_lines_of_psrun() {
   with_pmu none run_next_command
   psprocess --summary >text 2>err
   expect_match text '^The data allocated at chase.c:[0-9]+ \([0-9]+ MB\) has over 99% of the simulated level 2 demand misses'
-  psprocess --format callgrind report.xml 2>err | grep -qx 'events: PAPI_L2_TCM'
+  psprocess --format callgrind report.xml 2>err | grep -x 'events: PAPI_L2_TCM' >found
 }
 
 test_false_sharing_is_a_finding() {

@@ -69,8 +69,8 @@ expect_wait_at_the_uneven_region() {
   # Spinning is CPU time, however many CPUs there are.
   OMP_WAIT_POLICY=active KMP_USE_YIELD=0 profile -g ./uneven_regions "$@"
   expect_between "$(share_by category '.category == "openmp"' report.xml)" 10 95
-  psprocess --own-code --format json --by category,line report.xml >json
-  expect_equal "$(jq -r '[.tables[0].rows[] | select(.category == "openmp")][0].line | sub(".*/"; "")' json)" "uneven_regions.c:$line"
+  psprocess --own-code --format json --by category,line report.xml >lines.json
+  expect_equal "$(jq -r '[.tables[0].rows[] | select(.category == "openmp")][0].line | sub(".*/"; "")' lines.json)" "uneven_regions.c:$line"
   expect_match text "^The OpenMP runtime has .* threads waiting.* at the region in uneven at uneven_regions.c:$line\.$"
   expect_equal "$(sed -n '/^Function Summary/,/^$/p' text | grep -c 'even\|omp_outlined\|_omp_fn')" 2
   psprocess --callgraph report.xml >text
@@ -88,9 +88,10 @@ test_each_engine_credits_a_wait_to_its_region_with_gccs_runtime() {
 test_a_wait_is_credited_to_its_region_with_clangs_runtime() {
   need_command clang
   CC=clang compile uneven_regions -fopenmp 2>err || skip "clang has no OpenMP runtime here"
-  ldd uneven_regions | grep -q 'lib[gi]\?omp' || skip "clang's OpenMP runtime cannot be loaded"
+  ldd uneven_regions >libraries
+  grep -q 'lib[gi]\?omp.* => /' libraries || skip "clang's OpenMP runtime cannot be loaded"
   expect_wait_at_the_uneven_region 4 100000000
-  ! ldd uneven_regions | grep -q libomp || expect_in text 'OpenMP workers is inferred'
+  ! grep -q libomp libraries || expect_in text 'OpenMP workers is inferred'
 }
 
 test_an_uneven_load_shows_as_time_in_mpi() {

@@ -56,9 +56,9 @@ END
   gfortran -O0 -g -o app app.f90
   profile ./app
   expect_between "$(share_of text grid::relax)" 90 100
-  psprocess --annotate=grid::relax report.xml | grep -q 'sum \* 0.5'
-  psprocess --annotate=__grid_MOD_relax report.xml | grep -q 'sum \* 0.5'
-  psprocess --format json report.xml | grep -q __grid_MOD_relax
+  psprocess --annotate=grid::relax report.xml | grep 'sum \* 0.5' >found
+  psprocess --annotate=__grid_MOD_relax report.xml | grep 'sum \* 0.5' >found
+  psprocess --format json report.xml | grep __grid_MOD_relax >found
   expect_equal "$(limit_status grid::relax report.xml)" 1
 }
 

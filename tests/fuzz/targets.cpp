@@ -14,8 +14,8 @@
 #include "libpsmeasure/record/pipeline/pipeline.hpp"
 #include "libpsmeasure/record/sources/kernel/record_decoder.hpp"
 #include "libpsmeasure/record/sources/simulated/callgrind_reader.hpp"
-#include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
 #include "libpsmeasure/record/sources/simulated/tool_reader.hpp"
+#include "libpsmeasure/record/sources/simulated/valgrind_limits.hpp"
 #include "libpsmeasure/record/sources/timer/channel_reader.hpp"
 #include "libpsreport/metrics/formula.hpp"
 #include "libpsreport/xml/report_reader.hpp"
@@ -66,12 +66,18 @@ void fuzz_report(std::string_view input) {
   if (input.size() % 5 == 0) options.window.from = input.size() * 100000;
   options.view.sections.by = {Key::kThread};
   if (input.size() % 2 == 0) options.baseline = {files.front().path};
-  options.lens = {.credits_own_code = input.size() % 7 == 0, .finds_categories = input.size() % 3 == 0, .folds_functions = true};
+  options.lens = {.credits_own_code = input.size() % 7 == 0,
+                  .finds_categories = input.size() % 3 == 0,
+                  .folds_functions = true};
   if (input.size() % 11 == 0) options.lens.focus.ignore.emplace_back("--ignore", "sort");
   Symbolizer symbolizer(options.mapping);
   SourceFiles sources({}, "");
   Analysis analysis{metrics, symbolizer, sources};
-  if (!is_accepted([&] { analyse(files, options.baseline.empty() ? std::vector<InputFile>() : files, options, analysis); })) return;
+  if (!is_accepted([&] {
+        analyse(files, options.baseline.empty() ? std::vector<InputFile>() : files, options,
+                analysis);
+      }))
+    return;
   for (int pass = 0; pass < 3; ++pass) {
     for (const char* name : {"text", "html", "json", "csv", "folded", "pprof", "callgrind"}) {
       is_accepted([&] { format_named(name).write(analysis, options.view); });
@@ -141,13 +147,15 @@ void fuzz_simulator(std::string_view input) {
   plan.events.resize(2, {.threshold = 1, .callgraph = Callgraph::kDwarf});
   plan.events[0].route.terms = parse_sum("Ir");
   plan.events[1].route.terms = parse_sum("Dr - Dw");
-  Pipeline pipeline(static_cast<Split>(input.size() % 3), plan.mode == Mode::kProfile ? plan.events : std::vector<PlannedEvent>(), 2);
+  Pipeline pipeline(static_cast<Split>(input.size() % 3),
+                    plan.mode == Mode::kProfile ? plan.events : std::vector<PlannedEvent>(), 2);
   pipeline.add_first_thread(kNoPid, kNoPid);
   ToolReader reader(plan, pipeline, [](uint64_t node) { return std::to_string(node); });
   const std::string mark(reinterpret_cast<const char*>(&kPacketMark), sizeof kPacketMark);
   while (input.size() > 2) {
     const pid_t pid = kNoPid + (input[0] & 1);
-    const std::string_view bytes = input.substr(2, size_t{8} * static_cast<unsigned char>(input[1]));
+    const std::string_view bytes =
+        input.substr(2, size_t{8} * static_cast<unsigned char>(input[1]));
     input.remove_prefix(2 + bytes.size());
     const auto add = [&](const ToolRecord& record) { reader.add(pid, record); };
     if (!is_accepted([&] { read_records(mark + std::string(bytes), add); })) return;
@@ -173,7 +181,8 @@ void fuzz_agent(std::string_view input) {
     const auto kind = static_cast<unsigned char>(input[0]);
     if (kind == 255) std::memcpy(&channel->head, &input[3], 4 * sizeof(uint64_t));
     if (kind == 255) break;
-    Slot* slot = claim_slot(channel, static_cast<SlotKind>(kind % 16), static_cast<unsigned char>(input[2]));
+    Slot* slot =
+        claim_slot(channel, static_cast<SlotKind>(kind % 16), static_cast<unsigned char>(input[2]));
     const TaskIds ids{kNoPid + (input[1] & 2), kNoPid + (input[1] & 3)};
     if (slot != nullptr && kind < 128) fill_slot(slot, ids, &input[3], kSlotTextBytes);
     if (input.size() % 5 == 0) reader.drain(false, add);
@@ -201,15 +210,12 @@ void fuzz_names(std::string_view input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace pskit;
-  static const auto target = std::map<std::string, void (*)(std::string_view)>{
-      {"config", fuzz_config},
-      {"report", fuzz_report},
-      {"formula", fuzz_formula},
-      {"callgrind", fuzz_callgrind},
-      {"simulator", fuzz_simulator},
-      {"agent", fuzz_agent},
-      {"names", fuzz_names},
-      {"records", fuzz_records}}.at(environment_value("FUZZ_TARGET").value_or(""));
+  static const auto target =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"config", fuzz_config},       {"report", fuzz_report},       {"formula", fuzz_formula},
+          {"callgrind", fuzz_callgrind}, {"simulator", fuzz_simulator}, {"agent", fuzz_agent},
+          {"names", fuzz_names},         {"records", fuzz_records}}
+          .at(environment_value("FUZZ_TARGET").value_or(""));
   target({data, size});
   return 0;
 }

@@ -95,7 +95,8 @@ const checks = {
     await expectMarginOfText("assembly.txt");
 
     await open("asked.html");
-    assert.deepEqual([await textOf(".function-head h2"), await textOf(".switch [aria-current]")], ["one_part", "Assembly"]);
+    assert.deepEqual([await textOf(".function-head h2"), await textOf(".switch [aria-current]")],
+      ["one_part", "Assembly"]);
     await open("bare.html");
     assert.equal(await cardOf("Machine").count(), 0);
     await follow("three_parts");
@@ -238,7 +239,8 @@ const checks = {
     const titles = await cardOf("Events by function").locator("th").allTextContents();
     assert.deepEqual(titles, ["Function", "task-clock (measured)", "page-faults (measured)", "per_ms (measured)"]);
     const printed = textRows("page.txt", "Events by function", /^ *(\S+ m?s) +(\S+%) +(\S+) +(\S+%) +([\d.]*) +(\S+)/);
-    assert.deepEqual((await cells(cardOf("Events by function"), 1, 2, 3, 0)).map((row) => row.join("").split(" in ")[0]),
+    assert.deepEqual((await cells(cardOf("Events by function"), 1, 2, 3, 0))
+      .map((row) => row.join("").split(" in ")[0]),
       printed.map((row) => row.join("")));
     await cardOf("Events by function").getByRole("button", { name: /^page-faults/ }).click();
     assert.equal((await cells(cardOf("Events by function"), 0))[0][0], "fault");
