@@ -204,7 +204,7 @@ std::vector<std::string> reading_options(const CommandLine& line) {
 std::string find_budget(const std::string& name) {
   if (exists(name) || contains(name, "/")) return name;
   for (const std::string& directory : preset_directories()) {
-    const std::string path =
+    std::string path =
         fmt::format("{}/{}{}", directory, name, name.ends_with(".xml") ? "" : ".xml");
     if (is_regular_file(path)) return path;
   }

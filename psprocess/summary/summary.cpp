@@ -104,8 +104,8 @@ std::vector<Sentence> summarize(const Analysis& analysis, const Question& questi
       append(sentences, count_findings(first, wording));
   }
   drop_repeated_source(sentences);
-  std::ranges::stable_partition(
-      sentences, [](const Sentence& own) { return own.kind != Sentence::Kind::kDetail; });
+  std::stable_partition(sentences.begin(), sentences.end(),
+                        [](const Sentence& own) { return own.kind != Sentence::Kind::kDetail; });
   if (std::string caveat = main_caveat(analysis); !caveat.empty())
     sentences.push_back({Sentence::Kind::kCaveat, std::move(caveat)});
   if (std::string command = next_command(lead ? &*lead : nullptr, wording); !command.empty())

@@ -14,7 +14,7 @@ constexpr ptrdiff_t kMostSummaryLines = 12;
 std::string lines_of(const Sentence& sentence, const Style& style) {
   constexpr size_t kLongestSource = 120;
   using enum Sentence::Kind;
-  const std::string text = printable(sentence.text);
+  std::string text = printable(sentence.text);
   if (sentence.kind == kSource)
     return colored(clipped("    " + text, {style.columns.value_or(kLongestSource), {}}),
                    Color::kFaint, style);

@@ -133,7 +133,7 @@ test_focus_and_ignore_apply_to_every_view_and_say_what_they_kept() {
     expect_status 0
     expect_in out three_parts
     # The page holds the source around it.
-    [ $view = --html ] || [ $view = --annotate ] || expect_not_in out one_part
+    [ "$view" = --html ] || [ "$view" = --annotate ] || expect_not_in out one_part
     grep -qa FILTERED out err || fail "$view does not say what it kept"
   done
   expect_refusal 2 'left no sample' psprocess --focus absent report.xml

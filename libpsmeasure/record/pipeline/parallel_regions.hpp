@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "libpsmeasure/record/records/records.hpp"
 #include "libpsmeasure/record/unwind/unwinder.hpp"
 #include "libpsreport/model/caveat.hpp"
 
