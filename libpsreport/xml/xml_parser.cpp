@@ -26,11 +26,17 @@ using XmlError = xmlError;
 
 const char* chars(const xmlChar* text) { return reinterpret_cast<const char*>(text); }
 
-using ParserContext = std::unique_ptr<xmlParserCtxt, decltype(&xmlFreeParserCtxt)>;
+struct FreeContext {
+  void operator()(xmlParserCtxt* context) const {
+    // libxml2 makes a document to hold a declared entity, and leaves it to the caller.
+    LAZY(XML, xmlFreeDoc)(context->myDoc);
+    LAZY(XML, xmlFreeParserCtxt)(context);
+  }
+};
+using ParserContext = std::unique_ptr<xmlParserCtxt, FreeContext>;
 
 ParserContext new_context(xmlSAXHandler& handler, void* data) {
-  ParserContext context(LAZY(XML, xmlCreatePushParserCtxt)(&handler, data, nullptr, 0, nullptr),
-                        LAZY(XML, xmlFreeParserCtxt));
+  ParserContext context(LAZY(XML, xmlCreatePushParserCtxt)(&handler, data, nullptr, 0, nullptr));
   if (!context) throw std::bad_alloc();
   return context;
 }
@@ -185,7 +191,7 @@ class TreeBuilder {
   const std::string& name_;
   XmlConsumer consume_;
   int skipped_lines_;
-  ParserContext context_{nullptr, LAZY(XML, xmlFreeParserCtxt)};
+  ParserContext context_;
   std::vector<XmlNode> open_;
   decltype(XmlNode::attributes) spare_attributes_;  // spares an allocation for each sample
   std::optional<XmlNode> root_;

@@ -67,6 +67,9 @@ need_own_simulator() {
   [ -x "$build_dir/lib/pskit/simulator/launcher" ] || skip "pskit's own simulator is not built"
 }
 
+# The line reader of libbfd 2.40 never frees its copy of .debug_rnglists.
+allow_libbfds_leak() { export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0; }
+
 need_plain_build() {
   ! grep -qa libasan "$build_dir/bin/psprocess" || skip "pskit is built with AddressSanitizer"
 }

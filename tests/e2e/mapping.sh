@@ -151,6 +151,7 @@ END
 }
 
 test_libbfds_own_reader() {
+  allow_libbfds_leak
   agree_on_rows --mapper=bfd <<'END'
 gcc -gdwarf-4
 gcc -gdwarf-4 -gz -no-pie
@@ -177,6 +178,7 @@ test_separate_debug_files() {
   objcopy --only-keep-debug --compress-debug-sections whole app.debug
   objcopy --strip-all --add-gnu-debuglink=app.debug whole app
   agree 'debug link' whole
+  allow_libbfds_leak
   agree 'debug link, by libbfd' whole --mapper=bfd
   mkdir -p flat by-id/.build-id/ab root/usr/lib/debug
   mv app.debug flat

@@ -9,6 +9,7 @@ profile_spin() {
 }
 
 test_four_tables_for_pie_and_fixed_executables_by_both_readers() {
+  allow_libbfds_leak
   local line
   line=$(line_of spin.c 'SPINNER(spin)')
   for layout in -pie -no-pie; do
