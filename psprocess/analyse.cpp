@@ -1,6 +1,7 @@
 #include "psprocess/analyse.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "common/error.hpp"
 #include "common/lists.hpp"
@@ -100,18 +101,26 @@ class TaskDetails {
   std::vector<Report> reports_;
 };
 
+void add_tables(Part& part) {
+  const Profile& profile = *part.profile();
+  for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine})
+    part.by_code.push_back(aggregate(profile, {key}));
+  if (profile.records_data)
+    part.data = {aggregate(profile, {Key::kData}), aggregate(profile, {Key::kData, Key::kLine})};
+}
+
 Part part_of(Merged sum, const Lens& lens, bool is_summarized) {
   lens.name_and_filter(sum.report);
   Part part{std::move(sum)};
-  if (part.profile() != nullptr && is_summarized)
-    part.own_code = lens.own_code_table(*part.profile());
+  std::optional<Profile> uncredited;
+  if (part.profile() != nullptr && is_summarized) uncredited = *part.profile();
   lens.credit_samples(part.merged.report);
   lens.fold(part.merged.report);
-  for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine}) {
-    if (part.profile() != nullptr) part.by_code.push_back(aggregate(*part.profile(), {key}));
-  }
-  if (const Profile* profile = part.profile(); profile != nullptr && profile->records_data)
-    part.data = {aggregate(*profile, {Key::kData}), aggregate(*profile, {Key::kData, Key::kLine})};
+  if (part.profile() == nullptr) return part;
+  // Only this thread may use the lens, whose symbolizer is not shared.
+  std::future<void> tables = std::async(add_tables, std::ref(part));
+  if (uncredited) part.own_code = lens.own_code_table(std::move(*uncredited));
+  tables.get();
   return part;
 }
 

@@ -1,9 +1,20 @@
 #include "libpsmeasure/system/scheduling.hpp"
 
+#include <ctime>
+
 #include "common/files.hpp"
 #include "common/text.hpp"
 
 namespace pskit {
+namespace {
+
+uint64_t read_cpu_clock(clockid_t clock) {
+  timespec used{};
+  ::clock_gettime(clock, &used);
+  return static_cast<uint64_t>(used.tv_sec * 1000000000 + used.tv_nsec);
+}
+
+}  // namespace
 
 std::optional<SchedulerTimes> scheduler_times_in(const std::string& directory) {
   const std::vector<std::string> fields = words(read_system_file(directory + "/schedstat"));
@@ -35,6 +46,16 @@ std::optional<BlockingCall> blocking_call_in(const std::string& directory) {
   for (size_t i = 0; i < call.arguments.size() && i + 3 < fields.size(); ++i)
     call.arguments[i] = number(i + 1);
   return call;
+}
+
+uint64_t own_thread_cpu_ns() { return read_cpu_clock(CLOCK_THREAD_CPUTIME_ID); }
+
+uint64_t cpu_ns_of(const std::vector<pid_t>& processes) {
+  uint64_t sum = 0;
+  for (const pid_t pid : processes) {
+    if (clockid_t clock{}; ::clock_getcpuclockid(pid, &clock) == 0) sum += read_cpu_clock(clock);
+  }
+  return sum;
 }
 
 }  // namespace pskit

@@ -1,10 +1,13 @@
-// What /proc says of whether one thread runs. Each function takes the thread's directory there.
+// What the kernel says of whether threads run. A `directory` is a thread's, in /proc.
 #pragma once
+
+#include <sys/types.h>
 
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace pskit {
 
@@ -28,5 +31,9 @@ struct BlockingCall {
 };
 // Empty unless the thread is blocked.
 std::optional<BlockingCall> blocking_call_in(const std::string& directory);
+
+uint64_t own_thread_cpu_ns();
+// Of all their threads; 0 for those that have gone. It costs far less than a look at each thread.
+uint64_t cpu_ns_of(const std::vector<pid_t>& processes);
 
 }  // namespace pskit

@@ -103,10 +103,10 @@ MetricLibrary::MetricLibrary(std::vector<Metric> chosen)
       chosen_(std::move(chosen)),
       standard_(StandardMetrics::load_installed()) {}
 
-std::optional<double> MetricLibrary::cpu_seconds_per_unit(const std::string& event) const {
+std::optional<double> MetricLibrary::units_per_cpu_second(const std::string& event) const {
   const std::string key = events_.key_of(event);
-  if (key == "TASK-CLOCK" || key == "CPU-CLOCK") return 1e-9;
-  if (key == "ITIMER_PROF" || key == "ITIMER_VIRTUAL") return 1e-6;
+  if (key == "TASK-CLOCK" || key == "CPU-CLOCK") return 1e9;
+  if (key == "ITIMER_PROF" || key == "ITIMER_VIRTUAL") return 1e6;
   return std::nullopt;
 }
 

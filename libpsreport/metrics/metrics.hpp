@@ -63,8 +63,8 @@ class MetricLibrary {
 
   const EventTable& events() const { return events_; }
 
-  // Where the event, in any spelling, is a clock of CPU time: the seconds in one of its units.
-  std::optional<double> cpu_seconds_per_unit(const std::string& event) const;
+  // Empty unless the event, in any spelling, is a clock of CPU time.
+  std::optional<double> units_per_cpu_second(const std::string& event) const;
 
   // The chosen metrics and the config's `own`, then every standard one whose names are all among
   // the inputs. It is remembered, as thousands of regions or ranks ask for the same.

@@ -1,7 +1,7 @@
 #include "psprocess/analysis/aggregate.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
 
 #include "common/error.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
@@ -225,30 +225,45 @@ Table Aggregator::finish(std::vector<TableColumn> columns) && {
   const auto samples_of = [&](uint32_t id) {
     return Samples(storage->samples).subspan(id * events_, events_);
   };
-  const auto names_of = [&](uint32_t id) {
-    const Cell& cell = cells_[id];
-    return std::tuple(task_places[cell.task], text_places[cell.region], text_places[cell.module],
-                      text_places[cell.file], text_places[cell.function], cell.line, cell.address,
-                      text_places[cell.data], cell.time.from, cell.state, cell.cause,
-                      text_places[cell.target], cell.category, text_places[cell.call]);
+  // What nearly always decides the order lies side by side, for the sort's sake.
+  struct Ranked {
+    uint64_t samples;
+    std::array<uint32_t, 5> names;
+    uint32_t id;
   };
-  std::vector<uint32_t> order(cells_.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Ranked> order;
+  order.reserve(cells_.size());
+  for (uint32_t id = 0; id < cells_.size(); ++id) {
+    const Cell& cell = cells_[id];
+    order.push_back({events_ > 0 ? samples_of(id)[0] : 0,
+                     {task_places[cell.task], text_places[cell.region], text_places[cell.module],
+                      text_places[cell.file], text_places[cell.function]},
+                     id});
+  }
+  const auto rest_of = [&](const Cell& cell) {
+    return std::tuple(cell.line, cell.address, text_places[cell.data], cell.time.from, cell.state,
+                      cell.cause, text_places[cell.target], cell.category, text_places[cell.call]);
+  };
   const bool is_chronological = !keys_.empty() && keys_.front() == Key::kTime;
-  std::ranges::sort(order, [&](uint32_t a, uint32_t b) {
-    if (is_chronological && cells_[a].time != cells_[b].time)
-      return cells_[a].time.from < cells_[b].time.from;
-    for (size_t i = 0; i < events_; ++i) {
-      // Adding one puts kNotMeasured last.
-      if (samples_of(a)[i] != samples_of(b)[i]) return samples_of(a)[i] + 1 > samples_of(b)[i] + 1;
+  std::ranges::sort(order, [&](const Ranked& a, const Ranked& b) {
+    if (is_chronological && cells_[a.id].time != cells_[b.id].time)
+      return cells_[a.id].time.from < cells_[b.id].time.from;
+    // Adding one puts kNotMeasured last.
+    if (a.samples != b.samples) return a.samples + 1 > b.samples + 1;
+    for (size_t i = 1; i < events_; ++i) {
+      if (samples_of(a.id)[i] != samples_of(b.id)[i])
+        return samples_of(a.id)[i] + 1 > samples_of(b.id)[i] + 1;
     }
-    return names_of(a) < names_of(b);
+    const auto by_names = a.names <=> b.names;
+    return std::is_neq(by_names) ? std::is_lt(by_names)
+                                 : rest_of(cells_[a.id]) < rest_of(cells_[b.id]);
   });
 
   std::vector<uint64_t> totals(events_);
   const Interner<std::string>& texts = storage->texts;
   storage->rows.reserve(order.size());
-  for (const uint32_t id : order) {
+  for (const Ranked& ranked : order) {
+    const uint32_t id = ranked.id;
     const Cell& cell = cells_[id];
     const Place place{texts[cell.module], texts[cell.file], texts[cell.function], cell.line};
     storage->rows.push_back({place, cell.address, texts[cell.region], tasks[cell.task],

@@ -32,11 +32,11 @@ Profile Lens::at_own_code(Profile profile, Crediting how) const {
   return profile;
 }
 
-Table Lens::own_code_table(const Profile& profile) const {
+Table Lens::own_code_table(Profile profile) const {
   // The summary names no function under this, and finding inlined calls is slow.
   constexpr double kLeastShare = 0.01;
   const bool is_asked = options_.credits_own_code || options_.finds_categories;
-  return aggregate(at_own_code(profile, {.least_share = is_asked ? 0 : kLeastShare}),
+  return aggregate(at_own_code(std::move(profile), {.least_share = is_asked ? 0 : kLeastShare}),
                    {Key::kLine, Key::kCategory, Key::kCall, Key::kState});
 }
 

@@ -29,7 +29,7 @@ class Lens {
 
   // Of a profile that the first has had: by the line of own code, category, call and state. Light
   // functions have no lines there.
-  Table own_code_table(const Profile& profile) const;
+  Table own_code_table(Profile profile) const;
   // The same profile with all its stacks ending at own code.
   Profile at_own_code(Profile profile, Crediting how) const;
 

@@ -82,9 +82,9 @@ void add_metric_columns(Table& table, const std::vector<size_t>& workloads, cons
     row_inputs.push_back({i});
   }
   for (size_t i = 0; i < events.size(); ++i) {
-    if (const auto seconds = library.cpu_seconds_per_unit(events[i].name)) {
+    if (const auto units = library.units_per_cpu_second(events[i].name)) {
       inputs.add("cpusecs", 0);
-      row_inputs.push_back({i, *seconds});
+      row_inputs.push_back({i, 1 / *units});
     }
   }
   inputs.add_machine(report);

@@ -59,7 +59,7 @@ std::vector<MetricValue> metrics_of(const Region& region, bool is_exclusive, con
   for (const auto& [event, inclusive, exclusive] : region.counts) {
     const auto value = static_cast<double>(is_exclusive ? exclusive : inclusive.value);
     inputs.add(event, value, inclusive.is_estimate(), definition_of(event, report));
-    if (const auto seconds = metrics.cpu_seconds_per_unit(event)) cpu_seconds = value * *seconds;
+    if (const auto units = metrics.units_per_cpu_second(event)) cpu_seconds = value / *units;
   }
   inputs.add_machine(report);
   const auto time = is_exclusive ? region.exclusive_nanoseconds : region.nanoseconds;

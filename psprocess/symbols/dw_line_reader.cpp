@@ -6,13 +6,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/error.hpp"
 #include "common/files.hpp"
 #include "psprocess/symbols/enclosing_function.hpp"
 #include "psprocess/symbols/function_index.hpp"
 #include "psprocess/symbols/inline_tree.hpp"
 #include "psprocess/symbols/line_reader.hpp"
-#include "psprocess/symbols/live_lines.hpp"
+#include "psprocess/symbols/line_table.hpp"
 #include "psprocess/symbols/packaged_unit.hpp"
 
 namespace pskit::psprocess {
@@ -63,22 +62,12 @@ class DwLineReader : public LineReader {
 
   SourcePlace place_of(uint64_t address) override {
     Dwarf_Die* unit = unit_at(address);
-    if (unit == nullptr) return {};
-    if (const LiveLines* live = live_lines_of(*unit)) {
-      const LiveLines::Row* own = live->row_at(address);
-      Dwarf_Files* files = nullptr;
-      if (own == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return {};
-      return {full_path(*unit, dwarf_filesrc(files, own->file, nullptr, nullptr)), own->line};
-    }
-    Dwarf_Line* row = dwarf_getsrc_die(unit, address);
-    int line = 0;
-    if (row == nullptr || dwarf_lineno(row, &line) != 0) return {};
-    return {full_path(*unit, dwarf_linesrc(row, nullptr, nullptr)), static_cast<uint32_t>(line)};
+    return unit != nullptr ? lines_of(*unit).place_of(address) : SourcePlace{};
   }
 
   bool may_be_overlaid(uint64_t address) override {
     Dwarf_Die* unit = unit_at(address);
-    return unit != nullptr && live_lines_of(*unit) != nullptr;
+    return unit != nullptr && lines_of(*unit).overlays_code();
   }
 
   std::vector<InlinedCall> inlined_at(uint64_t address) override {
@@ -114,11 +103,17 @@ class DwLineReader : public LineReader {
     return &std::prev(next)->unit;
   }
 
-  // Null where libdw's own table will do.
-  const LiveLines* live_lines_of(Dwarf_Die& unit) {
-    const auto [entry, is_new] = live_lines_.try_emplace(unit.cu);
-    if (is_new && may_overlay_code(unit, file_)) entry->second.emplace(unit, file_);
-    return entry->second ? &*entry->second : nullptr;
+  LineTable& lines_of(Dwarf_Die& unit) {
+    if (const auto known = lines_.find(unit.cu); known != lines_.end()) return known->second;
+    if (!line_sections_) line_sections_ = LineSections::beside(unit);
+    Dwarf_Attribute attribute{};
+    Dwarf_Word offset = UINT64_MAX;  // past the end, where the table is empty
+    dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &offset);
+    const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    return lines_
+        .try_emplace(unit.cu, *line_sections_, offset, directory != nullptr ? directory : "",
+                     file_.code_sections())
+        .first->second;
   }
 
   // With split DWARF, the unit here is a skeleton of one in a .dwo or a .dwp file.
@@ -157,37 +152,18 @@ class DwLineReader : public LineReader {
     Dwarf_Attribute attribute{};
     Dwarf_Word file = 0;
     Dwarf_Word line = 0;
-    Dwarf_Files* files = nullptr;
-    if (dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file) != 0 ||
-        dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
-      return {};
-    }
+    if (dwarf_formudata(dwarf_attr(&call, DW_AT_call_file, &attribute), &file) != 0) return {};
     dwarf_formudata(dwarf_attr(&call, DW_AT_call_line, &attribute), &line);
-    return {full_path(unit, dwarf_filesrc(files, file, nullptr, nullptr)), line};
-  }
-
-  std::string_view full_path(Dwarf_Die& unit, const char* name) {
-    if (name == nullptr) return {};
-    const auto [entry, is_new] = paths_.try_emplace(name, name);
-    std::string& path = entry->second;
-    if (!is_new) return path;
-    Dwarf_Attribute attribute{};
-    const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    // libdw has put the directory in front of some names already.
-    if (directory != nullptr && !path.starts_with('/') &&
-        !path.starts_with(std::string(directory) + "/")) {
-      path = fmt::format("{}/{}", directory, name);
-    }
-    return path = normal_path(path);
+    return {lines_of(unit).path_of(file), line};
   }
 
   const ObjectFile& file_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
   std::vector<Range> ranges_;
-  std::unordered_map<Dwarf_CU*, std::optional<LiveLines>> live_lines_;
+  std::optional<LineSections> line_sections_;
+  std::unordered_map<Dwarf_CU*, LineTable> lines_;
   std::unordered_map<Dwarf_CU*, FullUnit> full_units_;
   bool has_missed_split_units_ = false;
-  std::unordered_map<const char*, std::string> paths_;  // by libdw's own string
 };
 
 }  // namespace

@@ -9,10 +9,12 @@
 
 namespace pskit::psprocess {
 
-// Little-endian numbers from untrusted bytes. Past their end, all are 0.
+// Numbers from untrusted bytes. Past their end, all are 0.
 class ByteCursor {
  public:
-  explicit ByteCursor(std::string_view bytes) : rest_(bytes) {}
+  ByteCursor() = default;
+  explicit ByteCursor(std::string_view bytes, bool is_big_endian = false)
+      : rest_(bytes), is_big_endian_(is_big_endian) {}
 
   bool is_at_end() const { return rest_.empty(); }
 
@@ -22,11 +24,19 @@ class ByteCursor {
     return taken;
   }
 
+  ByteCursor part(uint64_t size) { return ByteCursor(take(size), is_big_endian_); }
+
+  std::string_view text() {
+    const std::string_view taken = take(rest_.find('\0'));
+    take(1);
+    return taken;
+  }
+
   uint64_t fixed(uint64_t size) {
     const std::string_view bytes = take(size).substr(0, sizeof(uint64_t));
     uint64_t value = 0;
     for (size_t i = 0; i < bytes.size(); ++i)
-      value |= uint64_t{static_cast<uint8_t>(bytes[i])} << 8 * i;
+      value = value << 8U | static_cast<uint8_t>(bytes[is_big_endian_ ? i : bytes.size() - 1 - i]);
     return value;
   }
 
@@ -45,6 +55,7 @@ class ByteCursor {
 
  private:
   std::string_view rest_;
+  bool is_big_endian_ = false;
 };
 
 // A section of the file that holds a unit. libdw has unpacked it, if it was compressed.

@@ -56,7 +56,7 @@ std::map<std::string_view, Contribution> contributions_in(std::string_view index
 // libdw would look an index up, in a table that it does not have.
 uint64_t raw_number(const Dwarf_Attribute& attribute) {
   constexpr size_t kLongestIndex = 5;
-  ByteCursor value({reinterpret_cast<const char*>(attribute.valp), kLongestIndex});
+  ByteCursor value(std::string_view(reinterpret_cast<const char*>(attribute.valp), kLongestIndex));
   if (attribute.form == DW_FORM_sec_offset) return value.fixed(4);
   if (attribute.form >= DW_FORM_addrx1 && attribute.form <= DW_FORM_addrx4)
     return value.fixed(attribute.form - DW_FORM_addrx1 + 1);

@@ -50,7 +50,8 @@ HOT bool follows_stream(struct Prefetcher* prefetcher, CacheLine line) {
   const bool is_same = direction == stream->direction && step != 0;
   stream->direction = direction;
   /* Near the end of its page, it goes on into the next. */
-  if (is_same) *stream_of(prefetcher, line + (uint32_t)(direction * kStreamReach)) = *stream;
+  const struct Stream onward = {line, direction};
+  if (is_same) *stream_of(prefetcher, line + (uint32_t)(direction * kStreamReach)) = onward;
   return is_same;
 }
 

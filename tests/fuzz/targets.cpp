@@ -23,6 +23,7 @@
 #include "psprocess/analyse.hpp"
 #include "psprocess/analysis/metric_file.hpp"
 #include "psprocess/names/compilers_names.hpp"
+#include "psprocess/symbols/line_table.hpp"
 
 namespace pskit {
 namespace {
@@ -205,6 +206,14 @@ void fuzz_names(std::string_view input) {
   }
 }
 
+// The input is a line table, and its own sections of strings.
+void fuzz_lines(std::string_view input) {
+  using namespace psprocess;
+  LineTable table({ByteCursor(input, input.size() % 7 == 0), input, input}, 0, "unit",
+                  {{nullptr, 0x1000, 0x100000, 0}});
+  for (uint64_t address = 0xff0; address < 0x1100; ++address) table.place_of(address);
+}
+
 }  // namespace
 }  // namespace pskit
 
@@ -214,7 +223,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       std::map<std::string, void (*)(std::string_view)>{
           {"config", fuzz_config},       {"report", fuzz_report},       {"formula", fuzz_formula},
           {"callgrind", fuzz_callgrind}, {"simulator", fuzz_simulator}, {"agent", fuzz_agent},
-          {"names", fuzz_names},         {"records", fuzz_records}}
+          {"names", fuzz_names},         {"records", fuzz_records},     {"lines", fuzz_lines}}
           .at(environment_value("FUZZ_TARGET").value_or(""));
   target({data, size});
   return 0;

@@ -92,6 +92,10 @@ void WallClock::on_sample(CompletedSample& sample) {
 void WallClock::look(uint64_t time) {
   if (std::chrono::nanoseconds(time - now_) < interval() / 2) return;
   now_ = time;
+  if (is_all_still()) {
+    still_until_ = time;
+    return;
+  }
   for (const auto& [turns, allowance] :
        {std::pair(&active_, &for_active_), std::pair(&dormant_, &for_dormant_)}) {
     for (size_t left = turns->size(); left > 0; --left) {
@@ -107,6 +111,17 @@ void WallClock::look(uint64_t time) {
                               std::min(monotonic_time() - start, kDearestLookNs) * allowance->parts;
     }
   }
+}
+
+// Whether no thread has run since it was last looked at, as in a job that hangs.
+bool WallClock::is_all_still() {
+  if (!active_.empty() || dormant_.empty()) return false;
+  const uint64_t cpu_ns = cpu_ns_of(pipeline_.processes().live_processes());
+  if (std::exchange(cpu_ns_, cpu_ns) != cpu_ns || cpu_ns == 0) last_stirred_ = monotonic_time();
+  const auto longest_unseen = threads_.find(dormant_.front().tid);
+  return longest_unseen != threads_.end() &&
+         longest_unseen->second.turn == dormant_.front().number &&
+         longest_unseen->second.looked_at > last_stirred_;
 }
 
 void WallClock::give_turn(Watched& watched) {
@@ -125,7 +140,7 @@ void WallClock::look_at(Watched& watched) {
   const uint64_t start = monotonic_time();
   // Switches have come only up to the start of this round.
   const uint64_t time = has_switches_ ? now_ : start;
-  const uint64_t last_look = std::exchange(watched.looked_at, time);
+  const uint64_t last_look = std::max(std::exchange(watched.looked_at, time), still_until_);
   const uint64_t blocked_before = ledger.time_in(kBlocked, last_look);
   const auto times = scheduler_times_in(watched.directory);
   (times ? has_read_scheduler_ : has_missed_scheduler_) = true;
@@ -215,7 +230,7 @@ void WallClock::settle(Watched& watched, uint64_t time, bool is_last) {
   if (!is_last) {
     // Only what is sure: the wait may have ended since.
     if (!watched.wait || watched.wait->end) return;
-    const uint64_t until = has_switches_ ? now_ : watched.looked_at;
+    const uint64_t until = has_switches_ ? now_ : std::max(watched.looked_at, still_until_);
     if (ledger.state() == kBlocked)
       book_due(watched, kBlocked, ledger.time_in(kBlocked, until), until);
     return;

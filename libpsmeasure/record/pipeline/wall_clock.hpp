@@ -73,6 +73,7 @@ class WallClock {
     uint64_t paid_until = 0;
   };
 
+  bool is_all_still();
   void give_turn(Watched& watched);
   void look_at(Watched& watched);
   std::optional<CompletedSample> sample_of_wait(const Watched& watched, const BlockingCall& call);
@@ -92,6 +93,11 @@ class WallClock {
   std::deque<Turn> dormant_;
   uint64_t turns_given_ = 0;
   uint64_t now_ = 0;  // of the latest look
+  // With no switches: the processes' CPU time, when it was last found changed, and up to when no
+  // look was needed.
+  uint64_t cpu_ns_ = 0;
+  uint64_t last_stirred_ = 0;
+  uint64_t still_until_ = 0;
   Allowance for_active_{.parts = 10, .burst_ns = 2000000000};
   Allowance for_dormant_{.parts = 50, .burst_ns = 100000000};
   bool is_over_ = false;

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "common/files.hpp"
 #include "common/lists.hpp"
@@ -13,6 +12,7 @@
 #include "libpsmeasure/record/sources/timer/channel.h"
 #include "libpsmeasure/system/elf_file.hpp"
 #include "libpsmeasure/system/proc_paths.hpp"
+#include "libpsmeasure/system/scheduling.hpp"
 
 namespace pskit {
 namespace {
@@ -24,17 +24,6 @@ constexpr uint64_t kRestPerSearch = 100;
 constexpr uint64_t kNegligiblePart = 50;
 // The loader has not used this much by the time that it has mapped the agent.
 constexpr uint64_t kLoadingNs = 5000000;
-
-uint64_t read_cpu_clock(clockid_t clock) {
-  timespec used{};
-  ::clock_gettime(clock, &used);
-  return static_cast<uint64_t>(used.tv_sec * 1000000000 + used.tv_nsec);
-}
-
-uint64_t cpu_ns_of(pid_t pid) {
-  clockid_t clock{};
-  return ::clock_getcpuclockid(pid, &clock) == 0 ? read_cpu_clock(clock) : 0;
-}
 
 }  // namespace
 
@@ -64,17 +53,22 @@ void AbsentAgents::follow(const Record& record) {
 
 void AbsentAgents::look(pid_t first, bool includes_children) {
   if (monotonic_time() < next_look_) return;
-  const uint64_t start = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
-  std::map<pid_t, Process> living;
-  for (const pid_t pid : includes_children ? trees_of({first}) : std::vector{first})
-    look_at(pid, living[pid] = processes_[pid]);
-  processes_ = std::move(living);
-  const uint64_t cost = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID) - start;
+  const uint64_t start = own_thread_cpu_ns();
+  std::vector<pid_t> known = {first};
+  for (const auto& [pid, process] : processes_) known.push_back(pid);
+  // Only a process that runs can start another.
+  if (const uint64_t cpu_ns = cpu_ns_of(known); std::exchange(cpu_ns_, cpu_ns) != cpu_ns) {
+    std::map<pid_t, Process> living;
+    for (const pid_t pid : includes_children ? trees_of({first}) : std::vector{first})
+      look_at(pid, living[pid] = processes_[pid]);
+    processes_ = std::move(living);
+  }
+  const uint64_t cost = own_thread_cpu_ns() - start;
   next_look_ = monotonic_time() + std::max(kBetweenSearchesNs, cost * kRestPerSearch);
 }
 
 void AbsentAgents::look_at(pid_t pid, Process& process) {
-  const uint64_t cpu_ns = cpu_ns_of(pid);
+  const uint64_t cpu_ns = cpu_ns_of({pid});
   const bool has_run = cpu_ns > std::exchange(process.cpu_ns, cpu_ns);
   if (std::exchange(process.was_heard, false) || !has_run) return;
   if (cpu_ns < process.accounted_ns + kLoadingNs) return;

@@ -47,6 +47,7 @@ class AbsentAgents {
   uint64_t period_ns_;
   uint64_t sampled_ns_ = 0;
   uint64_t next_look_ = 0;
+  uint64_t cpu_ns_ = 0;  // of the known processes, before the last look
   std::map<pid_t, Process> processes_;
   std::map<pid_t, Absence> absences_;
 };
