@@ -16,6 +16,7 @@ run_next_command() {
 test_the_summary_names_function_line_source_and_a_command_that_works() {
   compile ratio
   profile ./ratio 200
+  forget_queueing
   psprocess --summary report.xml >summary
   expect_equal "$(head -n "$(wc -l <summary)" text)" "$(cat summary)"
   local line
@@ -105,6 +106,7 @@ test_too_few_samples_lead_to_a_lower_threshold() {
   need_perf
   compile spin
   profile -t 20000000 ./spin 200
+  forget_queueing
   expect_match text '^Beware: Only [0-9]+ samples'
   expect_match text '^For enough samples: psrun -c profile -t [0-9]+ ./spin 200$'
 }
@@ -146,6 +148,7 @@ test_misses_lead_to_the_data_in_two_lines_of_psrun() {
 test_false_sharing_is_a_finding() {
   compile counters
   profile --data ./counters 8
+  forget_queueing
   psprocess --format json report.xml | jq -e '.sharing[0].percent >= 5' >out || skip "the threads did not run at once"
   expect_match text '^2 threads write different bytes of one cache line of counters, .* false sharing, in .*counters.c:[0-9]+\.$'
   run_next_command

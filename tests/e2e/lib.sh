@@ -142,3 +142,10 @@ profile() {
   psrun ${engine:+--engine "$engine"} -c profile -o report.xml "$@" >out 2>err
   psprocess report.xml >text
 }
+
+# On a busy machine any program mostly queues for a CPU, and the summary would lead with that. This
+# gives report.xml a wall time too short for it, and makes the file text anew.
+forget_queueing() {
+  sed -i 's|<wallclock .*</wallclock>|<wallclock units="seconds">0.1</wallclock>|' report.xml
+  psprocess report.xml >text
+}

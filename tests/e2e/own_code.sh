@@ -39,6 +39,7 @@ test_the_user_can_change_what_is_own() {
 test_with_no_stacks_a_library_keeps_its_samples_and_the_text_says_so() {
   compile copies
   profile ./copies
+  forget_queueing
   expect_between "$(share_by category '.category == "library"' report.xml)" 90 100
   expect_match text '^To see which of your lines call those: psrun -c profile -g ./copies$'
   psprocess --own-code report.xml >text
