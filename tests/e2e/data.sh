@@ -47,8 +47,11 @@ test_each_engine_a_list_is_one_object_and_so_is_the_next_in_its_place() {
 test_each_engine_a_block_that_changes_hands_is_true_to_the_time() {
   compile objects
   record ./objects turns
-  expect_blamed pass_even "$(in_objects 'even block')"
-  expect_blamed pass_odd "$(in_objects 'odd block')"
+  # Their loads hit level 1, so on some CPUs a quarter of the samples fall on the loop's branch.
+  for turn in even odd; do
+    expect_between "$(share pass_$turn ".data == \"$(in_objects "$turn block")\"")" 50 100
+    expect_equal "$(share pass_$turn "(.data | test(\"^objects.c\")) and .data != \"$(in_objects "$turn block")\"")" 0
+  done
 }
 
 test_each_engine_arithmetic_blames_nothing() {
