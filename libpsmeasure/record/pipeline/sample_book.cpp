@@ -47,7 +47,7 @@ SampleBook::SampleBook(const std::vector<PlannedEvent>& events) {
 
 void SampleBook::start_timeline(uint64_t run_start, uint64_t from) {
   run_start_ = run_start;
-  booked_.profile.timeline = {{from - run_start, from - run_start}};
+  booked_.profile.timeline = Timeline{{from - run_start, from - run_start}};
 }
 
 void SampleBook::extend_timeline(uint64_t time) {
