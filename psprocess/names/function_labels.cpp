@@ -29,8 +29,9 @@ std::string fitted(const ShortName& name, size_t width) {
   const size_t room = width - kEllipsis.size();
   const size_t scope = form.find("::", form.size() - room);
   if (scope < own) return std::string(kEllipsis).append(form, scope);
-  const std::string start(own > 0 && own < form.size() ? kEllipsis : "");
-  std::string text = start + name.own;
+  // Brackets may part its own name, which then is no piece of the form.
+  std::string text = form;
+  if (own < form.size()) text = std::string(own > 0 ? kEllipsis : "") + name.own;
   if (own + name.own.size() < form.size()) text += kEllipsis;
   if (text.size() <= width) return text;
   size_t end = room;
@@ -54,13 +55,14 @@ std::vector<std::string> candidates_for(std::string_view function, const ShortNa
   return candidates;
 }
 
-// An ellipsis in `label` stands for any text.
+// An ellipsis in `label` stands for any text, and so takes in the dots of a name that was cut
+// there.
 bool matches_label(std::string_view text, std::string_view label) {
   size_t gap = label.find(kEllipsis);
   if (gap == std::string_view::npos) return text == label;
   if (!text.starts_with(label.substr(0, gap))) return false;
   for (size_t at = gap;;) {
-    label.remove_prefix(gap + kEllipsis.size());
+    label.remove_prefix(std::min(label.find_first_not_of('.', gap), label.size()));
     gap = label.find(kEllipsis);
     if (gap == std::string_view::npos) return text.substr(at).ends_with(label);
     at = text.find(label.substr(0, gap), at);

@@ -71,6 +71,23 @@ TEST_F(TimerChannel, AKilledWritersSampleIsLostOnce) {
   EXPECT_EQ(lost(), 12);
 }
 
+TEST(TimerChannels, HaveRoomForTheirLastCopyOfAStack) {
+  PlannedEvent event{.threshold = 1000, .callgraph = Callgraph::kDwarf};
+  event.route.event.unit = Unit::kMicroseconds;
+  event.route.usage = Usage::kCpuTime;
+  for (const Sharing sharing : {Sharing::kPrivate, Sharing::kShared}) {
+    ChannelReader reader(&event, sharing);
+    StackCopy& last = *stack_copy(reader.channel(), kStackCopies - 1);
+    last.bytes = sizeof last.stack;
+    fill_sample(claim_sample(reader.channel(), 1), own_ids(), 1, kStackCopies);
+    size_t bytes = 0;
+    reader.drain(true, [&](const Record& record) {
+      bytes += std::get<SampleRecord>(record.what).snapshot->stack.size();
+    });
+    EXPECT_EQ(bytes, sizeof last.stack);
+  }
+}
+
 TEST_F(TimerChannel, RacingWritersAreAllSampledOrLost) {
   constexpr int kWriters = 4;
   constexpr int kWrites = 50000;

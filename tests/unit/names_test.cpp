@@ -53,6 +53,14 @@ TEST(Labels, KeepTheFunctionsOwnNameLongest) {
   EXPECT_EQ(ShortName(name).own, "rebalance");
 }
 
+TEST(Labels, LeadBackWhereverTheyAreCut) {
+  for (const char* name : {"solve_the_pressure_equation.constprop.0.isra.0.cold",
+                           "void a::B<int>::operator<< <int>(int) const [some other mark]d"}) {
+    for (size_t width = 16; width < 60; ++width)
+      EXPECT_TRUE(can_be_labelled(name, label_alone(name, width))) << label_alone(name, width);
+  }
+}
+
 TEST(Labels, GrowOnlyAsFarAsTellsThemApart) {
   const FunctionLabels labels(
       {"f(int)", "f(double)", "f", "g(int)", "<A as Debug>::fmt", "<A as Display>::fmt"}, 40);

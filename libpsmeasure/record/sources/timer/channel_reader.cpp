@@ -44,8 +44,9 @@ ChannelReader::ChannelReader(const PlannedEvent* sampled, Sharing sharing)
     : sharing_(sharing),
       slot_count_(sharing == Sharing::kShared ? size_t{kChannelSlots} : kPrivateSlots),
       stack_copies_(sampled != nullptr && needs_snapshot(*sampled) ? kStackCopies : 0) {
-  const size_t size =
-      offsetof(Channel, slots) + slot_count_ * sizeof(Slot) + stack_copies_ * sizeof(StackCopy);
+  // The copies follow all the slots, whether those are used or not.
+  const size_t size = stack_copies_ > 0 ? sizeof(Channel) + stack_copies_ * sizeof(StackCopy)
+                                        : offsetof(Channel, slots) + slot_count_ * sizeof(Slot);
   memory_ = SharedMemory::create(sharing, size);
   if (!memory_ || !memory_->make_accessible(size)) {
     if (sharing == Sharing::kPrivate) throw std::bad_alloc();
