@@ -56,7 +56,7 @@ as_root() {
 
 install_by_apt() {
   as_root sh -c 'apt-get -qq update;
-    DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@" >/dev/null' apt-get "$@"
+    DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install --no-install-recommends "$@" >/dev/null' apt-get "$@"
 }
 
 # Which names exist depends on the release and on its repositories; configure tells what is lacking.
