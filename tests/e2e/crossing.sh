@@ -95,7 +95,7 @@ expect_totals_to_survive_merging() {
     psprocess --format json --by "$key,function" "${pieces[@]}" >table.json
     expect_equal \
       "$(jq -cS '.tables[0] | [.columns, ([.rows[].values] | transpose)] | transpose |
-        map(select(.[0].kind == "event") | {(.[0].name): (.[1] | add // 0)}) | add' table.json)" \
+        map(select(.[0].kind == "event") | {(.[0].name): (.[1] // [] | add // 0)}) | add' table.json)" \
       "$(jq -cS 'map({(.event): (.samples * .period)}) | add' whole.json)"
   done
 }
