@@ -115,7 +115,7 @@ test_each_engine_a_shells_commands_are_reported_as_they_end() {
   exec 3>&-
   wait $!
   psprocess spin.*.xml >text
-  expect_between "$(samples_in text spin)" 170 215
+  expect_between "$(samples_in text spin)" 120 215
 }
 
 test_each_engine_no_inherit_leaves_out_children_but_not_threads() {

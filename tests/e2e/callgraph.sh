@@ -157,6 +157,7 @@ test_annotate_shows_hot_lines_with_context() {
 test_annotate_finds_a_moved_tree_and_warns_of_a_changed_one() {
   profile_own_copy
   mv tree moved
+  chmod u+w moved/src/ratio.c
   psprocess --annotate report.xml >text
   expect_in text --source-dir
   printf '\033[2J' | cat - "$programs/ratio.c" | sed 's|/\* one|\x1b[2J&|' >moved/src/ratio.c

@@ -21,11 +21,12 @@ need_browser() {
   skip "playwright-core is not installed; run: tests/html/install BUILD-DIR"
 }
 
-# In Firefox too, where there is one.
+# In Firefox too, where there is one that Playwright can drive.
 in_browser() {
   local firefox
   FIREFOX='' node "$tests_dir/html/checks.mjs" "$@"
   firefox=$(command -v "${FIREFOX:-firefox-esr}") || return 0
+  [ "$("$firefox" --version | grep -oE '[0-9]+' | sed -n 1p)" -ge 153 ] || return 0
   FIREFOX=$firefox node "$tests_dir/html/checks.mjs" "$@" || fail "that was in Firefox"
 }
 write_reports() { node "$tests_dir/html/reports.mjs" "$@"; }

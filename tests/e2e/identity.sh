@@ -102,8 +102,9 @@ test_each_engine_short_processes_in_a_container_have_names() {
   compile hidden_code -ldl
   plugin inner.so
   plugin outer.so -DNAME=only_outside_of_the_container
-  MILLISECONDS=20 profile_as_owner unshare -m sh -c \
-    'mount --bind inner.so outer.so && ./hidden_code plain ./outer.so && sleep 0.5'
+  # On a busy CPU, one such process can miss every tick.
+  MILLISECONDS=20 profile_as_owner unshare -m sh -c 'mount --bind inner.so outer.so &&
+    for _ in 1 2 3 4 5 6 7 8; do ./hidden_code plain ./outer.so; done && sleep 0.5'
   expect_between "$(samples_in text in_library)" 1 1000
   expect_not_in text only_outside
 }

@@ -27,7 +27,7 @@ with_stray_spaces() { sed -E '1!s/="([^"]*)"/ = " \1 "/g; s/>([^<]+)</> \1 </g';
 
 test_each_form_of_a_file_means_the_same() {
   for kind in config profile-config metrics budget; do
-    cp "$fixtures/$kind.typed.xml" typed.xml
+    cat "$fixtures/$kind.typed.xml" >typed.xml
     meaning $kind >clean
     for form in with_bom with_crlf in_utf16 with_latin1_comment after_blank_lines without_prologue \
       with_doctype in_other_case with_stray_spaces; do

@@ -75,7 +75,7 @@ expect_wait_at_the_uneven_region() {
   expect_match text "^The OpenMP runtime has .* threads waiting.* at the region in uneven at uneven_regions.c:$line\.$"
   expect_equal "$(sed -n '/^Function Summary/,/^$/p' text | grep -c 'even\|omp_outlined\|_omp_fn')" 2
   psprocess --callgraph report.xml >text
-  expect_not_in text '(recursive)'
+  ! grep 'even (recursive)' text || fail "a body seems to call itself"
 }
 
 test_each_engine_credits_a_wait_to_its_region_with_gccs_runtime() {

@@ -172,6 +172,7 @@ test_each_engine_keeps_stacks_whole_through_pythons_trampolines() {
 # expect_advice_to_name FUNCTION COMMAND...: runs the command that the summary gives.
 expect_advice_to_name() {
   profile "${@:2}"
+  forget_queueing
   local command
   command=$(sed -n 's/^To name its functions[^:]*: psrun //p' text)
   [ -n "$command" ] || fail "there is no advice: $(head -n 12 text)"
