@@ -66,8 +66,8 @@ test_a_regions_cpu_time_has_its_metrics_in_any_spelling() {
 
 test_a_regions_cpu_seconds_are_right_to_the_last_digit() {
   sed 's/exclusive="37369135">37369135/exclusive="3">3/' "$fixtures/regions.report.xml" >short.xml
-  psprocess --format json short.xml >json
-  expect_equal "$(jq '.parts[0].regions[1].metrics[0] | .name == "cpu_seconds" and .value == 3e-9' json)" true
+  psprocess --format json short.xml >short.json
+  expect_equal "$(jq '.parts[0].regions[1].metrics[0] | .name == "cpu_seconds" and .value == 3e-9' short.json)" true
 }
 
 test_a_metric_file_applies_to_a_profile() {

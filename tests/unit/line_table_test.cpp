@@ -24,7 +24,7 @@ std::string sequence_at(const std::string& address) {
 }
 
 LineTable table_in(std::string_view bytes) {
-  return {{ByteCursor(bytes, true), "", ""}, 0, "/work/build", {{nullptr, 0x10, 0x2000, 0}}};
+  return {{ByteCursor(bytes, true), "", ""}, 0, "/project/build", {{nullptr, 0x10, 0x2000, 0}}};
 }
 
 std::string text_at(LineTable& table, uint64_t address) {
@@ -36,9 +36,9 @@ TEST(LineTables, GiveTheLastRowAtOrBeforeAnAddress) {
   const std::string bytes = big_endian_table(sequence_at("\x10\x20") + sequence_at("\x10\0"s));
   LineTable table = table_in(bytes);
   EXPECT_EQ(text_at(table, 0xfff), ":0");
-  EXPECT_EQ(text_at(table, 0x1003), "/work/build/a.c:4");
-  EXPECT_EQ(text_at(table, 0x101f), "/work/include/b.h:9");
-  EXPECT_EQ(text_at(table, 0x1020), "/work/build/a.c:4");
+  EXPECT_EQ(text_at(table, 0x1003), "/project/build/a.c:4");
+  EXPECT_EQ(text_at(table, 0x101f), "/project/include/b.h:9");
+  EXPECT_EQ(text_at(table, 0x1020), "/project/build/a.c:4");
   EXPECT_EQ(text_at(table, 0x1040), ":0");
   EXPECT_EQ(table.path_of(3), "");
   EXPECT_FALSE(table.overlays_code());
@@ -56,7 +56,7 @@ TEST(LineTables, ThatAreCutShortGiveNoOtherFile) {
   for (size_t size = 0; size < bytes.size(); ++size) {
     LineTable table = table_in(std::string_view(bytes).substr(0, size));
     const std::string_view file = table.place_of(0x1000).file;
-    EXPECT_TRUE(file.empty() || file == "/work/build/a.c") << size;
+    EXPECT_TRUE(file.empty() || file == "/project/build/a.c") << size;
   }
 }
 
