@@ -72,7 +72,9 @@ TEST_F(TimerChannel, AKilledWritersSampleIsLostOnce) {
 }
 
 TEST(TimerChannels, HaveRoomForTheirLastCopyOfAStack) {
-  PlannedEvent event{.threshold = 1000, .callgraph = Callgraph::kDwarf};
+  PlannedEvent event;
+  event.threshold = 1000;
+  event.callgraph = Callgraph::kDwarf;
   event.route.event.unit = Unit::kMicroseconds;
   event.route.usage = Usage::kCpuTime;
   for (const Sharing sharing : {Sharing::kPrivate, Sharing::kShared}) {
