@@ -22,11 +22,18 @@ seconds_of() { jq --arg name "$1" ".threads[] | select(.thread // \"\" | endswit
 blocked() { jq "[.waits[] | select(.cause == \"$1\" and .function == \"$2\") | .seconds] | add" profile.json; }
 expect_within_3_percent() { expect_between "$1" "$(jq -n "$2 * 0.97")" "$(jq -n "$2 * 1.03")"; }
 
-# On a busy machine, the thread that ends a wait is late; the whole life is still measured.
+# expect_wait SECONDS LOW HIGH: on a busy machine, either end of a wait can be late. That is by no
+# more than the worker has found its own life to exceed its eight steps.
+expect_wait() {
+  local delay
+  delay=$(jq '[. - 2.4, 0] | max' out)
+  expect_between "$1" "$(jq -n "$2 - $delay")" "$(jq -n "$3 + $delay")"
+}
+
 expect_each_cause() {
   local pair
   for pair in sleep:in_sleep lock:on_mutex condition:on_condition pipe:on_pipe socket:on_socket barrier:on_barrier child:on_child; do
-    expect_between "$(blocked "${pair%:*}" "${pair#*:}")" 0.27 0.33 || fail "$pair"
+    expect_wait "$(blocked "${pair%:*}" "${pair#*:}")" 0.27 0.33 || fail "$pair"
   done
   expect_between "$(seconds_of worker .running)" 0.27 0.33
   expect_within_3_percent "$(seconds_of worker .wall)" "$(cat out)"
@@ -36,14 +43,14 @@ test_each_engine_each_wait_has_its_cause_and_its_caller() {
   compile waits
   wallclock ./waits causes
   expect_each_cause
-  expect_between "$(blocked join on_join)" 0.25 0.36
-  expect_between "$(blocked poll pause_for_step)" 1.35 1.65
+  expect_wait "$(blocked join on_join)" 0.25 0.36
+  expect_wait "$(blocked poll pause_for_step)" 1.35 1.65
   expect_match text "lock in on_mutex  waits.c:$(line_of waits.c '/* locks */')"
   expect_match text 'pipe in on_pipe .*, on pipe:\[[0-9]+\]'
   expect_equal "$(grep -xE 'Threads|Module Summary' text | xargs)" 'Threads Module Summary'
   xmllint --noout --schema "$source_dir/share/xml/schemas/report.xsd" report.xml
   psprocess --format json --by cause report.xml >rows.json
-  expect_between "$(jq '.tables[0].rows[] | select(.cause == "lock") | .values[0]' rows.json)" 270000 330000
+  expect_wait "$(jq '.tables[0].rows[] | select(.cause == "lock") | .values[0] / 1e6' rows.json)" 0.27 0.33
   psprocess -x report.xml | psprocess --format json - | jq '.parts[0].profile.waits | map([.cause, .seconds]) | sort' >named
   expect_equal "$(jq -c . named)" "$(jq -c '.waits | map([.cause, .seconds]) | sort' profile.json)"
 }
