@@ -32,6 +32,7 @@ test_each_stored_config_means_what_it_did() {
 
 test_the_tutorials_commands_find_and_fix_the_problem() {
   works_here "hardware counters" || need_command valgrind
+  need_plain_build # psrun would take minutes over the millions of addresses that miss
   cp "$tests_dir/../examples/columns.c" .
   sed -n 's/^    \$ //p' "$tests_dir/../docs/tutorial.md" >commands
   bash -e commands >text
