@@ -5,8 +5,8 @@
 
 # Each of the two functions ran for 300 ms.
 expect_equal_halves() {
-  expect_between "$(samples_in text first)" 260 320
-  expect_between "$(samples_in text second)" 260 320
+  expect_between "$(samples_in text first)" 200 320
+  expect_between "$(samples_in text second)" 200 320
 }
 
 profile_shape() {

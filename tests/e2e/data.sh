@@ -89,8 +89,9 @@ test_sites_are_the_users_lines_with_no_optimization() {
   psrun -q --data -e page-faults -t 1 -o report.xml ./containers
   psprocess --format json --by data,function report.xml >rows.json
   large_sites >>sites
-  expect_equal "$(sort -u sites | xargs)" \
-    "$(for text in 'a node' 'the first' 'the second'; do site containers.cpp "// $text"; done | xargs)"
+  # The tree may get no sample at all.
+  expect_equal "$(sort -u sites | grep -vxF "$(site containers.cpp '// a node')" | xargs)" \
+    "$(for text in 'the first' 'the second'; do site containers.cpp "// $text"; done | xargs)"
 }
 
 test_other_allocators_are_followed() {

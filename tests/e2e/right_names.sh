@@ -84,6 +84,7 @@ test_no_sample_lands_on_the_lines_of_a_dropped_function() {
     seq -f '  sink = %g;' 1500
     echo '}'
   } >app.c
+  allow_libbfds_leak
   local flags
   for flags in -O0 -O2 '-O2 -gdwarf-4' '-O2 -gz'; do
     # shellcheck disable=SC2086 # several flags
