@@ -51,6 +51,7 @@ test_each_engine_a_block_that_changes_hands_is_true_to_the_time() {
   for turn in even odd; do
     expect_between "$(share pass_$turn ".data == \"$(in_objects "$turn block")\"")" 50 100
     expect_equal "$(share pass_$turn "(.data | test(\"^objects.c\")) and .data != \"$(in_objects "$turn block")\"")" 0
+    expect_between "$(share pass_$turn '.data | test("^(objects.c|.unknown|.no memory)") | not')" 0 4.99
   done
 }
 

@@ -118,7 +118,7 @@ test_little_locked_memory_gives_smaller_buffers() {
   ulimit -l 0
   as_user $((60000 + $$ % 5000)) psrun --fallback=none -c profile -o out.xml ./spin 200
   expect_equal "$(attribute out.xml engine)" kernel
-  expect_between "$(xpath out.xml //totalsamples)" 120 215
+  expect_between "$(xpath out.xml //totalsamples)" 170 215
 }
 
 test_each_engine_too_few_descriptors_are_named_as_the_cause() {
