@@ -101,12 +101,8 @@ class TaskDetails {
   std::vector<Report> reports_;
 };
 
-void add_tables(Part& part) {
-  const Profile& profile = *part.profile();
-  for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine})
-    part.by_code.push_back(aggregate(profile, {key}));
-  if (profile.records_data)
-    part.data = {aggregate(profile, {Key::kData}), aggregate(profile, {Key::kData, Key::kLine})};
+std::future<Table> start_table(const Profile& profile, Keys keys) {
+  return std::async([&profile, own = std::move(keys)] { return aggregate(profile, own); });
 }
 
 Part part_of(Merged sum, const Lens& lens, bool is_summarized) {
@@ -117,10 +113,15 @@ Part part_of(Merged sum, const Lens& lens, bool is_summarized) {
   lens.credit_samples(part.merged.report);
   lens.fold(part.merged.report);
   if (part.profile() == nullptr) return part;
+  const Profile& profile = *part.profile();
+  std::vector<std::future<Table>> by_code;
+  for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine})
+    by_code.push_back(start_table(profile, {key}));
   // Only this thread may use the lens, whose symbolizer is not shared.
-  std::future<void> tables = std::async(add_tables, std::ref(part));
   if (uncredited) part.own_code = lens.own_code_table(std::move(*uncredited));
-  tables.get();
+  if (profile.records_data)
+    part.data = {aggregate(profile, {Key::kData}), aggregate(profile, {Key::kData, Key::kLine})};
+  for (std::future<Table>& table : by_code) part.by_code.push_back(table.get());
   return part;
 }
 

@@ -17,6 +17,8 @@ enum { kLargeBlock = 128 * 1024, kGranule = 1 << kGranuleBits };
 #define THIS_CALL \
   plain_return((uint64_t)__builtin_return_address(0)), (uint64_t)__builtin_dwarf_cfa()
 
+#define OUT_OF_LINE __attribute__((noinline)) static
+
 /* For what dlsym allocates before the allocator is known. */
 static char early_memory[4096] __attribute__((aligned(kGranule)));
 
@@ -38,36 +40,46 @@ HEAP_INLINE bool has_allocator(void) {
   return find_allocator();
 }
 
-/* As the allocator holds it; 0 where it will not tell. glibc's own function would also read the
- * next block, which may be far away. */
+/* glibc's own function would also read the next block, which may be far away. */
+HEAP_INLINE size_t size_in_glibc(const void* block) {
+  return (*(const size_t*)((uint64_t)block - 8) & ~(size_t)7) - 8;
+}
+
+/* As the allocator holds it; 0 where it will not tell. */
 HEAP_INLINE size_t size_of(void* block) {
-  if (!UNLIKELY(!allocator.is_glibc))
-    return (*(const size_t*)((uint64_t)block - 8) & ~(size_t)7) - 8;
+  if (allocator.is_glibc) return size_in_glibc(block);
   heap_thread.is_busy = true; /* tcmalloc's allocates, the first time */
   const size_t bytes = allocator.usable_size != NULL ? allocator.usable_size(block) : 0;
   heap_thread.is_busy = false;
   return bytes;
 }
 
-HEAP_INLINE void give_to_site(struct HeapMap* map, uint64_t start, uint64_t bytes, uint64_t held,
-                              unsigned site) {
-  const bool is_in_one_page = (start ^ (start + bytes - 1)) >> kPageBits == 0;
-  if (UNLIKELY(!is_in_one_page || site_of_entry(heap_entry_at(map, start)) != site))
-    set_owner(map, start, bytes, site);
-  if (UNLIKELY(bytes > map->sites[site].largest_block)) map->sites[site].largest_block = bytes;
-  count_bytes(map, site, (int64_t)held);
+/* Whether the block lies in one page that is all the site's, and is not the site's largest yet. */
+HEAP_INLINE bool is_nothing_new(const struct HeapMap* map, uint64_t start, uint64_t bytes,
+                                unsigned site) {
+  return (start ^ (start + bytes - 1)) >> kPageBits == 0 &&
+         site_of_entry(heap_entry_at(map, start)) == site &&
+         bytes <= map->sites[site].largest_block;
 }
 
-HEAP_INLINE void* add_block(void* block, size_t bytes, uint64_t return_address,
+/* It returns the block, as the next does, so that malloc can end in a jump to it. */
+OUT_OF_LINE void* give_to_site(struct HeapMap* map, void* block, uint64_t bytes, uint64_t held,
+                               unsigned site) {
+  set_owner(map, (uint64_t)block, bytes, site);
+  if (bytes > map->sites[site].largest_block) map->sites[site].largest_block = bytes;
+  count_bytes(map, site, (int64_t)held);
+  return block;
+}
+
+OUT_OF_LINE void* add_block(void* block, size_t bytes, uint64_t return_address,
                             uint64_t stack_pointer) {
   struct HeapMap* map = followed_heap();
-  if (UNLIKELY(map == NULL || block == NULL)) return block;
+  if (map == NULL || block == NULL) return block;
   const size_t held = size_of(block);
   /* Two such blocks share a granule. */
   const bool is_tiny = held < kGranule && bytes < kGranule;
-  give_to_site(map, (uint64_t)block, bytes + (bytes == 0), held,
-               UNLIKELY(is_tiny) ? kUntoldSite : site_of_call(map, return_address, stack_pointer));
-  return block;
+  return give_to_site(map, block, bytes + (bytes == 0), held,
+                      is_tiny ? kUntoldSite : site_of_call(map, return_address, stack_pointer));
 }
 
 /* Before the allocator may give it to another thread. Returns its site. */
@@ -79,16 +91,45 @@ HEAP_INLINE unsigned remove_block(struct HeapMap* map, uint64_t start, uint64_t 
   return site;
 }
 
-HEAP_EXPORT void* malloc(size_t bytes) {
+OUT_OF_LINE void* malloc_any_block(size_t bytes, uint64_t return_address, uint64_t stack_pointer) {
   if (!has_allocator()) return allocate_early(bytes);
-  return add_block(allocator.malloc(bytes), bytes, THIS_CALL);
+  return add_block(allocator.malloc(bytes), bytes, return_address, stack_pointer);
 }
 
-HEAP_EXPORT void free(void* block) {
-  if (UNLIKELY(block == NULL || is_early(block)) || !has_allocator()) return;
+/* Most blocks of glibc's only change a batch. That case calls nothing, and so saves no registers;
+ * all others go the general way. */
+HEAP_EXPORT void* malloc(size_t bytes) {
+  struct HeapMap* map = followed_heap();
+  if (UNLIKELY(map == NULL || !allocator.is_glibc || bytes == 0))
+    return malloc_any_block(bytes, THIS_CALL);
+  void* block = allocator.malloc(bytes);
+  const unsigned site = known_site(THIS_CALL);
+  if (UNLIKELY(block == NULL || site == kNoSite)) return add_block(block, bytes, THIS_CALL);
+  const size_t held = size_in_glibc(block);
+  if (UNLIKELY(!is_nothing_new(map, (uint64_t)block, bytes, site) ||
+               !add_to_batch(site, (int64_t)held)))
+    return give_to_site(map, block, bytes, held, site);
+  return block;
+}
+
+OUT_OF_LINE void free_any_block(void* block) {
+  if (block == NULL || is_early(block) || !has_allocator()) return;
   struct HeapMap* map = followed_heap();
   if (map != NULL) remove_block(map, (uint64_t)block, size_of(block), false);
   allocator.free(block);
+}
+
+HEAP_EXPORT void free(void* block) {
+  const struct HeapMap* map = followed_heap();
+  const bool is_counted =
+      map != NULL && allocator.is_glibc && block != NULL && !is_early(block) &&
+      size_in_glibc(block) < kLargeBlock &&
+      add_to_batch(heap_site_at(map, (uint64_t)block), -(int64_t)size_in_glibc(block));
+  if (UNLIKELY(!is_counted)) {
+    free_any_block(block);
+  } else {
+    allocator.free(block);
+  }
 }
 
 HEAP_EXPORT void* calloc(size_t count, size_t bytes) {
@@ -108,7 +149,7 @@ HEAP_EXPORT void* realloc(void* block, size_t bytes) {
   const size_t held = map != NULL ? size_of(block) : 0;
   const unsigned site = map != NULL ? remove_block(map, (uint64_t)block, held, false) : kNoSite;
   void* moved = allocator.realloc(block, bytes);
-  if (moved == NULL && bytes > 0 && held > 0) give_to_site(map, (uint64_t)block, held, held, site);
+  if (moved == NULL && bytes > 0 && held > 0) give_to_site(map, block, held, held, site);
   return add_block(moved, bytes, THIS_CALL);
 }
 
@@ -160,7 +201,7 @@ static void add_mapping(uint64_t start, uint64_t bytes, int flags, int fd, uint6
   } else if ((flags & MAP_STACK) == 0) {
     site = site_of_call(map, return_address, stack_pointer);
   }
-  give_to_site(map, start, bytes, bytes, site);
+  give_to_site(map, (void*)start, bytes, bytes, site);
   errno = saved_errno;
 }
 
@@ -208,6 +249,6 @@ HEAP_EXPORT void* mremap(void* start, size_t bytes, size_t new_bytes, int flags,
                     : (void*)syscall(SYS_mremap, start, bytes, new_bytes, (long)flags, wanted);
   const uint64_t kept = whole_pages(moved != MAP_FAILED ? new_bytes : bytes);
   if (map != NULL && kept > 0)
-    give_to_site(map, (uint64_t)(moved != MAP_FAILED ? moved : start), kept, kept, site);
+    give_to_site(map, moved != MAP_FAILED ? moved : start, kept, kept, site);
   return moved;
 }

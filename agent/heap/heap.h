@@ -79,8 +79,8 @@ void* next_heap_function(const char* name, void** cache);
 /* A node of the tree of the stacks that have allocated, from the innermost frame outwards. */
 struct Caller {
   uint64_t address;
+  const struct Caller* likely_caller; /* the first that it had, or no_caller */
   uint32_t callee;
-  uint32_t likely_caller;
   uint32_t next_return; /* how far above the allocating call's stack pointer; kLastFrame for none */
   uint32_t site;
 };
@@ -90,6 +90,7 @@ enum { kCallers = 1 << 18, kCallerSlots = 2 * kCallers, kLastFrame = UINT32_MAX 
 extern struct Caller callers[kCallers];
 extern uint32_t caller_slots[kCallerSlots];
 extern uint32_t root_caller;
+extern const struct Caller no_caller;
 
 /* By unwinding. */
 unsigned learn_site(struct HeapMap* map, uint64_t return_address, uint64_t stack_pointer);
@@ -97,30 +98,27 @@ unsigned site_of_file(struct HeapMap* map, int fd);
 /* Another library may come to have the same addresses. */
 void forget_callers(void);
 
-HEAP_INLINE uint32_t* caller_slot(uint32_t callee, uint64_t address) {
-  for (uint64_t at = (address + ((uint64_t)callee << 20)) * 0x9e3779b97f4a7c15 >> 40;; ++at) {
-    uint32_t* slot = &caller_slots[at % kCallerSlots];
-    const uint32_t number = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
-    if (number == 0 || (callers[number].address == address && callers[number].callee == callee))
-      return slot;
-  }
+HEAP_INLINE uint32_t* caller_slot(uint32_t callee, uint64_t address, unsigned probe) {
+  const uint64_t hash = (address + ((uint64_t)callee << 20)) * 0x9e3779b97f4a7c15 >> 40;
+  return &caller_slots[(hash + probe) % kCallerSlots];
 }
 
 /* Null if it is new. */
-HEAP_INLINE const struct Caller* known_caller(uint32_t callee, uint64_t address) {
-  const uint32_t number = __atomic_load_n(caller_slot(callee, address), __ATOMIC_ACQUIRE);
-  /* Another thread may just have filled an empty slot. */
-  const struct Caller* caller = &callers[number];
-  return number != 0 && caller->address == address && caller->callee == callee ? caller : NULL;
+HEAP_INLINE struct Caller* known_caller(uint32_t callee, uint64_t address) {
+  for (unsigned probe = 0;; ++probe) {
+    const uint32_t number = __atomic_load_n(caller_slot(callee, address, probe), __ATOMIC_ACQUIRE);
+    if (UNLIKELY(number == 0)) return NULL;
+    struct Caller* caller = &callers[number];
+    if (!UNLIKELY(caller->address != address || caller->callee != callee)) return caller;
+  }
 }
 
 /* Without AArch64's signature. */
 HEAP_INLINE uint64_t plain_return(uint64_t word) { return word & (((uint64_t)1 << 48) - 1); }
 
 /* Unwinding takes microseconds. But a frame of a known call has a known size, so after the first
- * time, each return address tells where the next one lies. */
-HEAP_INLINE unsigned site_of_call(struct HeapMap* map, uint64_t return_address,
-                                  uint64_t stack_pointer) {
+ * time, each return address tells where the next one lies. kNoSite if the stack is new. */
+HEAP_INLINE unsigned known_site(uint64_t return_address, uint64_t stack_pointer) {
   const uint64_t depth = stack_pointer - heap_thread.stack_start;
   const uint64_t room = depth < heap_thread.stack_bytes ? heap_thread.stack_bytes - depth : 0;
   for (const struct Caller* at = known_caller(root_caller, return_address); at != NULL;) {
@@ -128,12 +126,17 @@ HEAP_INLINE unsigned site_of_call(struct HeapMap* map, uint64_t return_address,
     if (offset == kLastFrame) return at->site;
     if (UNLIKELY(offset >= room)) break;
     const uint64_t address = plain_return(*(const uint64_t*)(stack_pointer + offset));
-    const struct Caller* likely = &callers[__atomic_load_n(&at->likely_caller, __ATOMIC_ACQUIRE)];
-    at = likely->address == address && address != 0
-             ? likely
-             : known_caller((uint32_t)(at - callers), address);
+    const struct Caller* likely = __atomic_load_n(&at->likely_caller, __ATOMIC_ACQUIRE);
+    at = UNLIKELY(likely->address != address) ? known_caller((uint32_t)(at - callers), address)
+                                              : likely;
   }
-  return learn_site(map, return_address, stack_pointer);
+  return kNoSite;
+}
+
+HEAP_INLINE unsigned site_of_call(struct HeapMap* map, uint64_t return_address,
+                                  uint64_t stack_pointer) {
+  const unsigned site = known_site(return_address, stack_pointer);
+  return site != kNoSite ? site : learn_site(map, return_address, stack_pointer);
 }
 
 /* owners.c */
@@ -150,14 +153,19 @@ void copy_heap_map(const struct HeapMap* from, struct HeapMap* to);
 void count_at_site(struct HeapMap* map, struct Batch* batch, unsigned site, int64_t bytes);
 void end_batches(struct HeapMap* map);
 
-HEAP_INLINE void count_bytes(struct HeapMap* map, unsigned site, int64_t bytes) {
+/* False, with nothing counted, where the thread's batch cannot take them. */
+HEAP_INLINE bool add_to_batch(unsigned site, int64_t bytes) {
   struct Batch* batch = &heap_thread.batches[site % kBatches];
   const int64_t sum = batch->bytes + bytes;
-  if (UNLIKELY(batch->site != site || (uint64_t)(sum + batch->limit) > 2U * batch->limit)) {
-    count_at_site(map, batch, site, bytes);
-  } else {
-    batch->bytes = (int32_t)sum;
-  }
+  if (UNLIKELY(batch->site != site || (uint64_t)(sum + batch->limit) > 2U * batch->limit))
+    return false;
+  batch->bytes = (int32_t)sum;
+  return true;
+}
+
+HEAP_INLINE void count_bytes(struct HeapMap* map, unsigned site, int64_t bytes) {
+  if (!add_to_batch(site, bytes))
+    count_at_site(map, &heap_thread.batches[site % kBatches], site, bytes);
 }
 
 #pragma GCC visibility pop

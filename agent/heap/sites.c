@@ -13,6 +13,8 @@ uint32_t caller_slots[kCallerSlots];
 enum { kRootOfFiles = kCallers, kFirstRoot };
 uint32_t root_caller = kFirstRoot;
 static uint32_t last_caller;
+/* No plain return address equals its own. */
+const struct Caller no_caller = {.address = UINT64_MAX};
 
 void forget_callers(void) { __atomic_add_fetch(&root_caller, 1, __ATOMIC_RELAXED); }
 
@@ -91,11 +93,15 @@ static bool has_room_for_callers(void) { return last_caller + kSiteFrames < kCal
 
 /* Other threads may find it as soon as this returns. */
 static struct Caller* publish_caller(struct Caller caller) {
-  callers[++last_caller] = caller;
-  __atomic_store_n(caller_slot(caller.callee, caller.address), last_caller, __ATOMIC_RELEASE);
-  if (caller.callee < kCallers && callers[caller.callee].likely_caller == 0)
-    __atomic_store_n(&callers[caller.callee].likely_caller, last_caller, __ATOMIC_RELEASE);
-  return &callers[last_caller];
+  struct Caller* published = &callers[++last_caller];
+  *published = caller;
+  unsigned probe = 0;
+  while (*caller_slot(caller.callee, caller.address, probe) != 0) ++probe;
+  __atomic_store_n(caller_slot(caller.callee, caller.address, probe), last_caller,
+                   __ATOMIC_RELEASE);
+  if (caller.callee < kCallers && callers[caller.callee].likely_caller == &no_caller)
+    __atomic_store_n(&callers[caller.callee].likely_caller, published, __ATOMIC_RELEASE);
+  return published;
 }
 
 static unsigned add_trace(struct HeapMap* map, const struct Trace* trace) {
@@ -103,9 +109,9 @@ static unsigned add_trace(struct HeapMap* map, const struct Trace* trace) {
   for (unsigned i = 0;; ++i) {
     const bool is_last = i + 1 == trace->depth;
     const uint32_t next_return = is_last ? kLastFrame : trace->frames[i + 1].offset;
-    struct Caller* caller = &callers[*caller_slot(callee, trace->frames[i].address)];
-    if (caller == callers) {
-      struct Caller made = {trace->frames[i].address, callee, 0, next_return, kNoSite};
+    struct Caller* caller = known_caller(callee, trace->frames[i].address);
+    if (caller == NULL) {
+      struct Caller made = {trace->frames[i].address, &no_caller, callee, next_return, kNoSite};
       /* All the levels of a recursion are one site. */
       if (is_last && trace->ends_in_recursion) {
         made.site = site_of_frames(map, &callers[callee], trace, i);
@@ -158,7 +164,8 @@ unsigned site_of_file(struct HeapMap* map, int fd) {
   struct HeapSite* site = known == NULL && has_room_for_callers() ? next_site(map) : NULL;
   if (site != NULL) {
     *site = found;
-    known = publish_caller((struct Caller){key, kRootOfFiles, 0, kLastFrame, publish_site(map)});
+    known = publish_caller(
+        (struct Caller){key, &no_caller, kRootOfFiles, kLastFrame, publish_site(map)});
   }
   unlock_heap();
   return known != NULL ? known->site : kUntoldSite;

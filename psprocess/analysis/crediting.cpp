@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "common/text.hpp"
 #include "libpsreport/model/profile_algebra.hpp"
@@ -18,6 +17,18 @@ struct SortedFrame {
   LineId own_line = 0;
   TextId inlined_call = 0;  // the library function that is inlined into that line
   bool is_light = false;
+};
+
+// All that decides a category.
+struct Code {
+  ModuleId module;
+  TextId function;
+  TextId file;
+  bool lacks_lines;
+  bool operator==(const Code&) const = default;
+  friend uint64_t hash_of(const Code& code) {
+    return pskit::hash_of(pskit::hash_of(code.module, code.file), code.function);
+  }
 };
 
 // What a stack is credited to.
@@ -99,13 +110,13 @@ class Creditor {
     const ModuleNamer* namer = namer_at(id);
     const bool lacks_lines = namer != nullptr && namer->binary()->has_lines() &&
                              text(profile_.lines[profile_.locations[id].line].file) == kUnknownName;
-    const auto [entry, is_new] =
-        categories_.try_emplace({profile_.locations[id].module, function, file, lacks_lines});
-    if (is_new) {
-      entry->second = symbolizer_.own_code().category_of(module_at(id).path, text(function),
-                                                         text(file), lacks_lines);
+    const uint32_t code =
+        codes_.intern({profile_.locations[id].module, function, file, lacks_lines});
+    if (code == categories_.size()) {
+      categories_.push_back(symbolizer_.own_code().category_of(module_at(id).path, text(function),
+                                                               text(file), lacks_lines));
     }
-    return entry->second;
+    return categories_[code];
   }
 
   // Outermost first; empty where the calls that are inlined there cannot be known.
@@ -193,10 +204,10 @@ class Creditor {
 
   void move_to_own_lines() {
     std::vector<LocationId> locations(frames_.size());
+    const TextId unknown = profile_.texts.intern(kUnknownName);
     for (LocationId id = 0; id < locations.size(); ++id) {
       if (frames_[id].is_light) {
-        const LineId line =
-            profile_.lines.intern({symbol_at(id), profile_.texts.intern(kUnknownName)});
+        const LineId line = profile_.lines.intern({symbol_at(id), unknown});
         locations[id] = profile_.locations.intern({profile_.locations[id].module, line});
       } else {
         locations[id] =
@@ -213,7 +224,8 @@ class Creditor {
   Crediting how_;
   std::vector<ModuleNamer*> namers_;  // by module
   std::vector<SortedFrame> frames_;   // by location
-  std::map<std::tuple<ModuleId, TextId, TextId, bool>, Category> categories_;
+  Interner<Code> codes_;
+  std::vector<Category> categories_;  // by code
   std::map<LocationId, std::string> imports_;
 };
 

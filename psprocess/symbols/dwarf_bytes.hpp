@@ -40,14 +40,16 @@ class ByteCursor {
     return value;
   }
 
+  uint64_t byte() { return rest_.empty() ? 0 : static_cast<uint8_t>(take(1).front()); }
+
   // A negative number wraps around, which suits adding it.
   uint64_t leb128(bool is_signed = false) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
-      const uint64_t byte = fixed(1);
-      value |= (byte & 0x7fU) << shift;
-      if ((byte & 0x80U) != 0) continue;
-      return is_signed && (byte & 0x40U) != 0 && shift < 57 ? value | ~uint64_t{0} << (shift + 7)
+      const uint64_t next = byte();
+      value |= (next & 0x7fU) << shift;
+      if ((next & 0x80U) != 0) continue;
+      return is_signed && (next & 0x40U) != 0 && shift < 57 ? value | ~uint64_t{0} << (shift + 7)
                                                             : value;
     }
     return value;

@@ -26,11 +26,11 @@ class LineProgram {
     version_ = program_.fixed(2);
     if (version_ >= 5) program_.take(2);  // the sizes of an address and a segment
     header_ = program_.part(program_.fixed(offset_size_));
-    instruction_size_ = header_.fixed(1);
+    instruction_size_ = header_.byte();
     header_.take(version_ >= 4 ? 2 : 1);  // operations in an instruction; the default of is_stmt
-    line_base_ = static_cast<uint32_t>((header_.fixed(1) ^ 0x80U) - 0x80U);  // a signed byte
-    line_range_ = std::max(static_cast<uint32_t>(header_.fixed(1)), 1U);
-    opcode_base_ = std::max(static_cast<uint32_t>(header_.fixed(1)), 1U);
+    line_base_ = static_cast<uint32_t>((header_.byte() ^ 0x80U) - 0x80U);  // a signed byte
+    line_range_ = std::max(static_cast<uint32_t>(header_.byte()), 1U);
+    opcode_base_ = std::max(static_cast<uint32_t>(header_.byte()), 1U);
     operand_counts_ = header_.take(opcode_base_ - 1);
   }
 
@@ -67,7 +67,7 @@ class LineProgram {
 
   // DWARF 5 describes directories and files alike.
   std::vector<File> read_entries(const std::vector<File>& directories) {
-    std::vector<std::pair<uint64_t, uint64_t>> fields(header_.fixed(1));
+    std::vector<std::pair<uint64_t, uint64_t>> fields(header_.byte());
     for (auto& [content, form] : fields) {
       content = header_.leb128();
       form = header_.leb128();
@@ -98,7 +98,7 @@ class LineProgram {
       case DW_FORM_udata:
         return {header_.leb128(), {}};
       case DW_FORM_data1:
-        return {header_.fixed(1), {}};
+        return {header_.byte(), {}};
       case DW_FORM_data2:
         return {header_.fixed(2), {}};
       case DW_FORM_data4:
@@ -118,7 +118,7 @@ class LineProgram {
 
   // Returns whether the opcode emits the row.
   bool step(Row& row) {
-    const auto opcode = static_cast<uint32_t>(program_.fixed(1));
+    const auto opcode = static_cast<uint32_t>(program_.byte());
     if (opcode >= opcode_base_) {
       row.address += (opcode - opcode_base_) / line_range_ * instruction_size_;
       row.line += line_base_ + (opcode - opcode_base_) % line_range_;
@@ -127,7 +127,7 @@ class LineProgram {
     switch (opcode) {
       case 0: {
         ByteCursor extended = program_.part(program_.leb128());
-        const uint64_t kind = extended.fixed(1);
+        const uint64_t kind = extended.byte();
         if (kind == DW_LNE_set_address) row.address = extended.fixed(8);
         if (kind == DW_LNE_end_sequence) row.file = Row::kEndOfSequence;
         return kind == DW_LNE_end_sequence;
@@ -152,7 +152,7 @@ class LineProgram {
       default:
         ByteCursor counts(operand_counts_);
         counts.take(opcode - 1);
-        for (uint64_t left = counts.fixed(1); left > 0; --left) program_.leb128();
+        for (uint64_t left = counts.byte(); left > 0; --left) program_.leb128();
     }
     return false;
   }

@@ -178,7 +178,7 @@ void PackagedUnit::read_ranges(uint64_t offset, const RangeConsumer& consume) co
 void PackagedUnit::read_range_list(uint64_t offset, const RangeConsumer& consume) const {
   uint64_t base = base_address_;
   for (ByteCursor list = cursor_at(range_lists_, offset); !list.is_at_end();) {
-    const uint64_t kind = list.fixed(1);
+    const uint64_t kind = list.byte();
     if (kind == DW_RLE_end_of_list || kind > DW_RLE_offset_pair) return;
     const uint64_t first = list.leb128();
     if (kind == DW_RLE_base_addressx) {

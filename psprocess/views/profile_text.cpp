@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <optional>
+#include <utility>
 
 #include "common/text.hpp"
 #include "libpsreport/text/counts_text.hpp"
@@ -42,12 +44,16 @@ std::string profile_table(std::span<const Row> rows, Key key, Origin origin,
       fmt::format("{:>{}}   Self %  Total %  {}\n", samples_title(origin), digits, title);
   text.reserve(text.size() + bytes);
   uint64_t so_far = 0;
+  // In a long table, most rows have the same samples as the one before.
+  std::optional<uint64_t> last_samples;
+  std::string own_figures;
   const auto add_row = [&](uint64_t samples, const std::string& label) {
     so_far += samples;
-    const std::string count = std::to_string(samples);
-    text.append(digits - count.size(), ' ').append(count);
-    append_percent(percent(samples, total), text);
-    append_percent(percent(so_far, total), text);
+    if (std::exchange(last_samples, samples) != samples) {
+      own_figures = fmt::format("{:>{}}", samples, digits);
+      append_percent(percent(samples, total), own_figures);
+    }
+    append_percent(percent(so_far, total), text.append(own_figures));
     text.append("  ").append(label).push_back('\n');
   };
   for (size_t i = 0; i < rows.size(); ++i) {

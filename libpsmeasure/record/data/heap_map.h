@@ -121,11 +121,11 @@ static inline unsigned site_of_entry(const struct HeapEntry* entry) {
 /* The highest entry that has one site, else that of the page. */
 __attribute__((always_inline)) static inline const struct HeapEntry* heap_entry_at(
     const struct HeapMap* map, uint64_t address) {
-  const struct HeapEntry* entry = &map->nodes[0][entry_index(address, kRootShift)];
-  if (site_of_entry(entry) != kMixedSites) return entry;
-  entry = &map->nodes[entry->child % kHeapNodes][entry_index(address, kPageBits + kNodeBits)];
-  if (site_of_entry(entry) != kMixedSites) return entry;
-  return &map->nodes[entry->child % kHeapNodes][entry_index(address, kPageBits)];
+  const struct HeapEntry* entry = map->nodes[0] + entry_index(address, kRootShift);
+  if (__builtin_expect(site_of_entry(entry) != kMixedSites, 0)) return entry;
+  entry = map->nodes[entry->child % kHeapNodes] + entry_index(address, kPageBits + kNodeBits);
+  if (__builtin_expect(site_of_entry(entry) != kMixedSites, 0)) return entry;
+  return map->nodes[entry->child % kHeapNodes] + entry_index(address, kPageBits);
 }
 
 __attribute__((always_inline)) static inline unsigned heap_site_in(const struct HeapMap* map,
