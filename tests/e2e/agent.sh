@@ -16,9 +16,9 @@ expect_same_under_sanitizer() {
   need_command "$1"
   need_sanitizer "$@"
   timed ./sanitized
-  expect_between "$(samples_in text spin)" 255 320
+  expect_spun spin 300
   timed -g sh -c './sanitized; exit $?'
-  expect_between "$(samples_in text spin)" 255 320
+  expect_spun spin 300
   run ./sanitized faulty
   local alone=$status
   run psrun --engine timer -c profile -o report.xml ./sanitized faulty
@@ -47,7 +47,7 @@ test_small_stacks_are_not_overrun() {
     ./small_stacks $shape
     for option in -q -g; do
       timed $option ./small_stacks $shape || fail "$shape: $(cat err)"
-      expect_between "$(samples_in text spin)" 120 215
+      expect_spun spin 200
     done
   done
 }
@@ -57,7 +57,7 @@ expect_own_samples() {
   rm -f own*.xml
   engine=timer PS_HWPC_CONFIG=profile alone ./small_stacks "$1" || fail "$1 ended with $?"
   psprocess own*.xml >text
-  expect_between "$(samples_in text spin)" 120 215
+  expect_spun spin 200 own*.xml
 }
 
 test_the_library_overruns_no_small_stack() {
@@ -124,7 +124,7 @@ test_code_is_named_with_no_descriptor_to_spare() {
   compile no_descriptors -ldl
   compile plugin -shared -fPIC
   timed ./no_descriptors ./plugin
-  expect_between "$(samples_in text in_library)" 120 215
+  expect_spun in_library 200
   expect_not_in text 'ulimit -n'
 }
 

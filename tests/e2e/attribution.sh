@@ -3,10 +3,9 @@
 # shellcheck source=tests/e2e/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Each of the two functions ran for 300 ms.
 expect_equal_halves() {
-  expect_between "$(samples_in text first)" 200 320
-  expect_between "$(samples_in text second)" 200 320
+  expect_spun first 300
+  expect_spun second 300
 }
 
 profile_shape() {
@@ -115,7 +114,7 @@ test_each_engine_a_shells_commands_are_reported_as_they_end() {
   exec 3>&-
   wait $!
   psprocess spin.*.xml >text
-  expect_between "$(samples_in text spin)" 120 215
+  expect_spun spin 200 spin.*.xml
 }
 
 test_each_engine_no_inherit_leaves_out_children_but_not_threads() {

@@ -123,6 +123,14 @@ cell() {
 samples_in() { cell "$1" Function 1 "$2"; }
 share_of() { cell "$1" Function 2 "$2"; }
 
+# expect_spun FUNCTION MILLISECONDS [REPORT]: by the file text. A virtual machine that stalls takes
+# no samples, so what the report owns up to may be missing, up to a third.
+expect_spun() {
+  local unsampled
+  unsampled=$(xpath "${3:-report.xml}" "round(sum(//@*[name()='k:total']) div 1000000) - sum(//totalsamples)")
+  expect_between "$(samples_in text "$1")" $(($2 * 90 / 100 - (unsampled < 0 ? 0 : unsampled < $2 / 3 ? unsampled : $2 / 3))) $(($2 * 107 / 100))
+}
+
 # on_terminal COLUMNS COMMAND...: prints what a terminal of that width would show, less its colours.
 on_terminal() {
   need_command script

@@ -4,6 +4,7 @@
 . "$(dirname "$0")/library_lib.sh"
 
 needed_from_build+=(config.log '*/.libs/*.a')
+time_limit=$((3 * time_limit)) # each compiles much of the library
 
 # Rebuilds all that threads share, or that runs outside the library's lock, as one file for speed.
 # The rest, which reads configs and writes XML, comes from the build.

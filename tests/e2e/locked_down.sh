@@ -26,7 +26,7 @@ test_the_timer_takes_over_under_seccomp() {
   denied psrun -c profile -o out.xml ./spin 200 2>err
   expect_match err 'The timer engine is used, since (a seccomp filter|kernel.perf_event_paranoid)'
   psprocess out.xml >text
-  expect_between "$(samples_in text spin)" 120 215
+  expect_spun spin 200 out.xml
 }
 
 test_counts_come_from_getrusage_under_seccomp() {

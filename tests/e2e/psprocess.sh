@@ -107,7 +107,7 @@ test_advice_on_too_few_samples_names_a_threshold_that_is_enough() {
   need_perf
   compile pages
   psrun -c pagefaults -t 5000 -o report.xml ./pages 20000
-  psprocess report.xml >text
+  forget_queueing
   expect_in text 'too few to trust'
   expect_in text 'psrun -t 20`'
 }

@@ -11,21 +11,22 @@ main_functions() { json '.profile.functions | map(select(.function | test("^(rea
 
 test_each_engine_three_phases_come_out_as_three() {
   compile phases
-  profile ./phases
+  profile ./phases cpu
   json '.profile.timeline' --timeline report.xml >found.json
-  # On a busy machine, a stretch in which the program got no CPU is rightly a phase too.
-  jq '.phases |= reduce (.[] | select(.samples > 0)) as $next ([];
+  # On a busy machine, a stretch in which the program got little CPU is rightly a phase too.
+  jq '.phases |= reduce (.[] | select(.samples >= 30)) as $next ([];
     if .[-1].functions[0].function == $next.functions[0].function then .[-1].to = $next.to else . + [$next] end)' \
     found.json >timeline.json
-  expect_equal "$(jq -r '.phases | map(.functions[0].function) | join(" ")' timeline.json)" 'read_input solve write_output'
-  # The program's clock starts later than the run's, by as much as its end shows.
-  local late
-  late=$(jq ".to - $(awk 'END { print $2 }' out)" timeline.json)
-  expect_between "$(jq ".phases[0].to - $late" timeline.json)" 0.361 0.439
-  expect_between "$(jq ".phases[1].to - $late" timeline.json)" 0.961 1.039
+  expect_equal "$(jq -r '.phases | map(.functions[0].function) | join(" ")' timeline.json)" 'first second third'
+  # Each ends within 3% of the run of when the program says, but for the time that it queued.
+  local slack phase
+  slack=$(jq '0.039 + ([.to - 1.3, 0] | max)' timeline.json)
+  for phase in 0 1; do
+    expect_between "$(jq ".phases[$phase].to - $(sed -n $((phase + 1))p out)" timeline.json)" "-$slack" "$slack"
+  done
   expect_between "$(jq '(.to - .from) / .slice' timeline.json)" 100 200
-  expect_between "$(jq '.phases[1].cpus_busy' timeline.json)" 0.1 1.05
-  expect_match <(psprocess --timeline report.xml) '^ *0\.[345][0-9]+ +[01]\.[0-9]+ +[01]\.[0-9]+ +[0-9]+  solve (9[0-9]|100)%'
+  expect_between "$(jq '.phases | map(.cpus_busy * (.to - .from)) | add' found.json)" 1.1 1.4
+  expect_match <(psprocess --timeline report.xml) '^ *[0-9]+\.[0-9]{3} +[0-9]+\.[0-9]{3} +[01]\.[0-9]+ +[0-9]+  second ([89][0-9]|100)%'
   expect_equal "$(psprocess --timeline --format csv report.xml | grep -c ',phase,')" "$(jq '.phases | length' found.json)"
 }
 

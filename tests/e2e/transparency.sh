@@ -8,7 +8,7 @@ measure() { psrun -q --engine "$engine" -c profile -o report.xml "$@"; }
 expect_whole_report() {
   expect_equal "$(attribute report.xml complete)" yes
   psprocess report.xml >text
-  expect_between "$(samples_in text spin)" "$1" "$2"
+  expect_spun spin "$1"
 }
 
 # Leaves psrun's pid in $measurer, and the program's in the file pid.
@@ -19,8 +19,7 @@ start_waiting_program() {
   wait_until test -s pid
 }
 
-# On a busy CPU, a timer can miss the last ticks of the 200 ms.
-has_most_samples() { [ "$(xpath report.xml //totalsamples)" -ge 130 ]; }
+has_most_samples() { [ "$(xpath report.xml //totalsamples)" -ge 150 ]; }
 
 test_each_engine_streams_and_status_pass_through() {
   run measure sh -c 'cat; echo problem >&2; exit 42' <<<input
@@ -62,7 +61,7 @@ test_each_engine_ctrl_z_and_ctrl_c_act_as_they_do_alone() {
   compile terminal -lutil
   ./terminal psrun -q --engine "$engine" -c profile -o report.xml ./spin 200 wait >out
   expect_equal "$(paste -s out)" $'stopped by 20\tkilled by 2'
-  expect_whole_report 120 215
+  expect_whole_report 200
 }
 
 test_each_engine_a_program_that_survives_ctrl_c_gets_it_once() {
@@ -78,10 +77,10 @@ test_each_engine_the_report_is_whole_after_any_end() {
   for ending in kill:137 segv:139 _exit:7; do
     run measure ./spin 200 "${ending%:*}"
     expect_status "${ending#*:}"
-    expect_whole_report 120 215
+    expect_whole_report 200
   done
   measure ./spin 200 exec ./spin 300
-  expect_whole_report 440 525
+  expect_whole_report 500
 }
 
 test_each_engine_sigterm_is_passed_on() {
@@ -90,7 +89,7 @@ test_each_engine_sigterm_is_passed_on() {
   run wait $measurer
   expect_status 143
   expect_equal "$(attribute report.xml signal)" 15
-  expect_whole_report 120 215
+  expect_whole_report 200
 }
 
 test_each_engine_a_checkpoint_outlives_psrun() {
@@ -102,7 +101,7 @@ test_each_engine_a_checkpoint_outlives_psrun() {
   kill "$(cat pid)"
   psprocess report.xml >text
   expect_in text 'INCOMPLETE: this is a checkpoint'
-  expect_between "$(samples_in text spin)" 120 215
+  expect_between "$(samples_in text spin)" 150 215
 }
 
 test_each_engine_a_signal_asks_for_the_report_so_far() {
@@ -132,7 +131,7 @@ test_each_engine_a_full_disk_sends_the_report_to_the_temporary_directory() {
   expect_in err 'No space left on device'
   expect_in err "$TMPDIR/report.xml"
   cd "$TMPDIR"
-  expect_whole_report 120 215
+  expect_whole_report 200
 }
 
 test_each_engine_children_that_outlive_the_program_mark_the_report() {

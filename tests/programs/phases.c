@@ -1,6 +1,7 @@
-/* Three phases, of 400, 600 and 300 ms by the wall clock. It prints when each ended. Given
- * "faults", it takes 1,000, 2,000 and 4,000 page faults, at 0, 1 and 2 s. */
+/* Three phases, of 400, 600 and 300 ms by the wall clock, or given "cpu" by its CPU time. It prints
+ * when each ended. Given "faults", it takes 1,000, 2,000 and 4,000 page faults, at 0, 1 and 2 s. */
 #include <stdio.h>
+#include <string.h>
 
 #include "work.h"
 
@@ -22,9 +23,20 @@ PHASE(read_input)
 PHASE(solve)
 PHASE(write_output)
 
+SPINNER(first)
+SPINNER(second)
+SPINNER(third)
+
 int main(int argc, char** argv) {
-  (void)argv;
   start = now();
+  if (argc > 1 && strcmp(argv[1], "cpu") == 0) {
+    first(400);
+    printf("%f\n", now());
+    second(600);
+    printf("%f\n", now());
+    third(300);
+    return 0;
+  }
   if (argc > 1) {
     for (int step = 0; step < 3; ++step) {
       while (now() < step) usleep(1000);

@@ -2,6 +2,7 @@
 #ifndef WORK_H
 #define WORK_H
 
+#include <sched.h>
 #include <stddef.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -17,10 +18,30 @@
 #define LOOP(count) \
   for (long step = 0; step < (count); ++step) __asm__ volatile("" : "+r"(step))
 
-static inline double thread_milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+static inline double milliseconds_of(clockid_t clock) {
+  struct timespec now = {0, 0};
+  clock_gettime(clock, &now);
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static inline double thread_milliseconds(void) { return milliseconds_of(CLOCK_THREAD_CPUTIME_ID); }
+
+/* Of the thread's CPUCLOCK_PROF, which moves only when a tick of the kernel's finds it running. */
+static inline double ticked_milliseconds(void) { return milliseconds_of(-4); }
+
+static inline double tick_milliseconds(void) {
+  struct timespec tick = {0, 0};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return (double)tick.tv_nsec / 1e6;
+}
+
+/* Leaves the CPU to others until the last millisecond before a tick. False once `limit` is past. */
+static inline int yield_until_tick_is_near(double limit) {
+  const double tick = tick_milliseconds();
+  for (double now = 0; (now = milliseconds_of(CLOCK_MONOTONIC)) < limit; sched_yield()) {
+    if ((long)((now + 1) / tick) > (long)(now / tick)) return 1;
+  }
+  return 0;
 }
 
 /* Fewer than a slow machine takes, so that a spin does not overshoot. */
@@ -30,13 +51,25 @@ static inline double thread_milliseconds(void) {
 #define STEPS_PER_MS 80000
 #endif
 
+/* It reads the clock seldom, so that the time is its own. */
+#define SPIN_UNTIL(end)                                            \
+  for (double left = 0; (left = (end)-thread_milliseconds()) > 0;) \
+  LOOP((long)(left * STEPS_PER_MS) + 100000)
+
 /* Defines a function that uses this much of its thread's CPU time, however busy the machine is.
- * It reads the clock seldom, so that the time is its own. */
-#define SPINNER(name)                                                              \
-  DISTINCT void name(double milliseconds) {                                        \
-    const double end = thread_milliseconds() + milliseconds;                       \
-    for (double left = milliseconds; left > 0; left = end - thread_milliseconds()) \
-      LOOP((long)(left * STEPS_PER_MS) + 100000);                                  \
+ * A CPU timer fires only at a tick, and a thread that shares its CPU can miss ten in a row. So a
+ * long spin that has missed its last one stays for another, at little more CPU time. */
+#define SPINNER(name)                                                                    \
+  DISTINCT void name(double milliseconds) {                                              \
+    const double end = thread_milliseconds() + milliseconds;                             \
+    const double last_stretch = end - tick_milliseconds() - 1;                           \
+    SPIN_UNTIL(last_stretch);                                                            \
+    const double ticked = ticked_milliseconds();                                         \
+    SPIN_UNTIL(end);                                                                     \
+    const double limit =                                                                 \
+        milliseconds >= 50 && ticked > 0 ? milliseconds_of(CLOCK_MONOTONIC) + 10000 : 0; \
+    while (ticked_milliseconds() == ticked && yield_until_tick_is_near(limit))           \
+      LOOP(STEPS_PER_MS / 2);                                                            \
   }
 
 /* Each of these pages takes one fault when it is first written. */
