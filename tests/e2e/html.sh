@@ -113,10 +113,9 @@ test_data_leads_from_an_object_to_its_lines_and_back() {
 
 test_dragging_over_the_timeline_cuts_tables_and_flame_graph() {
   need_browser
-  compile phases
-  profile -g ./phases
-  psprocess --html --timeline -o page.html report.xml
-  psprocess --from 0.6 --to 0.9 report.xml >page.txt
+  write_reports phases
+  psprocess --html --timeline -o page.html phases.xml
+  psprocess --from 0.6 --to 0.9 phases.xml >page.txt
   compile waits
   psrun -q -c wallclock -o report.xml ./waits idle_pool >out
   both pool report.xml

@@ -16,8 +16,9 @@ function report(root, body, { run = "one", rank, annotation, command = "app" } =
 ${body}${annotation ? `<annotation>${escaped(annotation)}</annotation>` : ""}</${root}>\n`;
 }
 
-// Each stack is [samples, "outer;inner", file, line].
-function profile(stacks, { period = 1000, lost = 0, module = "/opt/app", separator = ";", ...execution } = {}) {
+// Each stack is [samples, "outer;inner", file, line, times].
+function profile(stacks,
+  { period = 1000, lost = 0, module = "/opt/app", separator = ";", timeline = "", ...execution } = {}) {
   const frames = new Map();
   const frameOf = (name, file, line) => {
     const frame = `<k:frame module="${escaped(module)}" file="${escaped(file)}" lineno="${line}">` +
@@ -27,16 +28,16 @@ function profile(stacks, { period = 1000, lost = 0, module = "/opt/app", separat
   };
   const lines = [];
   const paths = [];
-  for (const [samples, path, file = "app.c", line = 1] of stacks) {
+  for (const [samples, path, file = "app.c", line = 1, times] of stacks) {
     const callers = path.split(separator);
     const name = callers.pop();
     lines.push(`<file name="${escaped(file)}"><function name="${escaped(name)}">` +
       `<line lineno="${line}">${samples}</line></function></file>`);
     const indexes = [...callers.map((caller) => frameOf(caller, "app.c", 1)), frameOf(name, file, line)];
-    paths.push(`<k:stack n="${samples}">${indexes.join(" ")}</k:stack>`);
+    paths.push(`<k:stack n="${samples}"${times ? ` times="${times}"` : ""}>${indexes.join(" ")}</k:stack>`);
   }
   return report("hwpcprofilereport", `<hwpcprofile mapper="binutils" k:engine="kernel" k:callgraph="dwarf"
-k:lost="${lost}"><hwpcevent class="PAPI" type="native" name="task-clock" derived="no" k:unit="ns" domain="user"/>
+k:lost="${lost}" ${timeline}><hwpcevent class="PAPI" type="native" name="task-clock" derived="no" k:unit="ns" domain="user"/>
 <period>${period}</period><totalsamples>${stacks.reduce((sum, [samples]) => sum + samples, 0)}</totalsamples>
 <module name="${escaped(module)}">${lines.join("\n")}</module>
 ${[...frames.keys(), ...paths].join("\n")}</hwpcprofile>`, execution);
@@ -55,6 +56,15 @@ const kinds = {
     [175, "main;solve;solve;add", "matrix.c", 30], [75, "main;read;parse", "input.c", 7],
     [25, "main;read", "input.c", 40], [25, "main;??", "??", 0],
   ], { lost: 7 })),
+
+  // One busy CPU for 400, 600 and 1,000 ms, in slices of 10 ms.
+  phases() {
+    const phase = (name, from, to) => [10 * (to - from), `main;${name}`, "app.c", to,
+      Array.from({ length: to - from }, (_, index) => `${from + index + 1}:10`).join(" ")];
+    writeFileSync("phases.xml", profile(
+      [phase("read_input", 0, 40), phase("solve", 40, 100), phase("write_output", 100, 200)],
+      { period: 1e6, timeline: 'k:from="0" k:to="2000000000" k:slice="10000000"' }));
+  },
 
   extremes() {
     const trunk = Array.from({ length: 20 }, (_, depth) => `level${depth}`).join(";");
