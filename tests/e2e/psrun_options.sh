@@ -156,8 +156,10 @@ test_the_timer_classes() {
   echo '<ps_hwpc_profile class="itimer"><ps_hwpc_event name="ITIMER_VIRTUAL" threshold="10000"/></ps_hwpc_profile>' >virtual.xml
   for config in itimer profil virtual; do
     for choice in --fallback=none --engine=timer; do
-      psrun $choice -c $config -o out.xml ./spin 300
-      expect_between "$(xpath out.xml //totalsamples)" 24 36
+      psrun $choice -c $config -o out.xml ./spin 300 ticks >ticked
+      periods=30
+      [ "$config $(attribute out.xml engine)" != 'virtual timer' ] || periods=$(($(cat ticked) / 10))
+      expect_between "$(xpath out.xml //totalsamples)" $((periods - 6)) $((periods + 6))
     done
   done
 }

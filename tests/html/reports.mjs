@@ -37,7 +37,8 @@ function profile(stacks,
     paths.push(`<k:stack n="${samples}"${times ? ` times="${times}"` : ""}>${indexes.join(" ")}</k:stack>`);
   }
   return report("hwpcprofilereport", `<hwpcprofile mapper="binutils" k:engine="kernel" k:callgraph="dwarf"
-k:lost="${lost}" ${timeline}><hwpcevent class="PAPI" type="native" name="task-clock" derived="no" k:unit="ns" domain="user"/>
+k:lost="${lost}" ${timeline}>
+<hwpcevent class="PAPI" type="native" name="task-clock" derived="no" k:unit="ns" domain="user"/>
 <period>${period}</period><totalsamples>${stacks.reduce((sum, [samples]) => sum + samples, 0)}</totalsamples>
 <module name="${escaped(module)}">${lines.join("\n")}</module>
 ${[...frames.keys(), ...paths].join("\n")}</hwpcprofile>`, execution);

@@ -11,6 +11,8 @@ SPINNER(spin)
 int main(int argc, char** argv) {
   spin(strtod(argv[1], NULL));
   const char* ending = argc > 2 ? argv[2] : "";
+  /* Its user time by CPUCLOCK_VIRT, which charges a whole tick to whatever the tick finds. */
+  if (strcmp(ending, "ticks") == 0) printf("%.0f\n", milliseconds_of(-3));
   if (strcmp(ending, "kill") == 0) raise(SIGKILL);
   if (strcmp(ending, "segv") == 0)
     *(volatile char*)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
