@@ -29,6 +29,7 @@ static inline double thread_milliseconds(void) { return milliseconds_of(CLOCK_TH
 /* Of the thread's CPUCLOCK_PROF, which moves only when a tick of the kernel's finds it running. */
 static inline double ticked_milliseconds(void) { return milliseconds_of(-4); }
 
+/* NOLINTBEGIN(bugprone-signal-handler): these are bare system calls. */
 static inline double tick_milliseconds(void) {
   struct timespec tick = {0, 0};
   clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
@@ -43,6 +44,7 @@ static inline int yield_until_tick_is_near(double limit) {
   }
   return 0;
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 /* Fewer than a slow machine takes, so that a spin does not overshoot. */
 #ifdef __OPTIMIZE__
