@@ -22,9 +22,11 @@ test_the_summary_names_function_line_source_and_a_command_that_works() {
   local line
   line=$(line_of ratio.c '/* three */')
   expect_match summary '^./ratio 200 ran for [0-9.]+ m?s, using [0-9.]+ m?s of CPU time\.$'
-  expect_match summary "^three_parts has [78][0-9]% of the CPU time.*ratio.c:$line"
+  expect_match summary "^three_parts has [0-9]+% of the CPU time.*ratio.c:$line"
   expect_match summary "^    ratio.c:$line: .*LOOP\(count\); /\* three \*/"
-  expect_match summary '^Then comes one_part \([12][0-9]%\)\.$'
+  expect_match summary '^Then comes one_part \([0-9]+%\)\.$'
+  expect_percent_after summary 'three_parts has ' "$(share_of text three_parts)"
+  expect_percent_after summary 'one_part \(' "$(share_of text one_part)"
   # There is no evidence for any of these.
   ! grep -E 'category|MPI|OpenMP|uneven|blocked|allocated' summary || fail "it says too much"
   run_next_command

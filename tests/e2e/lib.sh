@@ -38,6 +38,11 @@ expect_between() {
     fail "'$1' is not between $2 and $3"
 }
 
+# expect_percent_after FILE REGEX PERCENT: the text gives that share, to a whole number or better.
+expect_percent_after() {
+  expect_between "$(sed -nE "s/.*$2([0-9.]+)%.*/\1/p" "$1" | awk -v exact="$3" 'NR == 1 { print $1 - exact }')" -0.51 0.51
+}
+
 # expect_refusal STATUS MESSAGE COMMAND...: it must not get as far as making the file "ran".
 expect_refusal() {
   run "${@:3}"

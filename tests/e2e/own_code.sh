@@ -122,8 +122,10 @@ test_focus_and_ignore_apply_to_every_view_and_say_what_they_kept() {
   all=$(psprocess --format json report.xml | jq '.parts[0].profile.samples')
   psprocess --focus '^three' report.xml >text
   expect_equal "$(samples_in text '.*')" "$three"
-  expect_match text "FILTERED: --focus '?\^three'? kept [67][0-9]\..% of .*\($three of $all samples\)"
-  expect_match text 'kept [67][0-9]% of the CPU time'
+  expect_match text "FILTERED: --focus '?\^three'? kept [0-9.]+% of .*\($three of $all samples\)"
+  expect_match text 'kept [0-9]+% of the CPU time'
+  expect_percent_after <(grep FILTERED text) 'kept ' "$(jq -n "100 * $three / $all")"
+  expect_percent_after <(grep -E 'kept [0-9]+% of the CPU time' text) 'kept ' "$(jq -n "100 * $three / $all")"
   expect_not_in text unexplained
   expect_equal "$(psprocess --format json --ignore three report.xml | jq '.parts[0].profile.samples')" $((all - three))
   expect_equal "$(psprocess --format json --focus main --ignore one_part --focus three report.xml |
