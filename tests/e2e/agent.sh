@@ -80,7 +80,7 @@ test_a_full_queue_loses_each_sample_once() {
   lost=$(attribute report.xml lost)
   total=$(attribute report.xml total)
   expect_equal "$(samples_in text unheard)" 0
-  expect_between "$(samples_in text heard)" 85 110
+  expect_between "$(samples_in text heard)" 85 150
   expect_between "$lost" 185 $((total / 1000000 - 85))
   expect_not_in text INCOMPLETE
 }

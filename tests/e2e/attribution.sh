@@ -4,8 +4,8 @@
 . "$(dirname "$0")/lib.sh"
 
 expect_equal_halves() {
-  expect_spun first 300
-  expect_spun second 300
+  planned=600 expect_spun first 300
+  planned=600 expect_spun second 300
 }
 
 profile_shape() {
@@ -23,8 +23,9 @@ test_a_static_program() {
 test_each_engine_200_threads_of_20_periods() {
   profile_shape many
   expect_between "$(share_of text second)" 90 100
-  # The timer misses the part of a thread since the last tick.
-  expect_between "$(samples_in text second)" "$([ "$engine" = kernel ] && echo 3500 || echo 2800)" 4150
+  # The timer misses the part of a thread since the last tick that found it running, and owns up to it.
+  expect_between "$(samples_in text second)" "$([ "$engine" = kernel ] && echo 3500 || echo 2000)" 4150
+  expect_between $(($(samples_in text second) + $(milliseconds_unsampled report.xml))) 3850 4600
 }
 
 test_each_engine_equal_serial_and_parallel_phases() {

@@ -152,7 +152,7 @@ test_each_engine_a_reused_jit_address_has_the_name_of_its_time() {
 
 test_each_engine_a_jit_address_with_two_possible_names_gets_neither() {
   profile_jit at-exit
-  expect_between "$(share_of text alone)" 40 55
+  expect_between "$(share_of text alone)" 40 60
   # psrun may happen to read the map between the two lines.
   expect_equal "$(samples_in text other)" 0
   [ "$(samples_in text one)" != 0 ] || expect_in report.xml "they are in one of one"

@@ -128,12 +128,20 @@ cell() {
 samples_in() { cell "$1" Function 1 "$2"; }
 share_of() { cell "$1" Function 2 "$2"; }
 
+milliseconds_used() { xpath "$1" "round(sum(//@*[name()='k:total']) div 1000000)"; }
+milliseconds_unsampled() { echo $(($(milliseconds_used "$1") - $(xpath "$1" 'sum(//totalsamples)'))); }
+
 # expect_spun FUNCTION MILLISECONDS [REPORT]: by the file text. A virtual machine that stalls takes
-# no samples, so what the report owns up to may be missing, up to a third.
+# no samples, so what the report owns up to may be missing. And what the run used beyond its plan,
+# in starting or in staying for a tick, may fall in the spin. Each counts up to a third.
+# $planned is the milliseconds of all the run's spins, if it has others.
 expect_spun() {
-  local unsampled
-  unsampled=$(xpath "${3:-report.xml}" "round(sum(//@*[name()='k:total']) div 1000000) - sum(//totalsamples)")
-  expect_between "$(samples_in text "$1")" $(($2 * 90 / 100 - (unsampled < 0 ? 0 : unsampled < $2 / 3 ? unsampled : $2 / 3))) $(($2 * 107 / 100))
+  local report=${3:-report.xml} third=$(($2 / 3)) fewer more
+  fewer=$(milliseconds_unsampled "$report")
+  more=$(($(milliseconds_used "$report") - ${planned:-$2}))
+  expect_between "$(samples_in text "$1")" \
+    $(($2 * 90 / 100 - (fewer < 0 ? 0 : fewer < third ? fewer : third))) \
+    $(($2 * 107 / 100 + (more < 0 ? 0 : more < third ? more : third)))
 }
 
 # on_terminal COLUMNS COMMAND...: prints what a terminal of that width would show, less its colours.

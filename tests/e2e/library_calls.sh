@@ -42,7 +42,7 @@ test_each_engine_a_profile_holds_only_started_stretches() {
   build stopwatch
   PS_HWPC_CONFIG=profile alone ./stopwatch profile
   psprocess out.xml >text
-  expect_between "$(samples_in text measured)" 260 330
+  expect_spun measured 300 out.xml
   expect_equal "$(samples_in text unmeasured) $(attribute out.xml engine)" "0 $engine"
 }
 

@@ -101,7 +101,8 @@ test_the_timer_yields_its_signal_to_the_program() {
   expect_status 0
   expect_equal "$(cat out)" 1
   expect_match err 'INCOMPLETE: .*SIGURG'
-  expect_between "$(xpath out.xml //totalsamples)" 80 110
+  # The first of its two spins of 100 ms.
+  expect_between "$(xpath out.xml //totalsamples)" 80 150
 }
 
 test_the_agent_needs_libc_alone() {
@@ -118,7 +119,8 @@ test_little_locked_memory_gives_smaller_buffers() {
   ulimit -l 0
   as_user $((60000 + $$ % 5000)) psrun --fallback=none -c profile -o out.xml ./spin 200
   expect_equal "$(attribute out.xml engine)" kernel
-  expect_between "$(xpath out.xml //totalsamples)" 170 215
+  psprocess out.xml >text
+  expect_spun spin 200 out.xml
 }
 
 test_each_engine_too_few_descriptors_are_named_as_the_cause() {

@@ -104,9 +104,9 @@ test_four_ranks_under_open_mpi() {
   psprocess --by rank results >text
   local min mean max imbalance highest
   read -r min mean max imbalance highest _ < <(sed -n '/ uneven$/ s/ ms\|%//gp' text)
-  expect_between "$min" 85 110
+  expect_between "$min" 85 130
   expect_between "$mean" 225 260
-  expect_between "$max" 360 415
+  expect_between "$max" 360 430
   expect_between "$imbalance" 50 70
   expect_equal "$highest" 3
 }

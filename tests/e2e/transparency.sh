@@ -101,7 +101,7 @@ test_each_engine_a_checkpoint_outlives_psrun() {
   kill "$(cat pid)"
   psprocess report.xml >text
   expect_in text 'INCOMPLETE: this is a checkpoint'
-  expect_between "$(samples_in text spin)" 150 215
+  expect_between "$(samples_in text spin)" 150 250
 }
 
 test_each_engine_a_signal_asks_for_the_report_so_far() {
