@@ -33,6 +33,11 @@ bool is_gap(CaveatKind kind) {
   return std::ranges::find(kGaps, kind) != kGaps.end();
 }
 
+bool is_in_no_sample(CaveatKind kind) {
+  using enum CaveatKind;
+  return kind == kOtherDomain || kind == kLastPeriods || kind == kUnsampled;
+}
+
 double share_missing(const Caveat& caveat, const Report& report) {
   using enum CaveatKind;
   if (report.profile() == nullptr) return 0;
@@ -137,12 +142,15 @@ std::string main_caveat(const Analysis& analysis) {
     if (note.starts_with(kWarning)) weigh(Gravity::kNotComparable, note.substr(kWarning.size()));
   }
   for (const Part& part : analysis.parts) {
+    const std::optional<std::string> waiting = waiting_warning(part.merged);
     for (const Caveat& caveat : caveats_of(part.report())) {
+      // The waiting is more than all the CPU time, sampled or not.
+      if (waiting && is_in_no_sample(caveat.kind)) continue;
       const std::string own = text_of(caveat, part.report());
       weigh(gravity_of(caveat, part.report()),
             own.empty() ? own : own + bearing_of(caveat, part, analysis));
     }
-    weigh(Gravity::kMuchIsMissing, waiting_warning(part.merged).value_or(""));
+    weigh(Gravity::kMuchIsMissing, waiting.value_or(""));
     weigh(Gravity::kTooFewSamples, sample_warning(part.merged).value_or(""));
     weigh(Gravity::kSomeIsMissing, naming_advice(part));
   }

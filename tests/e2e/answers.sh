@@ -95,13 +95,16 @@ test_the_gravest_caveat_is_the_one_that_is_told() {
 
 test_unsampled_system_time_is_set_against_the_shares_and_the_runs() {
   local report=$tests_dir/fixtures/format-1-additions/timeline.report.xml
-  sed 's/ k:other-domain="[0-9]*"//; s/k:total="[0-9]*"/k:total="2000000000" k:other-domain="700000000"/' "$report" >one.xml
+  sed 's/ k:other-domain="[0-9]*"//; s/k:total="[0-9]*"/k:total="2000000000" k:other-domain="700000000"/' "$report" >waited.xml
+  sed 's|<wallclock .*</wallclock>|<wallclock units="seconds">0.5</wallclock>|' waited.xml >one.xml
   psprocess --summary one.xml >text
   expect_match text '^Beware: 700 ms of system time .* Shares are of the rest\.$'
   expect_not_in text 'the sum of'
   sed 's/k:run="/&other/' one.xml >two.xml
   psprocess --summary one.xml two.xml >text
   expect_match text '^Beware: 1.4 s of system time .* That is the sum of 2 runs\.'
+  psprocess --summary waited.xml >text
+  expect_match text '^Beware: The program mostly waited'
 }
 
 test_too_few_samples_lead_to_a_lower_threshold() {
