@@ -38,10 +38,12 @@ test_ever_new_stacks_are_coarsened_and_keep_their_totals() {
   expect_in err 'COARSENED: there were too many distinct stacks'
   psprocess report.xml >text
   expect_in text 'COARSENED: there were too many distinct stacks'
+  # A starved psrun loses a few, and counts them.
+  local least=$((4000 - $(attribute report.xml lost)))
   # A call of it may also be the first to reach a page of the stack or of the data.
-  expect_between "$(samples_in text leaf)" 4000 4003
+  expect_between "$(samples_in text leaf)" $least 4003
   psprocess --callgraph report.xml >text
-  expect_between "$(awk '/^Inclusive Summary/, /^$/ { if ($5 == "main") print $1 }' text)" 4000 4100
+  expect_between "$(awk '/^Inclusive Summary/, /^$/ { if ($5 == "main") print $1 }' text)" $least 4100
   expect_between "$(inclusive_share '[coarsened]')" 30 100
 }
 
