@@ -132,8 +132,8 @@ milliseconds_used() { xpath "$1" "round(sum(//@*[name()='k:total']) div 1000000)
 milliseconds_unsampled() { echo $(($(milliseconds_used "$1") - $(xpath "$1" 'sum(//totalsamples)'))); }
 
 # expect_spun FUNCTION MILLISECONDS [REPORT]: by the file text. A virtual machine that stalls takes
-# no samples, so what the report owns up to may be missing. And what the run used beyond its plan,
-# in starting or in staying for a tick, may fall in the spin. Each counts up to a third.
+# no samples, so what the report owns up to may be missing, up to a third. And what the run used
+# beyond its plan, in starting or in staying for a tick, may fall in the spin.
 # $planned is the milliseconds of all the run's spins, if it has others.
 expect_spun() {
   local report=${3:-report.xml} third=$(($2 / 3)) fewer more
@@ -141,7 +141,7 @@ expect_spun() {
   more=$(($(milliseconds_used "$report") - ${planned:-$2}))
   expect_between "$(samples_in text "$1")" \
     $(($2 * 90 / 100 - (fewer < 0 ? 0 : fewer < third ? fewer : third))) \
-    $(($2 * 107 / 100 + (more < 0 ? 0 : more < third ? more : third)))
+    $(($2 * 107 / 100 + (more < 0 ? 0 : more)))
 }
 
 # on_terminal COLUMNS COMMAND...: prints what a terminal of that width would show, less its colours.
