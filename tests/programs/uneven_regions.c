@@ -18,7 +18,16 @@ DISTINCT void uneven(long steps) {
   }
 }
 
+// On one CPU the threads keep pace with each other, however busy the machine is.
+static void stay_on_this_cpu(void) {
+  cpu_set_t cpus;
+  CPU_ZERO(&cpus);
+  CPU_SET(sched_getcpu(), &cpus);
+  sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
 int main(int argc, char** argv) {
+  stay_on_this_cpu();
   for (int round = 0; argc > 2 && round < atoi(argv[1]); ++round) {
     even(atol(argv[2]));
     uneven(atol(argv[2]));
