@@ -73,14 +73,12 @@ class Adviser {
     };
     if (waiting_warning(part_.merged)) return for_counts();
     if (const auto threshold = better_threshold(part_.merged))
-      return measure(
-          "For enough samples",
-          fmt::format("{}{}-t {}", same_config(), part_.has_stacks() ? "-g " : "", *threshold));
+      return measure_again("For enough samples", same_event_every(*threshold));
     if (std::string command = for_interpreter(lead); !command.empty()) return command;
     const bool is_much_elsewhere =
         lead.samples > 0 && share_in(Category::kOwn) + share_in(Category::kUnknown) < 0.7;
     if (is_much_elsewhere && !part_.has_stacks() && simulated_model(part_.report()) != "callgrind")
-      return measure("To see which of your lines call those", same_config() + "-g");
+      return measure_again("To see which of your lines call those", same_config(), Also::kStacks);
     if (lead.imbalance && !has_key(question_.by, Key::kRank))
       return view("To see each rank", {"--by", "rank"});
     if (!question_.shows_sharing && has_notable_false_sharing(wording_.analysis))
@@ -96,7 +94,7 @@ class Adviser {
     const bool has_data = std::ranges::any_of(wording_.analysis.parts,
                                               [](const Part& own) { return own.data.has_value(); });
     if (is_of_misses && !has_data)
-      return measure("To see which data misses", same_config() + "--data");
+      return measure_again("To see which data misses", same_config(), Also::kData);
     if (lead.work.empty()) return "";
     const Hotspot& top = lead.work.front();
     constexpr uint64_t kLongerThanFunctions = 1000;
@@ -106,24 +104,45 @@ class Adviser {
     if (!question_.shows_source && top.is_own && top.place.line > 0)
       return annotate(top.place.function, 10 * top.in_calls > top.samples);
     if (!has_data && top.is_own && !top.place.module.starts_with('['))
-      return measure("To see which data it touches", same_config() + "--data");
+      return measure_again("To see which data it touches", same_config(), Also::kData);
     return view("To explore it all", {"--html", "-o", "report.html"});
   }
 
  private:
-  std::string same_config() const {
+  enum class Also : uint8_t { kNothing, kStacks, kData };
+
+  bool has_config() const {
     const std::string& config = part_.report().method.config;
-    if (!config.empty() && !contains(config, " "))
-      return "-c " +
-             shell_quote(config.ends_with(".xml") && !contains(config, "/")
-                             ? config.substr(0, config.size() - 4)
-                             : config) +
-             " ";
+    return !config.empty() && !contains(config, " ");
+  }
+
+  bool has_other_events() const {
+    const auto is_other = [&](const Part& other) {
+      return &other != &part_ && !other.is_companion() &&
+             other.report().method.config == part_.report().method.config;
+    };
+    return std::ranges::any_of(wording_.analysis.parts, is_other) ||
+           part_.report().caveats.has(CaveatKind::kUnavailable);
+  }
+
+  std::string config_option() const {
+    const std::string& config = part_.report().method.config;
+    const bool is_preset = config.ends_with(".xml") && !contains(config, "/");
+    return fmt::format("-c {} ",
+                       shell_quote(is_preset ? config.substr(0, config.size() - 4) : config));
+  }
+
+  // psrun takes no threshold for a config of several events.
+  std::string same_event_every(uint64_t threshold) const {
+    if (has_config() && !has_other_events())
+      return fmt::format("{}-t {} ", config_option(), threshold);
+    return fmt::format("-e {} -t {} ", shell_quote(part_.column().event.name), threshold);
+  }
+
+  std::string same_config() const {
+    if (has_config()) return config_option();
     if (part_.profile() == nullptr) return "";
-    const Column& column = part_.column();
-    return part_.report().method.is_simulated()
-               ? fmt::format("-e {} -t 1 ", shell_quote(column.event.name))
-               : fmt::format("-e {} -t {} ", shell_quote(column.event.name), column.period);
+    return same_event_every(part_.report().method.is_simulated() ? 1 : part_.column().period);
   }
 
   std::string measure(std::string_view purpose, const std::string& options,
@@ -133,6 +152,17 @@ class Adviser {
     const std::string& program = !command.empty() ? command : run_.command_line;
     return fmt::format("{}: {}psrun {} {}", purpose, launcher, options,
                        program.empty() ? shell_quote(run_.command) : program);
+  }
+
+  // It keeps what this run recorded, or the next summary would ask for that again.
+  std::string measure_again(std::string_view purpose, std::string options,
+                            Also also = Also::kNothing, const std::string& command = "") const {
+    const std::string& domain = part_.report().method.domain;
+    if (domain == "kernel" || domain == "all") options += fmt::format("-d {} ", domain);
+    if (also == Also::kStacks || part_.has_stacks()) options += "-g ";
+    if (also == Also::kData || part_.profile()->records_data) options += "--data ";
+    options.pop_back();
+    return measure(purpose, options, command);
   }
 
   std::string view(std::string_view purpose, std::vector<std::string> words) const {
@@ -173,10 +203,10 @@ class Adviser {
     const std::string command = has_flags ? run_.command_line
                                           : fmt::format("{} {} {}", program_in(run_.command_line),
                                                         flags, arguments_in(run_.command_line));
-    return measure(interpreter == Interpreter::kPython
-                       ? "To name its functions, with Python 3.12 or later"
-                       : "To name its functions",
-                   same_config() + "-g", command);
+    return measure_again(interpreter == Interpreter::kPython
+                             ? "To name its functions, with Python 3.12 or later"
+                             : "To name its functions",
+                         same_config(), Also::kStacks, command);
   }
 
   const Part& part_;

@@ -8,7 +8,7 @@ fixtures=$tests_dir/fixtures/format-1
 # Runs the command that ends the summary in the file text, with its output in the file next.
 run_next_command() {
   local command
-  command=$(sed '/^$/q' text | sed -n 's/^To [^:]*: //p')
+  command=$(sed '/^$/q' text | sed -En 's/^(To|For) [^:]*: //p')
   [ -n "$command" ] || fail "the summary has no command: $(head -n 12 text)"
   eval "$command" >next 2>err
 }
@@ -107,13 +107,39 @@ test_unsampled_system_time_is_set_against_the_shares_and_the_runs() {
   expect_match text '^Beware: The program mostly waited'
 }
 
+# Of page faults: where a virtual machine stalls, the time that is in no sample is the graver caveat.
 test_too_few_samples_lead_to_a_lower_threshold() {
   need_perf
-  compile spin
-  profile -t 20000000 ./spin 200
+  compile pages
+  local cpu options
+  cpu=$(taskset -pc $$ | sed 's/.*[-, ]//')
+  for options in '-c pagefaults' '-e page-faults'; do
+    # shellcheck disable=SC2086 # an option and its value
+    taskset -c "$cpu" psrun -q $options -t 1000 -o report.xml ./pages 20000
+    forget_queueing
+    expect_match text '^Beware: Only 20 samples'
+    expect_match text "^For enough samples: psrun $options -t 20 ./pages 20000\$"
+    run_next_command
+    psprocess >text 2>err
+    expect_between "$(samples_in text touch)" 950 1001
+  done
+}
+
+test_a_lower_threshold_is_for_one_event_and_keeps_what_the_run_recorded() {
+  need_perf
+  compile pages
+  cat >two.xml <<'XML'
+<ps_hwpc_profile>
+  <ps_hwpc_event name="page-faults" threshold="1000"/>
+  <ps_hwpc_event name="minor-faults" threshold="1000"/>
+</ps_hwpc_profile>
+XML
+  psrun -q -c two.xml -g --data -o report.xml ./pages 20000
   forget_queueing
-  expect_match text '^Beware: Only [0-9]+ samples'
-  expect_match text '^For enough samples: psrun -c profile -t [0-9]+ ./spin 200$'
+  expect_match text '^For enough samples: psrun -e (page|minor)-faults -t 20 -g --data ./pages 20000$'
+  run_next_command
+  psprocess >text 2>err
+  expect_between "$(samples_in text touch)" 950 1001
 }
 
 test_a_program_that_waits_is_led_to_the_line_that_does() {
