@@ -9,7 +9,8 @@ on_large_node() {
 
 have_all_started() { [ "$(count_files 'started.*')" = "$1" ]; }
 
-# launch RANKS PSRUN-ARGUMENT...: no rank ends before all have started their programs.
+# launch RANKS PSRUN-ARGUMENT...: no rank ends before all have started their programs. With $in_turn
+# set, none starts before the last has.
 launch() {
   local rank pids=()
   need_perf
@@ -22,6 +23,7 @@ launch() {
     PMI_RANK=$rank PMI_SIZE=$1 MPI_LOCALNRANKS=${announced:-$1} PMU_SHIM_AFFINITY=$((2 * rank))-$((2 * rank + 1)) \
       on_large_node psrun "${@:2}" -o results/ sh -c ": >started.$rank; exec flock -s gate true" 2>>err 9>&- &
     pids+=($!)
+    [ -z "${in_turn:-}" ] || wait_until test -e "started.$rank"
   done
   wait_until have_all_started "$1"
   flock -u 9
@@ -46,10 +48,16 @@ test_128_ranks_with_stacks_lock_under_1_gb() {
   expect_between "$(head -n 1 ledger)" 100000 976562
 }
 
-# Each asks for 10 MB of the 129 MB that they share, as if it were alone.
+# Each asks for 10 MB of the 129 MB that they share, as if it were alone. Twelve get that, the next
+# makes do with smaller rings, and the rest have none.
 test_ranks_that_find_the_memory_taken_still_run() {
+  in_turn=yes announced=1 PMU_SHIM_MEMLOCK_KB=64 launch 20 -c profile
+  expect_equal "$(reports_by kernel) $(reports_by timer)" '13 7'
+}
+
+# How many are refused at the same moment, and so take smaller rings, is chance.
+test_ranks_that_race_for_the_memory_all_run() {
   announced=1 PMU_SHIM_MEMLOCK_KB=64 launch 20 -c profile
-  expect_between "$(reports_by kernel)" 1 19
   expect_equal $(($(reports_by kernel) + $(reports_by timer))) 20
 }
 
