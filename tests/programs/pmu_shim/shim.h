@@ -9,11 +9,14 @@
  * PMU_SHIM_COUNTERS    How many it has. A larger group is refused, and other events take turns.
  *                      Only what is read is scaled, not samples or threads' final readings.
  * PMU_SHIM_PINNED      How many of those others hold. A group that needs them opens, and never
- * runs. PMU_SHIM_DRIVER      x86, the default, leaves disabled members out when it checks a group's
- * size. arm does not, and ignores precise_ip. apple also demands exclude_guest. PMU_SHIM_PRECISE
- * The highest precise_ip; 0 by default. PMU_SHIM_PRECISE_FOR The only configs that can be precise,
- * with commas between. PMU_SHIM_KERNEL      A version, such as 4.18. What came later is refused.
- * PMU_SHIM_LOG A file that gets a line for each event that opens.
+ *                      runs.
+ * PMU_SHIM_DRIVER      x86, the default, leaves disabled members out when it checks a group's
+ *                      size. arm does not, and ignores precise_ip. apple also demands
+ *                      exclude_guest.
+ * PMU_SHIM_PRECISE     The highest precise_ip; 0 by default.
+ * PMU_SHIM_PRECISE_FOR The only configs that can be precise, with commas between.
+ * PMU_SHIM_KERNEL      A version, such as 4.18. What came later is refused.
+ * PMU_SHIM_LOG         A file that gets a line for each event that opens.
  *
  * The CPUs (cpus.c):
  * PMU_SHIM_CPUS        How many are online.
