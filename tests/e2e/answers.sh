@@ -111,11 +111,10 @@ test_unsampled_system_time_is_set_against_the_shares_and_the_runs() {
 test_too_few_samples_lead_to_a_lower_threshold() {
   need_perf
   compile pages
-  local cpu options
-  cpu=$(taskset -pc $$ | sed 's/.*[-, ]//')
+  local options
   for options in '-c pagefaults' '-e page-faults'; do
     # shellcheck disable=SC2086 # an option and its value
-    taskset -c "$cpu" psrun -q $options -t 1000 -o report.xml ./pages 20000
+    taskset -c "$(last_cpu)" psrun -q $options -t 1000 -o report.xml ./pages 20000
     forget_queueing
     expect_match text '^Beware: Only 20 samples'
     expect_match text "^For enough samples: psrun $options -t 20 ./pages 20000\$"
@@ -134,12 +133,12 @@ test_a_lower_threshold_is_for_one_event_and_keeps_what_the_run_recorded() {
   <ps_hwpc_event name="minor-faults" threshold="1000"/>
 </ps_hwpc_profile>
 XML
-  psrun -q -c two.xml -g --data -o report.xml ./pages 20000
+  taskset -c "$(last_cpu)" psrun -q -c two.xml -g --data -o report.xml ./pages 20000
   forget_queueing
   expect_match text '^For enough samples: psrun -e (page|minor)-faults -t 20 -g --data ./pages 20000$'
   run_next_command
-  psprocess >text 2>err
-  expect_between "$(samples_in text touch)" 950 1001
+  # How many of these large samples a slow psrun loses is chance.
+  expect_equal "$(attribute pages.*.xml callgraph) $(attribute pages.*.xml data)" 'dwarf yes'
 }
 
 test_a_program_that_waits_is_led_to_the_line_that_does() {

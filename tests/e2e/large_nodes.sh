@@ -90,7 +90,7 @@ test_a_program_that_widens_its_affinity_is_measured_whole() {
 
 test_the_program_keeps_the_affinity_that_it_was_given() {
   local cpu
-  cpu=$(taskset -pc $$ | sed 's/.*[-, ]//')
+  cpu=$(last_cpu)
   taskset -c "$cpu" psrun -c profile -o out.xml grep Cpus_allowed_list /proc/self/status >out
   expect_equal "$(cut -f 2 out)" "$cpu"
 }

@@ -128,6 +128,8 @@ cell() {
 samples_in() { cell "$1" Function 1 "$2"; }
 share_of() { cell "$1" Function 2 "$2"; }
 
+last_cpu() { taskset -pc $$ | sed 's/.*[-, ]//'; }
+
 milliseconds_used() { xpath "$1" "round(sum(//@*[name()='k:total']) div 1000000)"; }
 milliseconds_unsampled() { echo $(($(milliseconds_used "$1") - $(xpath "$1" 'sum(//totalsamples)'))); }
 
