@@ -106,14 +106,15 @@ test_flops_per_byte_and_rates_beside_a_timed_run() {
   psprocess counts.xml >text
   expect_in text 'operations per byte'
   expect_not_in text 'FLOP/s'
-  simulate -q "${caches[@]}" -c roofline ./multiply rounds
+  # So many that a fast CPU still has the 30 samples that a metric needs, several times over.
+  simulate -q "${caches[@]}" -c roofline ./multiply 200
   # Three matrices of 1,152 lines are read once.
-  expect_near "$(value multiply flops_per_byte)" 160 1
-  psrun -q -c profile -t 100000 -o time.xml ./multiply rounds
+  expect_near "$(value multiply flops_per_byte)" 1600 1
+  psrun -q -c profile -t 100000 -o time.xml ./multiply 200
   local nanoseconds
   nanoseconds=$(psprocess --format json time.xml | jq '.tables[0] | (if .columns[0].unit == "ns" then 1 else 1000 end) *
     (.rows[] | select(.function == "multiply") | .values[0])')
-  expect_near "$(value multiply gflops time.xml out.xml)" "$(awk "BEGIN { print 35389440 / $nanoseconds }")" 0.1
+  expect_near "$(value multiply gflops time.xml out.xml)" "$(awk "BEGIN { print 353894400 / $nanoseconds }")" 0.1
   expect_near "$(value multiply memory_bandwidth time.xml out.xml)" "$(awk "BEGIN { print 221184 / $nanoseconds }")" 1
 }
 
@@ -130,9 +131,9 @@ test_counts_repeat() {
   local flags event
   for flags in -O2 -fopenmp; do
     compile multiply $flags
-    simulate -q "${caches[@]}" -e PAPI_TOT_INS,PAPI_FP_OPS,PAPI_L1_DCM ./multiply rounds
+    simulate -q "${caches[@]}" -e PAPI_TOT_INS,PAPI_FP_OPS,PAPI_L1_DCM ./multiply 20
     mv out.xml first.xml
-    simulate -q "${caches[@]}" -e PAPI_TOT_INS,PAPI_FP_OPS,PAPI_L1_DCM ./multiply rounds
+    simulate -q "${caches[@]}" -e PAPI_TOT_INS,PAPI_FP_OPS,PAPI_L1_DCM ./multiply 20
     for event in PAPI_TOT_INS PAPI_FP_OPS PAPI_L1_DCM; do
       expect_near "$(count_of out.xml $event)" "$(count_of first.xml $event)" 0.1
     done

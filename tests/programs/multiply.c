@@ -1,5 +1,8 @@
 /* Multiplies two matrices of 96 by 96, in 2 * 96^3 = 1,769,472 operations. A compiler can make
- * vectors of the inner loop. With -fopenmp, threads share the rows. */
+ * vectors of the inner loop. With -fopenmp, threads share the rows.
+ * An argument says how many times. */
+#include <stdlib.h>
+
 #ifndef REAL
 #define REAL double
 #endif
@@ -17,7 +20,7 @@ __attribute__((noinline)) static void multiply(void) {
 }
 
 int main(int count, char** arguments) {
-  (void)arguments;
-  for (int round = 0; round < (count > 1 ? 20 : 1); ++round) multiply();
+  const long rounds = count > 1 ? strtol(arguments[1], NULL, 10) : 1;
+  for (long round = 0; round < rounds; ++round) multiply();
   return 0;
 }
