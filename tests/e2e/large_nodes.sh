@@ -10,7 +10,7 @@ on_large_node() {
 have_all_started() { [ "$(count_files 'started.*')" = "$1" ]; }
 
 # launch RANKS PSRUN-ARGUMENT...: no rank ends before all have started their programs. With $in_turn
-# set, none starts before the last has.
+# set, each waits until the one before it has started.
 launch() {
   local rank pids=()
   need_perf
