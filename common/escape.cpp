@@ -70,9 +70,16 @@ bool is_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  if (is_plain_ascii(text)) return std::string(text);
   std::string result;
-  result.reserve(text.size());
+  append_printable(text, result);
+  return result;
+}
+
+void append_printable(std::string_view text, std::string& result) {
+  if (is_plain_ascii(text)) {
+    result += text;
+    return;
+  }
   while (!text.empty()) {
     const auto character = first_character(text);
     if (character && !is_control(character->code)) {
@@ -83,7 +90,6 @@ std::string printable(std::string_view text) {
       text.remove_prefix(1);
     }
   }
-  return result;
 }
 
 std::string shell_quote(std::string_view word) {

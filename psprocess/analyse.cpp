@@ -101,27 +101,27 @@ class TaskDetails {
   std::vector<Report> reports_;
 };
 
-std::future<Table> start_table(const Profile& profile, Keys keys) {
-  return std::async([&profile, own = std::move(keys)] { return aggregate(profile, own); });
-}
-
 Part part_of(Merged sum, const Lens& lens, bool is_summarized) {
   lens.name_and_filter(sum.report);
   Part part{std::move(sum)};
   std::optional<Profile> uncredited;
-  if (part.profile() != nullptr && is_summarized) uncredited = *part.profile();
+  if (part.profile() != nullptr && is_summarized)
+    uncredited = lens.copy_for_own_code(*part.profile());
   lens.credit_samples(part.merged.report);
   lens.fold(part.merged.report);
   if (part.profile() == nullptr) return part;
   const Profile& profile = *part.profile();
-  std::vector<std::future<Table>> by_code;
-  for (const Key key : {Key::kModule, Key::kFile, Key::kFunction, Key::kLine})
-    by_code.push_back(start_table(profile, {key}));
-  // Only this thread may use the lens, whose symbolizer is not shared.
-  if (uncredited) part.own_code = lens.own_code_table(std::move(*uncredited));
+  // The lines take about as long as all the rest.
+  std::future<void> rest = std::async([&] {
+    for (const Key key : {Key::kModule, Key::kFile, Key::kFunction})
+      part.by_code.push_back(aggregate(profile, {key}));
+    if (uncredited) part.own_code = lens.own_code_table(std::move(*uncredited));
+  });
+  Table lines = aggregate(profile, {Key::kLine});
   if (profile.records_data)
     part.data = {aggregate(profile, {Key::kData}), aggregate(profile, {Key::kData, Key::kLine})};
-  for (std::future<Table>& table : by_code) part.by_code.push_back(table.get());
+  rest.get();
+  part.by_code.push_back(std::move(lines));
   return part;
 }
 

@@ -14,17 +14,24 @@
 namespace pskit::psprocess {
 namespace {
 
+template <auto view>
+Pieces in_one_piece(const Analysis& analysis, const ViewOptions& options) {
+  Pieces pieces;
+  pieces.push_back(view(analysis, options));
+  return pieces;
+}
+
 constexpr auto kFormats = std::to_array<Format>({
     {"text", "Tables (the default)", text_view, true, false, false, true},
     {"xml", "PerfSuite's processed reports, which need no binaries", nullptr},
-    {"json", "All the figures, for scripts", json_view, true},
-    {"csv", "The same, a figure a row, for spreadsheets", csv_view, true},
-    {"html", "One page to explore, or to mail", html_view, true, false, false, true},
-    {"folded", "Stacks, for flame graph tools", folded_view},
-    {"pprof", "For pprof", pprof_view, false, true},
-    {"callgrind", "For KCachegrind and callgrind_annotate", callgrind_view},
+    {"json", "All the figures, for scripts", in_one_piece<json_view>, true},
+    {"csv", "The same, a figure a row, for spreadsheets", in_one_piece<csv_view>, true},
+    {"html", "One page to explore, or to mail", in_one_piece<html_view>, true, false, false, true},
+    {"folded", "Stacks, for flame graph tools", in_one_piece<folded_view>},
+    {"pprof", "For pprof", in_one_piece<pprof_view>, false, true},
+    {"callgrind", "For KCachegrind and callgrind_annotate", in_one_piece<callgrind_view>},
     {"perf-script", "Timed samples, for Perfetto, Firefox Profiler and speedscope",
-     perf_script_view, false, false, true},
+     in_one_piece<perf_script_view>, false, false, true},
 });
 
 }  // namespace

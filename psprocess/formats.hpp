@@ -13,7 +13,7 @@ struct Format {
   std::string_view name;
   std::string_view help;
   // Null for XML, which keeps reports apart, and so needs no analysis.
-  std::string (*write)(const Analysis& analysis, const ViewOptions& options);
+  Pieces (*write)(const Analysis& analysis, const ViewOptions& options);
   bool shows_comparisons = false;  // and splits, and the notes on the numbers
   bool is_binary = false;
   bool lists_samples = false;  // each with its thread and time

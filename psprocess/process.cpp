@@ -1,5 +1,7 @@
 #include "psprocess/process.hpp"
 
+#include <malloc.h>
+
 #include "common/atomic_file.hpp"
 #include "common/console.hpp"
 #include "common/error.hpp"
@@ -112,10 +114,13 @@ int process(Options options) {
   SourceFiles sources(options.source_directories, options.mapping.sysroot);
   Analysis analysis{metrics, symbolizer, sources};
   analyse(files, baseline, options, analysis);
-  const std::string result = options.format->write(analysis, options.view);
+  // Else what the threads have freed would stay in their own heaps, while the output grows this
+  // one.
+  ::malloc_trim(0);
+  const Pieces result = options.format->write(analysis, options.view);
   symbolizer.require_executables_used();
   deliver(options, [&](const ByteSink& write) {
-    write(result);
+    for (const std::string& piece : result) write(piece);
     if (!resources.empty() && !options.view.is_only_summary) write("\n" + resources);
   });
   if (!options.format->shows_comparisons) print_notes(analysis);

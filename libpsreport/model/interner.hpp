@@ -21,20 +21,27 @@ class Interner {
   // `key` is an item, or a view of one.
   template <typename Key = Item>
   uint32_t intern(const Key& key) {
-    if (2 * items_.size() >= slots_.size()) make_slots(std::max<size_t>(8, 2 * slots_.size()));
+    if (slotted_ < size() || 2 * items_.size() >= slots_.size()) fill_slots();
     uint32_t& slot = slot_for(key);
     if (slot == kFree) {
-      slot = size();
       items_.emplace_back(key);
+      slot = slotted_++;
     }
     return slot;
   }
 
-  void reserve(size_t more) {
-    items_.reserve(items_.size() + more);
-    // Spare slots make collisions rare, and for a small table they cost nothing.
-    const size_t slots = std::bit_ceil((items_.capacity() < 8192 ? 8 : 2) * items_.capacity() + 1);
-    if (slots > slots_.size()) make_slots(slots);
+  // Of an item that is known to be new. It is hashed only if something is interned later.
+  uint32_t append(const Item& item) {
+    items_.push_back(item);
+    return size() - 1;
+  }
+
+  // For this many in all.
+  void reserve(uint32_t count) {
+    if (count <= items_.capacity()) return;
+    // Not just `count`, or a sum of many profiles would be copied for each.
+    items_.reserve(std::max<size_t>(count, 2 * items_.size()));
+    expected_ = count;
   }
 
   const Item& operator[](uint32_t id) const { return items_[id]; }
@@ -55,13 +62,19 @@ class Interner {
     return slots_[at];
   }
 
-  void make_slots(size_t count) {
-    slots_.assign(count, kFree);
-    for (uint32_t id = 0; id < size(); ++id) slot_for(items_[id]) = id;
+  void fill_slots() {
+    const size_t needed = 2 * size_t{std::max({size(), expected_, 2U})} + 1;
+    if (slots_.size() < needed) {
+      slots_.assign(std::bit_ceil(needed), kFree);
+      slotted_ = 0;
+    }
+    for (; slotted_ < size(); ++slotted_) slot_for(items_[slotted_]) = slotted_;
   }
 
   std::vector<Item> items_;
   std::vector<uint32_t> slots_;  // open addressing; its size is a power of two
+  uint32_t slotted_ = 0;         // the first so many items have a slot
+  uint32_t expected_ = 0;
 };
 
 }  // namespace pskit

@@ -18,10 +18,10 @@ Profile::Profile(std::vector<Column> own_columns) : columns(std::move(own_column
   labels.intern({});
 }
 
-void Profile::reserve(size_t addresses) {
-  locations.reserve(addresses);
-  stacks.reserve(addresses);
-  samples.reserve(addresses);
+void Profile::reserve(uint32_t addresses) {
+  locations.reserve(locations.size() + addresses);
+  stacks.reserve(stacks.size() + addresses);
+  samples.reserve(samples.size() + addresses);
   values.reserve(values.size() + addresses * columns.size());
 }
 

@@ -212,7 +212,7 @@ struct Profile {
   std::vector<uint64_t> values;  // by sample, then by column
 
   // For samples at this many more addresses, with no callers.
-  void reserve(size_t addresses);
+  void reserve(uint32_t addresses);
   // A module that is there already gains the other's symbols.
   ModuleId add_module(const Module& module);
   // One that is there already keeps the larger of the two sizes.

@@ -32,13 +32,13 @@ std::vector<ObjectId> copy_objects(const Profile& from, Profile& to,
   return ids;
 }
 
-// push(caller, location) puts one of `from`'s frames on a stack of `to`.
+// push(caller, old) puts the innermost frame of one of `from`'s stacks on a stack of `to`.
 template <typename Push>
 void copy_samples(const Profile& from, Profile& to, bool keeps_threads,
                   const std::vector<ObjectId>& objects, const Push& push) {
   std::vector<StackId> stacks(from.stacks.size());
   for (StackId id = 1; id < from.stacks.size(); ++id) {
-    stacks[id] = push(stacks[from.stacks[id].caller], from.stacks[id].location);
+    stacks[id] = push(stacks[from.stacks[id].caller], id);
   }
   std::vector<LabelsId> labels;
   for (Labels own : from.labels) {
@@ -80,8 +80,8 @@ void copy_code(const Profile& from, Profile& to, bool keeps_threads, const Modul
     locations[id] = to.locations.intern({modules[own.module], lines[own.line], address_of(id)});
   }
   const std::vector<ObjectId> objects = copy_objects(from, to, locations);
-  copy_samples(from, to, keeps_threads, objects, [&](StackId caller, LocationId location) {
-    return to.push(caller, locations[location]);
+  copy_samples(from, to, keeps_threads, objects, [&](StackId caller, StackId old) {
+    return to.push(caller, locations[from.stacks[old].location]);
   });
 }
 
@@ -152,6 +152,29 @@ Profile relocated(const Profile& profile, const std::vector<Module>& new_modules
   return result;
 }
 
+Profile with_frames_at(const Profile& profile, const std::vector<LocationId>& new_locations) {
+  Profile result = with_the_tasks_of(profile);
+  result.texts = profile.texts;
+  result.modules = profile.modules;
+  const auto copy_line = [&](const auto& self, LineId id) -> LineId {
+    Line line = profile.lines[id];
+    if (line.inlined_into != 0) line.inlined_into = self(self, line.inlined_into);
+    return result.lines.intern(line);
+  };
+  std::vector<std::optional<LocationId>> copies(profile.locations.size());
+  copy_samples(profile, result, true, copy_objects(profile, result, {}),
+               [&](StackId caller, StackId old) {
+                 std::optional<LocationId>& copy = copies[new_locations[old]];
+                 if (!copy) {
+                   Location location = profile.locations[new_locations[old]];
+                   location.line = copy_line(copy_line, location.line);
+                   copy = result.locations.intern(location);
+                 }
+                 return result.push(caller, *copy);
+               });
+  return result;
+}
+
 void replace_objects(Profile& profile, const std::vector<DataObject>& new_objects) {
   profile.objects = {};
   profile.objects.intern({});
@@ -177,8 +200,8 @@ Profile without_addresses(const Profile& profile) {
   }
   std::vector<Line> chain;
   const std::vector<ObjectId> objects = copy_objects(profile, result, {});
-  copy_samples(profile, result, true, objects, [&](StackId stack, LocationId id) {
-    const Location& location = profile.locations[id];
+  copy_samples(profile, result, true, objects, [&](StackId stack, StackId old) {
+    const Location& location = profile.locations[profile.stacks[old].location];
     chain.clear();
     for (LineId line = location.line; line != 0; line = profile.lines[line].inlined_into) {
       chain.push_back(profile.lines[line]);

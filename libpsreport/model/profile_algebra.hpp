@@ -24,6 +24,10 @@ void add_samples(const Profile& more, Profile& sum);
 Profile relocated(const Profile& profile, const std::vector<Module>& new_modules,
                   const std::vector<uint64_t>& new_addresses);
 
+// Of a named profile, with the innermost frame of each stack at new_locations[its id]. Other code
+// is left behind, so where many stacks become one, this is much cheaper than a copy.
+Profile with_frames_at(const Profile& profile, const std::vector<LocationId>& new_locations);
+
 // Each object becomes new_objects[its id]. Those with no sample are dropped.
 void replace_objects(Profile& profile, const std::vector<DataObject>& new_objects);
 

@@ -12,7 +12,7 @@ uint64_t unnamed_samples(const Profile& profile, size_t column) {
   for (SampleId id = 0; profile.naming && id < profile.samples.size(); ++id) {
     const Location& location =
         profile.locations[profile.stacks[profile.samples[id].stack].location];
-    const std::string& function = profile.texts[profile.lines[location.line].function];
+    const std::string_view function = profile.texts[profile.lines[location.line].function];
     if (function == kUnknownName) sum += profile.value(id, column);
   }
   return sum;

@@ -123,6 +123,13 @@ class ProfileFiller {
     add_samples(data_, stack, {}, {{0, samples}}, times);
   }
 
+  // The same for an address that the profile lacks, which spares all three lookups.
+  void add_sum_at_new(const Location& location, uint64_t samples) {
+    const StackId stack = profile_.stacks.append({0, profile_.locations.append(location), 1});
+    profile_.samples.append({stack, first_labels_});
+    profile_.values.push_back(samples);
+  }
+
  private:
   StackId truncated_root() {
     if (truncated_root_ == 0) truncated_root_ = profile_.push(0, profile_.marker(kTruncatedName));
@@ -264,19 +271,23 @@ void read_processed(const XmlNode& data, Profile& profile) {
 bool SamplesReader::consume(const XmlNode& node, const XmlNode& parent) {
   using namespace std::string_view_literals;
   if (node.name == "sample"sv && (parent.name == "samples"sv || parent.name == "module"sv)) {
-    sums_.push_back(
+    next_.sums.push_back(
         {read_address(node, node.required_attribute("pc")), node.integer<uint64_t>(node.text)});
-    if (times_ == Times::kRead) sums_.back().times = read_times(node, "k:times");
+    if (times_ == Times::kRead) {
+      next_.times.push_back(read_times(node, "k:times"));
+      next_.sums.back().times = next_.times.size();
+    }
     return true;
   }
   const bool is_raw_module = node.name == "module" && parent.name == "hwpcprofiledata";
   if (!is_raw_module && node.name != "k:binary") return false;
-  modules_[parent.name].push_back({read_module(node), std::exchange(sums_, {})});
+  next_.module = read_module(node);
+  modules_[parent.name].push_back(std::exchange(next_, {}));
   return true;
 }
 
 void SamplesReader::take(const XmlNode& data, bool is_processed, Profile& profile) {
-  const std::vector<RawModule> raw = std::exchange(modules_[data.name], {});
+  std::vector<RawModule> raw = std::exchange(modules_[data.name], {});
   if (is_processed) return read_processed(data, profile);
 
   std::vector<ModuleId> modules;
@@ -288,12 +299,29 @@ void SamplesReader::take(const XmlNode& data, bool is_processed, Profile& profil
     if (module >= modules.size()) stack.reject("there is no module {}", module);
     return profile.location_at(modules[module], read_address(stack, halves_of(word).second));
   });
-  size_t addresses = 0;
-  for (const RawModule& own : raw) addresses += own.sums.size();
-  if (profile.callgraph == Callgraph::kNone) profile.reserve(addresses);
+  const bool is_flat = profile.callgraph == Callgraph::kNone;
+  uint32_t addresses = 0;
+  for (const RawModule& own : raw) addresses += static_cast<uint32_t>(own.sums.size());
+  if (is_flat) profile.reserve(addresses);
+  std::vector<bool> has_locations(profile.modules.size());
+  for (const Location& location : profile.locations) has_locations[location.module] = true;
+  const std::vector<TimedCount> no_times;
   for (size_t i = 0; i < raw.size(); ++i) {
-    for (const auto& [address, samples, times] : raw[i].sums) {
-      filler.add_sum(profile.location_at(modules[i], address), samples, times);
+    // Every later pass is then through neighbouring code, and an address can only repeat the last.
+    std::vector<AddressSum>& sums = raw[i].sums;
+    if (!std::ranges::is_sorted(sums, {}, &AddressSum::address))
+      std::ranges::sort(sums, {}, &AddressSum::address);
+    const bool is_new_module = !has_locations[modules[i]];
+    has_locations[modules[i]] = true;
+    for (size_t at = 0; at < sums.size(); ++at) {
+      const auto [address, samples, times] = sums[at];
+      const bool is_new = is_new_module && (at == 0 || sums[at - 1].address != address);
+      if (is_flat && is_new && times == 0) {
+        filler.add_sum_at_new({modules[i], 0, address}, samples);
+      } else {
+        filler.add_sum(profile.location_at(modules[i], address), samples,
+                       times > 0 ? raw[i].times[times - 1] : no_times);
+      }
     }
   }
 }

@@ -26,15 +26,16 @@ class SamplesReader {
   struct AddressSum {
     uint64_t address;
     uint64_t samples;
-    std::vector<TimedCount> times{};
+    size_t times = 0;  // its place among its module's, from 1; 0 where they are not read
   };
   struct RawModule {
     Module module;
     std::vector<AddressSum> sums;
+    std::vector<std::vector<TimedCount>> times;
   };
 
   Times times_;
-  std::vector<AddressSum> sums_;
+  RawModule next_;
   std::map<std::string, std::vector<RawModule>> modules_;  // by the name of their parent
 };
 

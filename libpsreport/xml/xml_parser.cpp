@@ -41,11 +41,14 @@ ParserContext new_context(xmlSAXHandler& handler, void* data) {
   return context;
 }
 
-std::string qualified_name(const xmlChar* local, const xmlChar* uri, const xmlChar* prefix) {
-  if (prefix == nullptr) return chars(local);
-  const bool is_ours = uri != nullptr && std::string_view(chars(uri)) == kXmlNamespace;
-  if (is_ours) return std::string("k:").append(chars(local));
-  return fmt::format("{}:{}", uri != nullptr ? chars(uri) : "?", chars(local));
+void set_qualified(std::string& name, const xmlChar* local, const xmlChar* uri,
+                   const xmlChar* prefix) {
+  name.clear();
+  if (prefix != nullptr) {
+    const std::string_view space = uri != nullptr ? chars(uri) : "?";
+    name.append(space == kXmlNamespace ? "k" : space).push_back(':');
+  }
+  name.append(chars(local));
 }
 
 void restore_exact_bytes(XmlNode& node) {
@@ -113,15 +116,16 @@ class TreeBuilder {
     guarded(data, [&](TreeBuilder& self) {
       XmlNode& node = self.open_.emplace_back();
       node.attributes = std::move(self.spare_attributes_);
-      node.attributes.clear();
-      node.name = qualified_name(local, uri, prefix);
+      node.attributes.resize(static_cast<size_t>(attribute_count));
+      set_qualified(node.name, local, uri, prefix);
       node.file = &self.name_;
       node.line = self.line();
       if (self.open_.size() > kMaxDepth) node.reject("elements nest deeper than {}", kMaxDepth);
       // Five pointers each: local name, prefix, URI, start and end of the value.
-      for (int i = 0; i < attribute_count; ++i, attributes += 5) {
-        node.attributes.emplace_back(qualified_name(attributes[0], attributes[2], attributes[1]),
-                                     std::string(chars(attributes[3]), chars(attributes[4])));
+      for (auto& [key, value] : node.attributes) {
+        set_qualified(key, attributes[0], attributes[2], attributes[1]);
+        value.assign(chars(attributes[3]), static_cast<size_t>(attributes[4] - attributes[3]));
+        attributes += 5;
       }
     });
   }
@@ -193,7 +197,7 @@ class TreeBuilder {
   int skipped_lines_;
   ParserContext context_;
   std::vector<XmlNode> open_;
-  decltype(XmlNode::attributes) spare_attributes_;  // spares an allocation for each sample
+  decltype(XmlNode::attributes) spare_attributes_;  // spares allocations for each sample
   std::optional<XmlNode> root_;
   std::exception_ptr failure_;
   bool has_input_ = false;

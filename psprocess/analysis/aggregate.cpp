@@ -13,8 +13,9 @@ namespace {
 struct TableStorage {
   Interner<std::string> texts;
   std::map<Task, uint32_t> tasks;
-  std::vector<uint64_t> samples;
-  std::vector<Row> rows;
+  std::vector<uint64_t> samples{};  // in the order of the rows
+  std::vector<NamedLabels> labels{};
+  std::vector<Row> rows{};
 };
 
 uint64_t sum_if_measured(uint64_t a, uint64_t b) {
@@ -93,29 +94,6 @@ Aggregator::Aggregator(Keys keys, size_t events) : keys_(std::move(keys)), event
   unknown_ = texts_.intern(std::string_view(kUnknownName));
 }
 
-Aggregator::Cell Aggregator::reduced(Cell cell) const {
-  if (!keeps(Key::kFile)) cell.file = 0;
-  if (!keeps(Key::kModule) && cell.file != unknown_) cell.module = 0;
-  if (!keeps(Key::kFunction)) cell.function = 0;
-  if (!keeps(Key::kLine)) cell.line = 0;
-  if (!keeps(Key::kRegion)) cell.region = 0;
-  if (!keeps(Key::kData)) cell.data = 0;
-  if (!keeps(Key::kTarget)) cell.target = 0;
-  if (!keeps(Key::kTime)) cell.time = {};
-  if (!keeps(Key::kCategory)) cell.category = Category::kNotSorted;
-  if (!keeps(Key::kCall)) cell.call = 0;
-  if (!keeps(Key::kCause)) cell.cause = WaitCause::kNone;
-  if (!keeps(Key::kState)) {
-    // A cause tells only the blocked from the rest.
-    const bool is_other = cell.state == ThreadState::kRunnable;
-    cell.state = !keeps(Key::kCause) ? ThreadState::kNotRecorded
-                 : is_other          ? ThreadState::kRunning
-                                     : cell.state;
-  }
-  if (!keeps(Key::kAddress)) cell.address = 0;
-  return cell;
-}
-
 uint32_t Aggregator::id_of(Task task) {
   if (keeps(Key::kRank) && !task.rank) {
     fail(
@@ -132,42 +110,65 @@ uint32_t Aggregator::id_of(Task task) {
   return tasks_.try_emplace(std::move(task), tasks_.size()).first->second;
 }
 
-void Aggregator::add(const Cell& cell, Samples samples, size_t first_column) {
-  const size_t start = cells_.intern(reduced(cell)) * events_ + first_column;
-  samples_.resize(cells_.size() * events_);
+uint32_t Aggregator::id_of(const NamedLabels& labels) {
+  ThreadState state = labels.state;
+  if (!keeps(Key::kState)) {
+    // A cause tells only the blocked from the rest.
+    if (state == ThreadState::kRunnable) state = ThreadState::kRunning;
+    if (!keeps(Key::kCause)) state = ThreadState::kNotRecorded;
+  }
+  return labels_.intern({id_of(*labels.task), id_of(labels.region, Key::kRegion),
+                         id_of(labels.data, Key::kData), id_of(labels.target, Key::kTarget),
+                         keeps(Key::kTime) ? labels.time : TimeSpan{}, state,
+                         keeps(Key::kCause) ? labels.cause : WaitCause::kNone,
+                         keeps(Key::kCategory) ? labels.category : Category::kNotSorted,
+                         id_of(labels.call, Key::kCall)});
+}
+
+void Aggregator::add(Cell cell, Samples samples, size_t first_column) {
+  if (!keeps(Key::kModule) && cell.file != unknown_) cell.module = 0;
+  if (!keeps(Key::kLine)) cell.line = 0;
+  if (!keeps(Key::kAddress)) cell.address = 0;
+  if (cells_.size() == 0 || cell != cells_[last_cell_]) last_cell_ = cells_.intern(cell);
+  const size_t start = last_cell_ * events_ + first_column;
+  while (samples_.size() < cells_.size() * events_) samples_.push_back(0);
   for (size_t i = 0; i < samples.size(); ++i) {
     samples_[start + i] = sum_if_measured(samples_[start + i], samples[i]);
   }
 }
 
 void Aggregator::add(const Profile& profile, const Task& whole, const Filter& filter) {
-  // Only the names that some row has are copied.
-  std::vector<std::optional<TextId>> texts(profile.texts.size());
-  const auto own_text = [&](TextId id, Key key) {
-    if (keeps(key) && !texts[id]) texts[id] = texts_.intern(profile.texts[id]);
-    return texts[id].value_or(0);
+  // Only the names and labels that some row has are copied.
+  constexpr uint32_t kNotYet = UINT32_MAX;
+  std::vector<TextId> texts(profile.texts.size(), kNotYet);
+  const auto own_text = [&](TextId id, Key key) -> TextId {
+    if (!keeps(key)) return 0;
+    if (texts[id] == kNotYet) texts[id] = texts_.intern(profile.texts[id]);
+    return texts[id];
   };
+  std::vector<uint32_t> labels(profile.labels.size(), kNotYet);
+  const auto own_labels = [&](const Labels& own) {
+    const Task task = task_of(profile, own.thread, whole);
+    const std::string data =
+        keeps(Key::kData) ? data_label(profile, profile.objects[own.data]) : "";
+    const bool has_time = own.slice != 0 && keeps(Key::kTime);
+    return id_of({&task, profile.texts[own.region], data, profile.texts[own.target],
+                  has_time ? profile.timeline.value().span_of(own.slice) : TimeSpan{}, own.state,
+                  own.cause, own.category, profile.texts[own.call]});
+  };
+  if (keeps(Key::kLine) && !filter) cells_.reserve(profile.lines.size());
   std::vector<TextId> modules;
   for (const Module& module : profile.modules) modules.push_back(texts_.intern(module.path));
-  std::vector<TextId> objects(profile.objects.size());
-  for (ObjectId id = 0; keeps(Key::kData) && id < objects.size(); ++id)
-    objects[id] = texts_.intern(data_label(profile, profile.objects[id]));
-  std::vector<std::optional<uint32_t>> tasks(profile.labels.size());
 
   for (SampleId id = 0; id < profile.samples.size(); ++id) {
     const Sample& sample = profile.samples[id];
     if (filter && !filter(sample)) continue;
     const Location& location = profile.locations[profile.stacks[sample.stack].location];
     const Line& line = profile.lines[location.line];
-    const Labels& labels = profile.labels[sample.labels];
-    std::optional<uint32_t>& task = tasks[sample.labels];
-    if (!task) task = id_of(task_of(profile, labels.thread, whole));
-    const bool has_time = labels.slice != 0 && keeps(Key::kTime);
-    add({modules[location.module], own_text(line.file, Key::kFile),
-         own_text(line.function, Key::kFunction), own_text(labels.region, Key::kRegion), *task,
-         line.number, location.address, objects[labels.data], own_text(labels.target, Key::kTarget),
-         has_time ? profile.timeline.value().span_of(labels.slice) : TimeSpan{}, labels.state,
-         labels.cause, labels.category, own_text(labels.call, Key::kCall)},
+    if (labels[sample.labels] == kNotYet)
+      labels[sample.labels] = own_labels(profile.labels[sample.labels]);
+    add({labels[sample.labels], modules[location.module], own_text(line.file, Key::kFile),
+         own_text(line.function, Key::kFunction), line.number, location.address},
         Samples(profile.values).subspan(id * events_, events_), 0);
   }
 }
@@ -183,93 +184,110 @@ void Aggregator::add_counts(const Report& report) {
   std::vector<uint64_t> values(events_);
   if (!keeps(Key::kRegion)) {
     for (size_t i = 0; i < events_; ++i) values[i] = counts[i].count.value;
-    return add({.task = id_of(whole)}, values, 0);
+    return add(Cell{id_of(NamedLabels{&whole})}, values, 0);
   }
   for (const ThreadRegions& thread : report.regions) {
     Task task = whole;
     if (thread.pid != whole.pid) task.command.clear();
     task.pid = thread.pid;
     task.thread = thread.thread;
-    const uint32_t task_id = id_of(task);
     for (const Region& region : thread.regions) {
       for (size_t i = 0; i < events_; ++i) {
         const auto own =
             std::ranges::find(region.counts, counts[i].event.name, &RegionCount::event);
         values[i] = own != region.counts.end() ? own->exclusive : kNotMeasured;
       }
-      add({.region = texts_.intern(region_path(region.path)), .task = task_id}, values, 0);
+      add(Cell{id_of({&task, region_path(region.path)})}, values, 0);
     }
   }
 }
 
 void Aggregator::add(const Row& row, size_t first_column) {
-  add({texts_.intern(row.module), texts_.intern(row.file), texts_.intern(row.function),
-       texts_.intern(row.region), id_of(*row.task), row.line, row.address, texts_.intern(row.data),
-       texts_.intern(row.target), row.time, row.state, row.cause, row.category,
-       texts_.intern(row.call)},
+  add({id_of(*row.labels), texts_.intern(row.module), id_of(row.file, Key::kFile),
+       id_of(row.function, Key::kFunction), row.line, row.address},
       row.samples, first_column);
 }
 
-Table Aggregator::finish(std::vector<TableColumn> columns) && {
+std::vector<uint32_t> Aggregator::cells_in_order() const {
   const std::vector<uint32_t> text_places = text_ranks(texts_);
-  const auto storage = std::make_shared<TableStorage>(
-      TableStorage{std::move(texts_), std::move(tasks_), std::move(samples_), {}});
-  std::vector<const Task*> tasks(storage->tasks.size());
-  std::vector<uint32_t> task_places(tasks.size());
+  std::vector<uint32_t> task_places(tasks_.size());
   uint32_t next_place = 0;
-  for (const auto& [task, id] : storage->tasks) {
-    tasks[id] = &task;
-    task_places[id] = next_place++;
-  }
+  for (const auto& [task, id] : tasks_) task_places[id] = next_place++;
 
-  const auto samples_of = [&](uint32_t id) {
-    return Samples(storage->samples).subspan(id * events_, events_);
-  };
   // What nearly always decides the order lies side by side, for the sort's sake.
   struct Ranked {
     uint64_t samples;
-    std::array<uint32_t, 5> names;
+    std::array<uint64_t, 3> names;
     uint32_t id;
   };
-  std::vector<Ranked> order;
-  order.reserve(cells_.size());
+  const auto pair = [](uint64_t high, uint64_t low) { return high << 32U | low; };
+  std::vector<Ranked> ranked;
+  ranked.reserve(cells_.size());
   for (uint32_t id = 0; id < cells_.size(); ++id) {
     const Cell& cell = cells_[id];
-    order.push_back({events_ > 0 ? samples_of(id)[0] : 0,
-                     {task_places[cell.task], text_places[cell.region], text_places[cell.module],
-                      text_places[cell.file], text_places[cell.function]},
-                     id});
+    const LabelIds& labels = labels_[cell.labels];
+    ranked.push_back({events_ > 0 ? samples_[id * events_] : 0,
+                      {pair(task_places[labels.task], text_places[labels.region]),
+                       pair(text_places[cell.module], text_places[cell.file]),
+                       pair(text_places[cell.function], std::min<uint64_t>(cell.line, UINT32_MAX))},
+                      id});
   }
-  const auto rest_of = [&](const Cell& cell) {
-    return std::tuple(cell.line, cell.address, text_places[cell.data], cell.time.from, cell.state,
-                      cell.cause, text_places[cell.target], cell.category, text_places[cell.call]);
+  const auto time_of = [&](const Ranked& own) { return labels_[cells_[own.id].labels].time; };
+  const auto rest_of = [&](const Ranked& own) {
+    const Cell& cell = cells_[own.id];
+    const LabelIds& labels = labels_[cell.labels];
+    return std::tuple(cell.line, cell.address, text_places[labels.data], labels.time.from,
+                      labels.state, labels.cause, text_places[labels.target], labels.category,
+                      text_places[labels.call]);
   };
   const bool is_chronological = !keys_.empty() && keys_.front() == Key::kTime;
-  std::ranges::sort(order, [&](const Ranked& a, const Ranked& b) {
-    if (is_chronological && cells_[a.id].time != cells_[b.id].time)
-      return cells_[a.id].time.from < cells_[b.id].time.from;
+  std::ranges::sort(ranked, [&](const Ranked& a, const Ranked& b) {
+    if (is_chronological && time_of(a) != time_of(b)) return time_of(a).from < time_of(b).from;
     // Adding one puts kNotMeasured last.
     if (a.samples != b.samples) return a.samples + 1 > b.samples + 1;
     for (size_t i = 1; i < events_; ++i) {
-      if (samples_of(a.id)[i] != samples_of(b.id)[i])
-        return samples_of(a.id)[i] + 1 > samples_of(b.id)[i] + 1;
+      const uint64_t of_a = samples_[a.id * events_ + i];
+      const uint64_t of_b = samples_[b.id * events_ + i];
+      if (of_a != of_b) return of_a + 1 > of_b + 1;
     }
-    const auto by_names = a.names <=> b.names;
-    return std::is_neq(by_names) ? std::is_lt(by_names)
-                                 : rest_of(cells_[a.id]) < rest_of(cells_[b.id]);
+    for (size_t i = 0; i < a.names.size(); ++i) {
+      if (a.names[i] != b.names[i]) return a.names[i] < b.names[i];
+    }
+    return rest_of(a) < rest_of(b);
   });
+  std::vector<uint32_t> order;
+  order.reserve(ranked.size());
+  for (const Ranked& own : ranked) order.push_back(own.id);
+  return order;
+}
+
+Table Aggregator::finish(std::vector<TableColumn> columns) && {
+  const std::vector<uint32_t> order = cells_in_order();
+  const auto storage =
+      std::make_shared<TableStorage>(TableStorage{std::move(texts_), std::move(tasks_)});
+  const Interner<std::string>& texts = storage->texts;
+  std::vector<const Task*> tasks(storage->tasks.size());
+  for (const auto& [task, id] : storage->tasks) tasks[id] = &task;
+  storage->labels.reserve(labels_.size());
+  for (const LabelIds& own : labels_) {
+    storage->labels.push_back({tasks[own.task], texts[own.region], texts[own.data],
+                               texts[own.target], own.time, own.state, own.cause, own.category,
+                               texts[own.call]});
+  }
 
   std::vector<uint64_t> totals(events_);
-  const Interner<std::string>& texts = storage->texts;
   storage->rows.reserve(order.size());
-  for (const Ranked& ranked : order) {
-    const uint32_t id = ranked.id;
+  storage->samples.reserve(samples_.size());
+  for (const uint32_t id : order) {
     const Cell& cell = cells_[id];
-    const Place place{texts[cell.module], texts[cell.file], texts[cell.function], cell.line};
-    storage->rows.push_back({place, cell.address, texts[cell.region], tasks[cell.task],
-                             samples_of(id), texts[cell.data], texts[cell.target], cell.time,
-                             cell.state, cell.cause, cell.category, texts[cell.call]});
-    for (size_t i = 0; i < events_; ++i) totals[i] = sum_if_measured(totals[i], samples_of(id)[i]);
+    for (size_t i = 0; i < events_; ++i) storage->samples.push_back(samples_[id * events_ + i]);
+    const Samples samples = Samples(storage->samples).last(events_);
+    storage->rows.push_back(
+        {{texts[cell.module], texts[cell.file], texts[cell.function], cell.line},
+         samples,
+         &storage->labels[cell.labels],
+         cell.address});
+    for (size_t i = 0; i < events_; ++i) totals[i] = sum_if_measured(totals[i], samples[i]);
   }
   return {std::move(keys_), std::move(columns), storage->rows, std::move(totals), {}, storage};
 }

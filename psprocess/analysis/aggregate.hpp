@@ -34,15 +34,10 @@ class Aggregator {
   Table finish(std::vector<TableColumn> columns) &&;
 
  private:
-  // A row's keys, as numbers.
-  struct Cell {
-    TextId module = 0;
-    TextId file = 0;
-    TextId function = 0;
-    TextId region = 0;
+  // NamedLabels, as numbers.
+  struct LabelIds {
     uint32_t task = 0;
-    uint64_t line = 0;
-    uint64_t address = 0;
+    TextId region = 0;
     TextId data = 0;
     TextId target = 0;
     TimeSpan time{};
@@ -50,22 +45,38 @@ class Aggregator {
     WaitCause cause = WaitCause::kNone;
     Category category = Category::kNotSorted;
     TextId call = 0;
+    bool operator==(const LabelIds&) const = default;
+    friend uint64_t hash_of(const LabelIds& ids) {
+      using pskit::hash_of;
+      const uint64_t wait =
+          hash_of(hash_of(ids.target, ids.call), static_cast<uint64_t>(ids.cause));
+      return hash_of(hash_of(hash_of(ids.region, ids.task), hash_of(ids.data, ids.time.from)),
+                     wait);
+    }
+  };
+
+  // A row's keys, as numbers.
+  struct Cell {
+    uint32_t labels = 0;
+    TextId module = 0;
+    TextId file = 0;
+    TextId function = 0;
+    uint64_t line = 0;
+    uint64_t address = 0;
     bool operator==(const Cell&) const = default;
     friend uint64_t hash_of(const Cell& cell) {
       using pskit::hash_of;
-      const uint64_t code = hash_of(hash_of(hash_of(cell.module, cell.file), cell.address),
-                                    hash_of(cell.function, cell.line));
-      const uint64_t wait =
-          hash_of(hash_of(cell.target, cell.call), static_cast<uint64_t>(cell.cause));
-      return hash_of(hash_of(code, hash_of(cell.region, cell.task)),
-                     hash_of(hash_of(cell.data, cell.time.from), wait));
+      return hash_of(hash_of(hash_of(cell.labels, cell.module), hash_of(cell.file, cell.function)),
+                     hash_of(cell.address, cell.line));
     }
   };
 
   bool keeps(Key key) const { return (kept_ >> static_cast<unsigned>(key) & 1U) != 0; }
-  Cell reduced(Cell cell) const;
+  TextId id_of(std::string_view text, Key key) { return keeps(key) ? texts_.intern(text) : 0; }
   uint32_t id_of(Task task);
-  void add(const Cell& cell, Samples samples, size_t first_column);
+  uint32_t id_of(const NamedLabels& labels);
+  void add(Cell cell, Samples samples, size_t first_column);
+  std::vector<uint32_t> cells_in_order() const;
   void add_counts(const Report& report);
 
   Keys keys_;
@@ -74,7 +85,9 @@ class Aggregator {
   Interner<std::string> texts_;
   TextId unknown_;
   std::map<Task, uint32_t> tasks_;
+  Interner<LabelIds> labels_;
   Interner<Cell> cells_;
+  uint32_t last_cell_ = 0;         // which the next address is likely to be in
   std::vector<uint64_t> samples_;  // by cell, then by event
 };
 

@@ -36,7 +36,7 @@ std::set<std::string_view> Analysis::function_names() const {
     for (const Part& part : *side) {
       if (part.profile() != nullptr) add(*part.profile());
       add(part.report().calls);
-      for (const Row& row : part.own_code.rows) names.insert({row.function, row.call});
+      for (const Row& row : part.own_code.rows) names.insert({row.function, row.labels->call});
     }
   }
   return names;

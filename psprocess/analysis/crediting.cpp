@@ -48,6 +48,29 @@ std::string public_name_of(std::string name) {
   return name;
 }
 
+// The function that all else there is inlined into.
+TextId symbol_in(const Profile& profile, LocationId id) {
+  LineId line = profile.locations[id].line;
+  while (profile.lines[line].inlined_into != 0) line = profile.lines[line].inlined_into;
+  return profile.lines[line].function;
+}
+
+// By text: whether that symbol has less than this share of the samples, callees included.
+std::vector<bool> light_symbols(const Profile& profile, double least_share) {
+  std::vector<double> weights(profile.stacks.size());
+  for (SampleId id = 0; id < profile.samples.size(); ++id)
+    weights[profile.samples[id].stack] += static_cast<double>(profile.value(id, 0));
+  std::vector<double> by_symbol(profile.texts.size());
+  for (StackId id = profile.stacks.size() - 1; id > 0; --id) {
+    weights[profile.stacks[id].caller] += weights[id];
+    by_symbol[symbol_in(profile, profile.stacks[id].location)] += weights[id];
+  }
+  std::vector<bool> is_light;
+  is_light.reserve(by_symbol.size());
+  for (const double weight : by_symbol) is_light.push_back(weight < least_share * weights[0]);
+  return is_light;
+}
+
 class Creditor {
  public:
   Creditor(Profile& profile, Symbolizer& symbolizer, Crediting how)
@@ -75,13 +98,7 @@ class Creditor {
     return profile_.modules[profile_.locations[id].module];
   }
 
-  LineId outermost_line_at(LocationId id) const {
-    LineId line = profile_.locations[id].line;
-    while (profile_.lines[line].inlined_into != 0) line = profile_.lines[line].inlined_into;
-    return line;
-  }
-
-  TextId symbol_at(LocationId id) const { return profile_.lines[outermost_line_at(id)].function; }
+  TextId symbol_at(LocationId id) const { return symbol_in(profile_, id); }
 
   // Null unless the location can be looked up in the binary that ran.
   ModuleNamer* namer_at(LocationId id) {
@@ -93,17 +110,10 @@ class Creditor {
   }
 
   void sort_frames() {
-    std::vector<double> weights(profile_.stacks.size());
-    for (SampleId id = 0; id < profile_.samples.size(); ++id)
-      weights[profile_.samples[id].stack] += static_cast<double>(profile_.value(id, 0));
-    std::vector<double> by_symbol(profile_.texts.size());
-    for (StackId id = profile_.stacks.size() - 1; id > 0; --id) {
-      weights[profile_.stacks[id].caller] += weights[id];
-      by_symbol[symbol_at(profile_.stacks[id].location)] += weights[id];
-    }
+    const std::vector<bool> is_light = light_symbols(profile_, how_.least_share);
     frames_.resize(profile_.locations.size());
     for (LocationId id = 0; id < frames_.size(); ++id)
-      frames_[id] = sorted_frame(id, by_symbol[symbol_at(id)] < how_.least_share * weights[0]);
+      frames_[id] = sorted_frame(id, is_light[symbol_at(id)]);
   }
 
   Category category_of(LocationId id, TextId function, TextId file) {
@@ -233,6 +243,28 @@ class Creditor {
 
 void credit(Profile& profile, Symbolizer& symbolizer, Crediting how) {
   Creditor(profile, symbolizer, how).run();
+}
+
+Profile copy_to_credit(const Profile& profile, double least_share) {
+  const std::vector<bool> is_light = light_symbols(profile, least_share);
+  // A caller keeps its address, by which the stub that it went through is found.
+  std::vector<bool> is_caller(profile.stacks.size());
+  for (const Stack& stack : profile.stacks) is_caller[stack.caller] = true;
+  Interner<Code> codes;
+  std::vector<LocationId> first_locations;  // by code
+  std::vector<LocationId> locations(profile.stacks.size());
+  for (StackId id = 1; id < locations.size(); ++id) {
+    locations[id] = profile.stacks[id].location;
+    const Location& location = profile.locations[locations[id]];
+    const TextId symbol = symbol_in(profile, locations[id]);
+    if (is_caller[id] || !is_light[symbol]) continue;
+    const std::string_view file = profile.texts[profile.lines[location.line].file];
+    const bool may_lack_lines = location.has_address() && file == kUnknownName;
+    const uint32_t code = codes.intern({location.module, symbol, 0, may_lack_lines});
+    if (code == first_locations.size()) first_locations.push_back(locations[id]);
+    locations[id] = first_locations[code];
+  }
+  return with_frames_at(profile, locations);
 }
 
 }  // namespace pskit::psprocess

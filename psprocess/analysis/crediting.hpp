@@ -26,4 +26,8 @@ struct Crediting {
 // only the C library or the kernel; and else that of its innermost frame.
 void credit(Profile& profile, Symbolizer& symbolizer, Crediting how);
 
+// One that is credited as the profile would be, with stacks that end at own code and this least
+// share. It is smaller, since the samples of a light function are all at one of its addresses.
+Profile copy_to_credit(const Profile& profile, double least_share);
+
 }  // namespace pskit::psprocess

@@ -12,12 +12,12 @@ std::vector<ObjectSummary> summarize_objects(const Join& join, SourceFiles* sour
   std::vector<ObjectSummary> summaries;
   std::map<std::string, size_t, std::less<>> places;
   for (const Row& row : join.data.value().objects.rows) {
-    places.emplace(row.data, summaries.size());
+    places.emplace(row.labels->data, summaries.size());
     summaries.push_back({row});
   }
   const std::span<const Row> lines = join.data->lines.rows;
   for (auto line = lines.rbegin(); line != lines.rend(); ++line)
-    summaries[places.find(line->data)->second].hottest_line = *line;
+    summaries[places.find(line->labels->data)->second].hottest_line = *line;
 
   for (const Part* part : join.data->parts) {
     const Profile& profile = *part->profile();

@@ -27,7 +27,11 @@ class Folder {
       folded[id] = line != old ? with_line(profile_, id, line) : id;
       has_work = has_work || line != old;
     }
-    if (!has_work) return;
+    // A stack of one frame that keeps its location stays as it is.
+    const auto may_change = [&](const Stack& stack) {
+      return stack.depth > 1 || (stack.depth == 1 && folded[stack.location] != stack.location);
+    };
+    if (!has_work || std::ranges::none_of(profile_.stacks, may_change)) return;
     rewrite_stacks(profile_, [&](StackId caller, LocationId old) {
       const StackId stack = push(caller, old, folded[old]);
       symbol_of_stack_.resize(profile_.stacks.size(), symbols_[old]);

@@ -174,7 +174,7 @@ void make_tables(Join& join, const MetricLibrary& metrics) {
   join.split = joined_table(join, metrics,
                             [](const Part& part) -> const Table& { return part.split.value(); });
   const auto is_undivided = [](const Row& row) {
-    return !row.task->thread && !row.task->is_coarsened;
+    return !row.labels->task->thread && !row.labels->task->is_coarsened;
   };
   if (has_key(join.split->keys, Key::kThread) &&
       std::ranges::any_of(join.split->rows, is_undivided)) {

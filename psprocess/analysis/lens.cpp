@@ -32,11 +32,18 @@ Profile Lens::at_own_code(Profile profile, Crediting how) const {
   return profile;
 }
 
-Table Lens::own_code_table(Profile profile) const {
+double Lens::least_share() const {
   // The summary names no function under this, and finding inlined calls is slow.
   constexpr double kLeastShare = 0.01;
-  const bool is_asked = options_.credits_own_code || options_.finds_categories;
-  return aggregate(at_own_code(std::move(profile), {.least_share = is_asked ? 0 : kLeastShare}),
+  return options_.credits_own_code || options_.finds_categories ? 0 : kLeastShare;
+}
+
+Profile Lens::copy_for_own_code(const Profile& profile) const {
+  return copy_to_credit(profile, least_share());
+}
+
+Table Lens::own_code_table(Profile copy) const {
+  return aggregate(at_own_code(std::move(copy), {.least_share = least_share()}),
                    {Key::kLine, Key::kCategory, Key::kCall, Key::kState});
 }
 

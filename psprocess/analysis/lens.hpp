@@ -27,14 +27,16 @@ class Lens {
   void credit_samples(Report& report) const;
   void fold(Report& report) const;
 
-  // Of a profile that the first has had: by the line of own code, category, call and state. Light
-  // functions have no lines there.
-  Table own_code_table(Profile profile) const;
+  // All that the next needs of a profile that only the first has had.
+  Profile copy_for_own_code(const Profile& profile) const;
+  // By the line of own code, category, call and state. Light functions have no lines there.
+  Table own_code_table(Profile copy) const;
   // The same profile with all its stacks ending at own code.
   Profile at_own_code(Profile profile, Crediting how) const;
 
  private:
   void fold(Profile& profile) const;
+  double least_share() const;
 
   const LensOptions& options_;
   Symbolizer& symbolizer_;

@@ -91,11 +91,12 @@ void Observation::book_places(std::span<const Row> rows, const Report& report) {
   for (const Row& row : rows) {
     book(Scope::kFunction, function_or_module(row), column.event.name,
          cost_of(row.samples[0], column));
-    if (row.category != Category::kNotSorted)
-      book(Scope::kCategory, std::string(name_of(row.category)), column.event.name,
+    if (row.labels->category != Category::kNotSorted)
+      book(Scope::kCategory, std::string(name_of(row.labels->category)), column.event.name,
            cost_of(row.samples[0], column));
     if (report.profile()->records_data)
-      book(Scope::kData, std::string(row.data), column.event.name, cost_of(row.samples[0], column));
+      book(Scope::kData, std::string(row.labels->data), column.event.name,
+           cost_of(row.samples[0], column));
   }
   if (report.regions.empty()) return;
   for (const RegionSamples& region : samples_by_region(rows)) {

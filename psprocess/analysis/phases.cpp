@@ -146,8 +146,8 @@ std::vector<Phase> find_phases(const Table& table, const Timeline& timeline,
                                double nanoseconds_per_sample) {
   std::vector<FunctionSamples> slices(timeline.slices());
   for (const Row& row : table.rows) {
-    if (row.state <= ThreadState::kRunning)
-      slices[timeline.slice_at(row.time.from) - 1][row] += row.samples[0];
+    if (row.labels->state <= ThreadState::kRunning)
+      slices[timeline.slice_at(row.labels->time.from) - 1][row] += row.samples[0];
   }
   // The last slice is short, and would pass for a phase of its own.
   const Points points({slices.data(), std::max<size_t>(slices.size() - 1, 1)});

@@ -98,7 +98,7 @@ std::vector<RegionSamples> samples_by_region(std::span<const Row> rows,
   std::map<std::vector<std::string>, RegionSamples> regions;
   const auto add = [&](const Row& row, uint64_t RegionSamples::*inclusive) -> RegionSamples& {
     std::vector<std::string> key;
-    for (const std::string& ancestor : with_ancestors(std::string(row.region))) {
+    for (const std::string& ancestor : with_ancestors(std::string(row.labels->region))) {
       key.push_back(ancestor);
       regions[key].path = ancestor;
       regions[key].*inclusive += row.samples[0];

@@ -65,7 +65,7 @@ void SpreadBuilder::add(Report report) {
   std::map<const Task*, std::vector<Row>> rows;
   for (const Row& row : table.rows) {
     // Several threads in one would pass for the busiest.
-    if (!row.task->is_coarsened) rows[row.task].push_back(row);
+    if (!row.labels->task->is_coarsened) rows[row.labels->task].push_back(row);
   }
   for (const auto& [task, own] : rows) member_of(*task).add_samples(own, report);
 }

@@ -89,6 +89,7 @@ Task task_of(const Report& report) {
 }
 
 std::string Row::text_of(Key key) const {
+  const auto& [task, region, data, target, time, state, cause, category, call] = *labels;
   switch (key) {
     case Key::kModule:
       return std::string(module);

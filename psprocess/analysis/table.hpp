@@ -90,12 +90,10 @@ inline constexpr uint64_t kNotMeasured = UINT64_MAX;
 // One for each column of events.
 using Samples = std::span<const uint64_t>;
 
-// What the table's keys sum over is empty. A function, and an unknown file, keep their module.
-struct Row : Place {
-  uint64_t address = 0;
-  std::string_view region{};
+// A sample's Labels, as a table has them. Its rows share the few that there are.
+struct NamedLabels {
   const Task* task = nullptr;
-  Samples samples{};
+  std::string_view region{};
   std::string_view data{};
   std::string_view target{};
   TimeSpan time{};
@@ -103,6 +101,14 @@ struct Row : Place {
   WaitCause cause = WaitCause::kNone;
   Category category = Category::kNotSorted;
   std::string_view call{};
+};
+inline constexpr NamedLabels kNoLabels;
+
+// What the table's keys sum over is empty. A function, and an unknown file, keep their module.
+struct Row : Place {
+  Samples samples{};
+  const NamedLabels* labels = &kNoLabels;
+  uint64_t address = 0;
 
   // With its name, where it has a number too.
   std::string text_of(Key key) const;

@@ -33,16 +33,16 @@ void TimedSumBuilder::add(Report report) {
                                 {}, task_of(report));
   std::map<const Task*, Strip*> strips;
   for (const Row& row : table.rows) {
-    Strip*& strip = strips[row.task];
-    if (strip == nullptr) strip = &sum_->strips[*row.task];
+    Strip*& strip = strips[row.labels->task];
+    if (strip == nullptr) strip = &sum_->strips[*row.labels->task];
     Activity activity;
-    const ThreadState state = std::max(row.state, ThreadState::kRunning);
+    const ThreadState state = std::max(row.labels->state, ThreadState::kRunning);
     activity.samples[static_cast<size_t>(state) - 1] = row.samples[0];
     if (state == ThreadState::kRunning) {
       activity.function = sum_->functions.intern(function_or_module(row));
       activity.function_samples = row.samples[0];
     }
-    (*strip)[sum_->timeline().slice_at(row.time.from)].add(activity);
+    (*strip)[sum_->timeline().slice_at(row.labels->time.from)].add(activity);
   }
 }
 

@@ -14,8 +14,10 @@ std::vector<WaitSite> sites_of(const Table& table,
                                double seconds_per_sample) {
   std::map<std::tuple<Place, WaitCause, std::string_view, bool>, WaitSite> by_key;
   for (const Row& row : table.rows) {
-    if (row.state != ThreadState::kBlocked) continue;
-    const WaitSite own{row, row.cause, row.target, threads.at(row.task).is_idle, 0, 0, row.task};
+    if (row.labels->state != ThreadState::kBlocked) continue;
+    const WaitSite own{
+        row, row.labels->cause, row.labels->target, threads.at(row.labels->task).is_idle, 0,
+        0,   row.labels->task};
     WaitSite& site =
         by_key.try_emplace({own.place, own.cause, own.target, own.is_idle}, own).first->second;
     site.seconds += static_cast<double>(row.samples[0]) * seconds_per_sample;
@@ -37,14 +39,16 @@ Waiting WaitingBuilder::finish(const Column& column) && {
       static_cast<double>(column.period) * seconds_in(column.event.nanoseconds_per_unit());
   std::map<const Task*, ThreadTimes> threads;
   for (const Row& row : waiting.table.rows) {
-    ThreadTimes& own = threads.try_emplace(row.task, ThreadTimes{row.task}).first->second;
+    ThreadTimes& own =
+        threads.try_emplace(row.labels->task, ThreadTimes{row.labels->task}).first->second;
     const double seconds = static_cast<double>(row.samples[0]) * seconds_per_sample;
-    const bool is_blocked = row.state == ThreadState::kBlocked;
-    (is_blocked                            ? own.blocked
-     : row.state == ThreadState::kRunnable ? own.runnable
-                                           : own.running) += seconds;
+    const bool is_blocked = row.labels->state == ThreadState::kBlocked;
+    (is_blocked                                    ? own.blocked
+     : row.labels->state == ThreadState::kRunnable ? own.runnable
+                                                   : own.running) += seconds;
     if (is_blocked && !own.main_wait)
-      own.main_wait = {row, row.cause, row.target, false, seconds, 1, row.task};
+      own.main_wait = {row, row.labels->cause, row.labels->target, false, seconds,
+                       1,   row.labels->task};
   }
   for (auto& [task, own] : threads) {
     own.is_idle = own.running <= kMostRunningOfIdle * own.wall() && own.blocked > own.runnable;

@@ -55,7 +55,7 @@ std::vector<uint64_t> timed_rows(const TimedSum& times, Key key, const NumberOf&
   const Table table = aggregate(times.profile, {Key::kTime, key});
   for (const Row& row : table.rows)
     rows.insert(rows.end(),
-                {number_of(row), times.timeline().slice_at(row.time.from), row.samples[0]});
+                {number_of(row), times.timeline().slice_at(row.labels->time.from), row.samples[0]});
   return rows;
 }
 
@@ -70,8 +70,9 @@ Json timeline_data(const Part& part, StringTable& strings) {
           {"has_states", times.profile.records_states},
           {"strips", strips_data(times, strings)},
           {"lines", timed_rows(times, Key::kLine, [&](const Row& row) { return lines.at(row); })},
-          {"regions", timed_rows(times, Key::kRegion,
-                                 [&](const Row& row) { return strings.id_of(row.region); })}};
+          {"regions", timed_rows(times, Key::kRegion, [&](const Row& row) {
+             return strings.id_of(row.labels->region);
+           })}};
 }
 
 }  // namespace pskit::psprocess

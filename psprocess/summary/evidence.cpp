@@ -17,7 +17,7 @@ auto largest_of(const Sums& sums) {
 class HotspotFinder {
  public:
   void add(const Row& row) {
-    const bool is_own = row.category == Category::kOwn || !row.call.empty();
+    const bool is_own = row.labels->category == Category::kOwn || !row.labels->call.empty();
     Place place = row;
     // A stripped library's addresses say no more than its name does.
     if (!is_own && contains(row.function, "+0x")) place = {row.module, {}, kUnknownName};
@@ -25,9 +25,9 @@ class HotspotFinder {
     sums.is_own = is_own;
     sums.all += row.samples[0];
     if (place.line > 0) sums.lines[place] += row.samples[0];
-    if (row.category == Category::kOwn || !is_own) return;
+    if (row.labels->category == Category::kOwn || !is_own) return;
     sums.in_calls += row.samples[0];
-    sums.calls[{place.line > 0 ? place : Place{}, row.call}] += row.samples[0];
+    sums.calls[{place.line > 0 ? place : Place{}, row.labels->call}] += row.samples[0];
   }
 
   std::vector<Hotspot> hottest_first() const {
@@ -88,13 +88,13 @@ Evidence::Evidence(const Part& own_part)
   HotspotFinder in_mpi;
   HotspotFinder in_openmp;
   for (const Row& row : part.own_code.rows) {
-    if (row.state > ThreadState::kRunning) continue;
+    if (row.labels->state > ThreadState::kRunning) continue;
     samples += row.samples[0];
-    by_category.at(static_cast<size_t>(row.category)) += row.samples[0];
+    by_category.at(static_cast<size_t>(row.labels->category)) += row.samples[0];
     if (row.function == kUnseenName) continue;
-    (row.category == Category::kMpi      ? in_mpi
-     : row.category == Category::kOpenMp ? in_openmp
-                                         : in_work)
+    (row.labels->category == Category::kMpi      ? in_mpi
+     : row.labels->category == Category::kOpenMp ? in_openmp
+                                                 : in_work)
         .add(row);
   }
   work = in_work.hottest_first();

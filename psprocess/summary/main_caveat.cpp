@@ -118,7 +118,8 @@ std::string bearing_of(const Caveat& caveat, const Part& part, const Analysis& a
 std::string naming_advice(const Part& part) {
   if (part.own_code.rows.empty()) return "";
   const Row& top = part.own_code.rows.front();
-  if (top.line > 0 || top.category == Category::kMpi || top.category == Category::kOpenMp)
+  if (top.line > 0 || top.labels->category == Category::kMpi ||
+      top.labels->category == Category::kOpenMp)
     return "";
   for (const std::string& note : mapping_notes(part.report())) {
     if (note.starts_with(top.module)) return note;

@@ -86,7 +86,8 @@ class Adviser {
     if (part_.waiting && 2 * lead.samples < part_.samples() && question_.by.empty())
       return view("To see when", {"--by", "time,state"});
     if (is_much_elsewhere && part_.has_stacks() && !question_.credits_own_code &&
-        std::ranges::any_of(part_.own_code.rows, [](const Row& row) { return !row.call.empty(); }))
+        std::ranges::any_of(part_.own_code.rows,
+                            [](const Row& row) { return !row.labels->call.empty(); }))
       return view("To see all that your lines call", {"--own-code"});
     const std::string& event = part_.column().event.name;
     const bool is_of_misses =

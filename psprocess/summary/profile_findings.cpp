@@ -285,7 +285,7 @@ std::vector<Sentence> data_findings(const Wording& wording) {
                                      top->kind == DataKind::kHeap     ? "The data allocated at"
                                      : top->kind == DataKind::kGlobal ? "The variable"
                                                                       : "The file",
-                                     top->row.data, size, listed(shares))});
+                                     top->row.labels->data, size, listed(shares))});
     if (top->kind == DataKind::kHeap) {
       const auto site = std::ranges::find(join.data->parts[0]->profile()->texts, top->file);
       if (site != join.data->parts[0]->profile()->texts.end())

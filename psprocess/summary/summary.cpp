@@ -121,7 +121,7 @@ std::set<std::string_view> functions_in_summary(const Analysis& analysis) {
   for (const Part& part : analysis.parts) {
     if (part.profile() == nullptr || part.waiting) return analysis.function_names();
     for (const Row& row : part.own_code.rows.first(std::min(part.own_code.rows.size(), kMostRows)))
-      names.insert({row.function, row.call});
+      names.insert({row.function, row.labels->call});
   }
   return names;
 }

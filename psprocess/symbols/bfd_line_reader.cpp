@@ -18,6 +18,13 @@ class BfdLineReader : public LineReader {
     return find(address, function);
   }
 
+  std::vector<SourcePlace> places_of(std::span<const uint64_t> addresses) override {
+    std::vector<SourcePlace> places;
+    places.reserve(addresses.size());
+    for (const uint64_t address : addresses) places.push_back(place_of(address));
+    return places;
+  }
+
   // There, libbfd takes the dropped function's rows.
   bool may_be_overlaid(uint64_t address) override { return libdw_->may_be_overlaid(address); }
 

@@ -13,14 +13,17 @@ namespace pskit::psprocess {
 
 namespace {
 
-// libdw unpacks and indexes a file on another thread, while libbfd goes on with symbols on this
-// one.
+// libdw works on another thread, while libbfd goes on with symbols on this one.
+std::launch launch_for(Mapper mapper) {
+  return mapper == Mapper::kBfd ? std::launch::deferred
+                                : std::launch::async | std::launch::deferred;
+}
+
 std::future<std::unique_ptr<LineReader>> start_reading_lines(const ObjectFile& file,
                                                              Mapper mapper) {
   if (!file.has_line_table()) return {};
-  if (mapper == Mapper::kBfd)
-    return std::async(std::launch::deferred, make_bfd_line_reader, std::cref(file));
-  return std::async(std::launch::async | std::launch::deferred, make_dw_line_reader,
+  return std::async(launch_for(mapper),
+                    mapper == Mapper::kBfd ? make_bfd_line_reader : make_dw_line_reader,
                     std::cref(file));
 }
 
@@ -28,7 +31,8 @@ std::future<std::unique_ptr<LineReader>> start_reading_lines(const ObjectFile& f
 
 Binary::Binary(std::unique_ptr<ObjectFile> object,
                const std::vector<std::string>& debug_directories, Mapper mapper)
-    : object_(std::move(object)),
+    : launch_(launch_for(mapper)),
+      object_(std::move(object)),
       debug_file_(object_->has_line_table() ? nullptr
                                             : object_->separate_debug_file(debug_directories)),
       lines_(start_reading_lines(debug_file_ ? *debug_file_ : *object_, mapper)),
@@ -40,6 +44,7 @@ bool Binary::is_stripped() const {
 }
 
 const std::string& Binary::function_at(uint64_t address) {
+  if (address >= last_range_.start && address < last_range_.end) return *last_name_;
   const CodeSymbol* symbol = functions_.find(address);
   const uint64_t start = symbol != nullptr ? symbol->start : extent_at(address).start;
   std::string& name = names_[start];
@@ -47,7 +52,18 @@ const std::string& Binary::function_at(uint64_t address) {
     name = symbol != nullptr ? functions_.name_of(*symbol)
                              : fmt::format("{}+{:#x}", base_name(object_->path()), start);
   }
+  if (symbol != nullptr) {
+    last_range_ = {address, std::min(start + symbol->size, functions_.next_start(address))};
+    last_name_ = &name;
+  }
   return name;
+}
+
+std::vector<SourcePlace> Binary::places_of(std::span<const uint64_t> addresses) {
+  if (!has_lines()) return std::vector<SourcePlace>(addresses.size());
+  auto places = std::async(launch_, [&] { return lines_.get()->places_of(addresses); });
+  for (const uint64_t address : addresses) function_at(address);
+  return places.get();
 }
 
 // `address` is that of the instruction's last byte, as a caller's is.

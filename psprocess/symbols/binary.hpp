@@ -30,6 +30,8 @@ class Binary {
   SourcePlace place_of(uint64_t address) {
     return has_lines() ? lines_.get()->place_of(address) : SourcePlace{};
   }
+  // The same for many at once. Their functions are named meanwhile.
+  std::vector<SourcePlace> places_of(std::span<const uint64_t> addresses);
 
   std::vector<InlinedCall> inlined_at(uint64_t address) {
     return has_lines() ? lines_.get()->inlined_at(address) : std::vector<InlinedCall>();
@@ -47,6 +49,7 @@ class Binary {
   CodeRange extent_at(uint64_t address);
 
  private:
+  std::launch launch_;  // of work on the lines
   std::unique_ptr<ObjectFile> object_;
   std::unique_ptr<ObjectFile> debug_file_;
   std::shared_future<std::unique_ptr<LineReader>> lines_;
@@ -55,6 +58,9 @@ class Binary {
 
   std::optional<std::vector<uint64_t>> function_starts_;
   std::unordered_map<uint64_t, std::string> names_;  // by start
+  // Neighbouring addresses share their function.
+  CodeRange last_range_{};
+  const std::string* last_name_ = nullptr;
 };
 
 }  // namespace pskit::psprocess

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "common/files.hpp"
@@ -65,6 +66,37 @@ class DwLineReader : public LineReader {
     return unit != nullptr ? lines_of(*unit).place_of(address) : SourcePlace{};
   }
 
+  // One unit's table is in memory at a time, wherever the linker has put the pieces of its code.
+  std::vector<SourcePlace> places_of(std::span<const uint64_t> addresses) override {
+    struct Run {
+      Dwarf_Die* unit;
+      size_t first;
+      size_t end;
+    };
+    std::unordered_map<Dwarf_CU*, std::vector<Run>> runs;
+    Run* last = nullptr;
+    for (size_t i = 0; i < addresses.size(); ++i) {
+      Dwarf_Die* unit = unit_at(addresses[i]);
+      if (unit == nullptr) continue;
+      if (last == nullptr || last->unit != unit || last->end != i)
+        last = &runs[unit->cu].emplace_back(Run{unit, i, i});
+      ++last->end;
+    }
+    std::vector<SourcePlace> places(addresses.size());
+    for (const auto& [cu, own] : runs) {
+      LineTable table = read_lines(*own.front().unit);
+      std::string_view path;
+      for (const Run& run : own) {
+        for (size_t i = run.first; i < run.end; ++i) {
+          const SourcePlace place = table.place_of(addresses[i]);
+          if (place.file != path) path = *paths_.emplace(place.file).first;
+          places[i] = {path, place.line};
+        }
+      }
+    }
+    return places;
+  }
+
   bool may_be_overlaid(uint64_t address) override {
     Dwarf_Die* unit = unit_at(address);
     return unit != nullptr && lines_of(*unit).overlays_code();
@@ -105,15 +137,16 @@ class DwLineReader : public LineReader {
 
   LineTable& lines_of(Dwarf_Die& unit) {
     if (const auto known = lines_.find(unit.cu); known != lines_.end()) return known->second;
+    return lines_.emplace(unit.cu, read_lines(unit)).first->second;
+  }
+
+  LineTable read_lines(Dwarf_Die& unit) {
     if (!line_sections_) line_sections_ = LineSections::beside(unit);
     Dwarf_Attribute attribute{};
     Dwarf_Word offset = UINT64_MAX;  // past the end, where the table is empty
     dwarf_formudata(dwarf_attr(&unit, DW_AT_stmt_list, &attribute), &offset);
     const char* directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    return lines_
-        .try_emplace(unit.cu, *line_sections_, offset, directory != nullptr ? directory : "",
-                     file_.code_sections())
-        .first->second;
+    return {*line_sections_, offset, directory != nullptr ? directory : "", file_.code_sections()};
   }
 
   // With split DWARF, the unit here is a skeleton of one in a .dwo or a .dwp file.
@@ -162,6 +195,7 @@ class DwLineReader : public LineReader {
   std::vector<Range> ranges_;
   std::optional<LineSections> line_sections_;
   std::unordered_map<Dwarf_CU*, LineTable> lines_;
+  std::unordered_set<std::string> paths_;  // of the tables that were not kept
   std::unordered_map<Dwarf_CU*, FullUnit> full_units_;
   bool has_missed_split_units_ = false;
 };

@@ -40,7 +40,12 @@ class ByteCursor {
     return value;
   }
 
-  uint64_t byte() { return rest_.empty() ? 0 : static_cast<uint8_t>(take(1).front()); }
+  uint64_t byte() {
+    if (rest_.empty()) return 0;
+    const auto first = static_cast<uint8_t>(rest_.front());
+    rest_.remove_prefix(1);
+    return first;
+  }
 
   // A negative number wraps around, which suits adding it.
   uint64_t leb128(bool is_signed = false) {

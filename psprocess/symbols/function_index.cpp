@@ -83,6 +83,11 @@ uint64_t FunctionIndex::start_of_gap(uint64_t address) const {
   return count == 0 ? 0 : furthest_ends_[count - 1];
 }
 
+uint64_t FunctionIndex::next_start(uint64_t address) const {
+  const size_t count = count_up_to(address);
+  return count < symbols_.size() ? symbols_[count].start : UINT64_MAX;
+}
+
 size_t FunctionIndex::count_up_to(uint64_t address) const {
   return static_cast<size_t>(std::ranges::upper_bound(symbols_, address, {}, &CodeSymbol::start) -
                              symbols_.begin());

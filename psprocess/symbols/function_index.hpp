@@ -43,6 +43,8 @@ class FunctionIndex {
   bool has_shared_code() const { return !others_.empty(); }
   // The end of the last symbol before the address.
   uint64_t start_of_gap(uint64_t address) const;
+  // Of the first symbol after it, which may lie within the one that holds it.
+  uint64_t next_start(uint64_t address) const;
 
  private:
   size_t count_up_to(uint64_t address) const;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,8 @@ class LineReader {
   virtual ~LineReader() = default;
   // The innermost place. Rising addresses are the quickest.
   virtual SourcePlace place_of(uint64_t address) = 0;
+  // The same for many at once, in less memory.
+  virtual std::vector<SourcePlace> places_of(std::span<const uint64_t> addresses) = 0;
   // Whether the rows of a function that the linker dropped may lie over it.
   virtual bool may_be_overlaid(uint64_t address) = 0;
   // Outermost first.

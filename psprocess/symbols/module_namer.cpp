@@ -65,19 +65,40 @@ std::optional<uint64_t> ModuleNamer::link_address(uint64_t pc) const {
 }
 
 void ModuleNamer::name(const std::vector<LocationId>& locations, Profile& profile) {
-  // Few reports are named one by one, so addresses are remembered only from the second on.
-  const bool remembers = std::exchange(has_named_samples_, true);
-  std::vector<Frame> scratch;
   NameInterner functions(profile);
   NameInterner files(profile);
-  for (const LocationId id : locations) {
-    Location& location = profile.locations.amend(id);
-    std::vector<Frame>& frames = remembers ? frames_[location.address] : scratch;
-    if (!remembers || frames.empty()) find_frames(location.address, credits_inlines_, frames);
+  profile.lines.reserve(profile.lines.size() + static_cast<uint32_t>(locations.size()));
+  const auto give_lines = [&](Location& location, const std::vector<Frame>& frames) {
     for (const auto& [function, place] : frames) {
       location.line = profile.lines.intern(
           {functions.id_of(function), files.id_of(place.file), place.line, location.line});
     }
+  };
+  // Few reports are named one by one, so addresses and line tables are kept only from the second
+  // on.
+  if (std::exchange(has_named_samples_, true)) {
+    for (const LocationId id : locations) {
+      Location& location = profile.locations.amend(id);
+      std::vector<Frame>& frames = frames_[location.address];
+      if (frames.empty()) frames = frames_at(location.address, credits_inlines_);
+      give_lines(location, frames);
+    }
+    return;
+  }
+
+  std::vector<uint64_t> addresses;
+  addresses.reserve(locations.size());
+  for (const LocationId id : locations) {
+    if (const auto address = link_address(profile.locations[id].address))
+      addresses.push_back(*address);
+  }
+  const auto places = binary_ ? binary_->places_of(addresses) : std::vector<SourcePlace>();
+  auto place = places.begin();
+  std::vector<Frame> frames;
+  for (const LocationId id : locations) {
+    Location& location = profile.locations.amend(id);
+    if (find_functions(location.address, credits_inlines_, frames)) frames.back().place = *place++;
+    give_lines(location, frames);
   }
 }
 
@@ -102,13 +123,15 @@ std::optional<std::string> ModuleNamer::advice() const {
                      is_packaged ? package : "compile with -g");
 }
 
-std::vector<ModuleNamer::Frame> ModuleNamer::inlined_frames_at(uint64_t pc) {
+std::vector<ModuleNamer::Frame> ModuleNamer::frames_at(uint64_t pc, bool with_inlines) {
   std::vector<Frame> frames;
-  find_frames(pc, true, frames);
+  if (const auto address = find_functions(pc, with_inlines, frames))
+    frames.back().place = binary_->place_of(*address);
   return frames;
 }
 
-void ModuleNamer::find_frames(uint64_t pc, bool with_inlines, std::vector<Frame>& frames) {
+std::optional<uint64_t> ModuleNamer::find_functions(uint64_t pc, bool with_inlines,
+                                                    std::vector<Frame>& frames) {
   const auto readable = [&](std::string_view name) -> std::string_view {
     const auto [entry, is_new] = readable_names_.try_emplace(std::string(name));
     if (is_new) entry->second = demangle(entry->first);
@@ -120,7 +143,7 @@ void ModuleNamer::find_frames(uint64_t pc, bool with_inlines, std::vector<Frame>
     frames.back().function = readable(symbol->name);
   }
   const auto address = link_address(pc);
-  if (!address) return;
+  if (!address) return std::nullopt;
   frames.back().function = binary_->function_at(*address);
   if (with_inlines) {
     for (const InlinedCall& call : binary_->inlined_at(*address)) {
@@ -128,7 +151,7 @@ void ModuleNamer::find_frames(uint64_t pc, bool with_inlines, std::vector<Frame>
       frames.push_back({readable(call.function.empty() ? kUnknownName : call.function), {}});
     }
   }
-  frames.back().place = binary_->place_of(*address);
+  return address;
 }
 
 }  // namespace pskit::psprocess

@@ -38,7 +38,7 @@ class ModuleNamer {
   // They are of this module, and quickest in order of address.
   void name(const std::vector<LocationId>& locations, Profile& profile);
   // Outermost first, whether or not inlined functions are credited.
-  std::vector<Frame> inlined_frames_at(uint64_t pc);
+  std::vector<Frame> inlined_frames_at(uint64_t pc) { return frames_at(pc, true); }
 
   // Why none has a name; else empty.
   const std::string& failure() const { return failure_; }
@@ -47,7 +47,10 @@ class ModuleNamer {
 
  private:
   // Outermost first.
-  void find_frames(uint64_t pc, bool with_inlines, std::vector<Frame>& frames);
+  std::vector<Frame> frames_at(uint64_t pc, bool with_inlines);
+  // All of that but the place of the innermost. Returns the link address, which has that place.
+  std::optional<uint64_t> find_functions(uint64_t pc, bool with_inlines,
+                                         std::vector<Frame>& frames);
 
   Module module_;
   bool credits_inlines_;

@@ -117,8 +117,9 @@ void Symbolizer::name_locations(Profile& profile) {
   name_reader(options_, naming.line_reader);
   for (auto& [identity, code] : in_order) {
     const ModuleNamer& namer = *code.namer;
-    std::ranges::sort(code.locations, {},
-                      [&](LocationId id) { return profile.locations[id].address; });
+    const auto address_of = [&](LocationId id) { return profile.locations[id].address; };
+    if (!std::ranges::is_sorted(code.locations, {}, address_of))
+      std::ranges::sort(code.locations, {}, address_of);
     code.namer->name(code.locations, profile);
     uint64_t outside = 0;
     for (const LocationId id : code.locations) {

@@ -7,7 +7,7 @@
 namespace pskit::psprocess {
 
 Json object_json(const ObjectSummary& object) {
-  return {{"data", object.row.data},
+  return {{"data", object.row.labels->data},
           {"kind", name_of(object.kind)},
           {"bytes", object.bytes > 0 ? Json(object.bytes) : Json()},
           {"is_upper_bound", object.is_upper_bound},

@@ -25,7 +25,7 @@ std::string place_text(const Place& place, const Style& style) {
 
 // In a pipe, only its source is ever cut.
 std::string object_text(const ObjectSummary& object, size_t width, const Style& style) {
-  std::string name = printable(object.row.data);
+  std::string name = printable(object.row.labels->data);
   if (style.columns && name.size() + 9 > width) {
     if (object.kind == DataKind::kGlobal) name = ShortName(name).forms.front();
     name = shortened(name, std::max<size_t>(width, 33) - 9);

@@ -116,7 +116,7 @@ std::string line_data_text(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     const double share = percent(row.samples[0], total);
     if (objects.size() < kMostObjects && share >= kHotPercent)
-      objects.push_back(fmt::format("{} {:.0f}%", row.data, share));
+      objects.push_back(fmt::format("{} {:.0f}%", row.labels->data, share));
   }
   return objects.empty() ? "" : "         data: " + join(objects, ", ");
 }

@@ -12,7 +12,7 @@ std::string library_calls_text(const Part& part, const Style& style) {
   const Table calls = aggregate(*part.profile(), {Key::kCall, Key::kLine});
   TextTable table("Calls From Own Code", {samples_title(part.column().origin), "Share", "Call"});
   for (const Row& row : calls.rows) {
-    if (row.call.empty()) continue;
+    if (row.labels->call.empty()) continue;
     const double share = percent(row.samples[0], part.samples());
     if (!style.shows_row(table.size(), share)) {
       table.leave_out_row();
@@ -20,9 +20,9 @@ std::string library_calls_text(const Part& part, const Style& style) {
     }
     const std::string line =
         row.line > 0 ? fmt::format(" at {}:{}", base_name(row.file), row.line) : "";
-    table.add(
-        {std::to_string(row.samples[0]), fmt::format("{:.2f}%", share),
-         fmt::format("{}{} in {}", style.function(row.call), line, style.function(row.function))});
+    table.add({std::to_string(row.samples[0]), fmt::format("{:.2f}%", share),
+               fmt::format("{}{} in {}", style.function(row.labels->call), line,
+                           style.function(row.function))});
   }
   Style uncut = style;
   uncut.columns.reset();
@@ -33,7 +33,7 @@ std::vector<std::string> own_code_notes(const Part& part, bool is_credited) {
   std::vector<std::string> modules;
   uint64_t uncredited = 0;
   for (const Row& row : part.own_code.rows) {
-    if (row.category == Category::kOwn || !row.call.empty()) {
+    if (row.labels->category == Category::kOwn || !row.labels->call.empty()) {
       add_once(modules, base_name(row.module));
     } else {
       uncredited += row.samples[0];

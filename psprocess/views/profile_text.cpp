@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -15,13 +14,21 @@
 namespace pskit::psprocess {
 namespace {
 
-// As "{:>7.2f}%" gives it, but several times sooner.
+// As "{:>7.2f}%" gives it, but several times sooner. It is from 0 to 100.
 void append_percent(double value, std::string& text) {
-  std::array<char, 32> digits{};
-  const auto length = static_cast<size_t>(
-      std::to_chars(digits.begin(), digits.end(), value, std::chars_format::fixed, 2).ptr -
-      digits.begin());
-  text.append(8 - std::min<size_t>(length, 7), ' ').append(digits.data(), length).push_back('%');
+  const double scaled = 100 * value;
+  auto hundredths = static_cast<unsigned>(std::lrint(scaled));
+  // Scaling rounds too, which could tip a value that is nearly halfway.
+  if (std::abs(scaled - hundredths) > 0.499) {
+    text += fmt::format(" {:>7.2f}%", value);
+    return;
+  }
+  std::string own = "    0.00%";
+  for (const size_t at : {7U, 6U, 4U, 3U, 2U}) {
+    if (hundredths > 0) own[at] = static_cast<char>('0' + hundredths % 10);
+    hundredths /= 10;
+  }
+  text += own;
 }
 
 }  // namespace

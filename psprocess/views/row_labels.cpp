@@ -11,11 +11,15 @@ namespace pskit::psprocess {
 namespace {
 
 std::string line_label(const Row& row, const Style& style) {
-  std::string file = printable(row.file);
-  std::string function = style.function(row.function);
-  const std::string line = row.line == 0 ? "?" : std::to_string(row.line);
-  if (style.columns) file = base_name(file);
-  return std::move(function.append(":").append(file).append(":").append(line));
+  constexpr size_t kRoomForNumber = 16;
+  std::string label;
+  label.reserve(row.function.size() + row.file.size() + kRoomForNumber);
+  append_printable(style.label_of(row.function), label);
+  label += ':';
+  append_printable(style.columns ? std::string_view(base_name(row.file)) : row.file, label);
+  label += ':';
+  label += row.line == 0 ? "?" : std::to_string(row.line);
+  return label;
 }
 
 }  // namespace
@@ -40,7 +44,7 @@ std::string_view RowLabels::title_of(Key key) {
 }
 
 std::string RowLabels::text_of(const Row& row, Key key, size_t width) const {
-  if (key == Key::kRegion) return shortened(region_label(row.region), width);
+  if (key == Key::kRegion) return shortened(region_label(row.labels->region), width);
   if (key == Key::kProcess) {
     const std::string text = printable(row.text_of(key));
     const size_t command = std::min(text.find(' '), text.size() - 1) + 1;

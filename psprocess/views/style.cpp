@@ -30,9 +30,11 @@ std::optional<size_t> terminal_columns() {
   return size.ws_col == 0 ? kUsualColumns : std::max<size_t>(size.ws_col, kFewestColumns);
 }
 
-std::string Style::function(std::string_view name) const {
-  return printable(labels != nullptr ? labels->label_of(name) : name);
+std::string_view Style::label_of(std::string_view function) const {
+  return labels != nullptr ? labels->label_of(function) : function;
 }
+
+std::string Style::function(std::string_view name) const { return printable(label_of(name)); }
 
 std::string shortened(const std::string& text, size_t width) {
   if (text.size() <= width) return text;

@@ -25,6 +25,8 @@ struct Style {
   size_t label_width() const { return std::clamp<size_t>(columns.value_or(124), 80, 134) - 44; }
   // Printable, and on a terminal its label.
   std::string function(std::string_view name) const;
+  // The same, not yet made printable.
+  std::string_view label_of(std::string_view function) const;
 
   // Whether a table goes on to a row with this index and this share.
   bool shows_row(size_t index, double share, size_t rows_on_terminal = SIZE_MAX) const {

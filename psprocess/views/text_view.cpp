@@ -217,7 +217,7 @@ std::string with_rules_within(std::string text, size_t columns) {
 
 }  // namespace
 
-std::string text_view(const Analysis& analysis, const ViewOptions& asked) {
+Pieces text_view(const Analysis& analysis, const ViewOptions& asked) {
   require_data(analysis, asked.sections);
   ViewOptions options = asked;
   Style& style = options.style;
@@ -235,8 +235,13 @@ std::string text_view(const Analysis& analysis, const ViewOptions& asked) {
   const auto caveat = std::ranges::find(summary, Sentence::Kind::kCaveat, &Sentence::kind);
   if (!options.is_only_summary)
     append(texts, all_sections(analysis, options, caveat != summary.end() ? caveat->text : ""));
-  std::erase(texts, "");
-  return with_rules_within(join(texts, "\n"), style.columns.value_or(SIZE_MAX / 2));
+  Pieces pieces;
+  for (std::string& text : texts) {
+    if (text.empty()) continue;
+    if (!pieces.empty()) pieces.emplace_back("\n");
+    pieces.push_back(with_rules_within(std::move(text), style.columns.value_or(SIZE_MAX / 2)));
+  }
+  return pieces;
 }
 
 }  // namespace pskit::psprocess

@@ -8,6 +8,6 @@
 namespace pskit::psprocess {
 
 // Throws where no report has what the sections ask for.
-std::string text_view(const Analysis& analysis, const ViewOptions& options);
+Pieces text_view(const Analysis& analysis, const ViewOptions& options);
 
 }  // namespace pskit::psprocess

@@ -39,8 +39,8 @@ class ThreadNames {
  public:
   explicit ThreadNames(const Table& table)
       : has_processes_(std::ranges::any_of(table.rows, [&](const Row& row) {
-          return row.task->pid != table.rows.front().task->pid ||
-                 row.task->host != table.rows.front().task->host;
+          return row.labels->task->pid != table.rows.front().labels->task->pid ||
+                 row.labels->task->host != table.rows.front().labels->task->host;
         })) {}
 
   std::string text_of(const Task& task) const {

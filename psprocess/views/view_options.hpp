@@ -43,4 +43,7 @@ struct ViewOptions {
   }
 };
 
+// What a view writes, in order. Joining them would hold a long report in memory twice.
+using Pieces = std::vector<std::string>;
+
 }  // namespace pskit::psprocess

@@ -228,6 +228,17 @@ test_symbols_with_no_size_or_type() {
   expect_equal "$(for name in first second sized last 'app\+0x100..'; do samples_in text "$name"; done | paste -s)" $'16\t16\t8\t4\t12'
 }
 
+test_a_symbol_within_another_has_only_its_own_bytes() {
+  need_command nm
+  printf '%s\n' .text 'outer: .skip 4' 'inner: .skip 8' '.size inner, 8' '.skip 16' '.size outer, 28' >nested.s
+  cc -shared -nostdlib -o app nested.s
+  local start offset
+  start=$(nm app | awk '$3 == "outer" { print $1 }')
+  for offset in $(seq 0 27); do printf '%x\n' $((0x$start + offset)); done | report_of "$PWD/app"
+  psprocess report.xml >text
+  expect_equal "$(samples_in text outer) $(samples_in text inner)" '20 8'
+}
+
 test_a_stripped_library_keeps_its_exported_names_and_its_stubs() {
   build gcc -shared -fPIC
   llvm-objdump -d --disassemble-symbols=compare app | grep -E '^ +[0-9a-f]+:' | grep -cvE 'nop|udf' >expected

@@ -3,6 +3,7 @@
 #include "libpsreport/model/caveat_text.hpp"
 #include "psprocess/analysis/aggregate.hpp"
 #include "psprocess/analysis/call_graph.hpp"
+#include "psprocess/analysis/crediting.hpp"
 #include "psprocess/analysis/merge.hpp"
 #include "psprocess/analysis/regions.hpp"
 #include "psprocess/symbols/function_index.hpp"
@@ -132,6 +133,42 @@ TEST(Tables, EachAddsUpToTheTotalHoweverItIsCut) {
       EXPECT_EQ(first_column(table_text(table, style)), 1000 * profile.total_samples(0));
     }
   }
+}
+
+TEST(Tables, RoundTheirSharesAsPrintfDoes) {
+  // Many shares of these totals lie halfway between two hundredths, or nearly.
+  for (const uint64_t total : {7U, 800U, 4000U, 20000U}) {
+    const std::vector<uint64_t> one = {1};
+    const std::vector<Row> rows(total, Row{{"m"}, one});
+    const Strings lines = split(trim(profile_table(rows, Key::kModule, {}, "", {})), '\n');
+    ASSERT_EQ(lines.size(), total + 3);
+    for (uint64_t i = 1; i <= total; ++i) {
+      ASSERT_EQ(lines[i + 2], fmt::format("       1 {:>7.2f}% {:>7.2f}%  m", percent(1, total),
+                                          percent(i, total)));
+    }
+  }
+}
+
+TEST(Crediting, GivesTheSameForTheSmallerCopy) {
+  const MappingOptions options;
+  Symbolizer symbolizer(options);
+  const Keys keys = {Key::kLine, Key::kCategory, Key::kCall, Key::kThread, Key::kRegion};
+  const auto credited = [&](Profile profile, double least_share) {
+    credit(profile, symbolizer, {.ends_at_own_code = true, .least_share = least_share});
+    return table_text(aggregate(profile, keys), {});
+  };
+  RandomReports random(9);
+  size_t spared = 0;
+  for (int round = 0; round < 40; ++round) {
+    const Callgraph callgraph = round % 2 == 0 ? Callgraph::kDwarf : Callgraph::kNone;
+    const Profile profile = *random.processed_profile(callgraph).profile();
+    for (const double least_share : {0.0, 0.33, 0.7}) {
+      const Profile copy = copy_to_credit(profile, least_share);
+      EXPECT_EQ(credited(copy, least_share), credited(profile, least_share));
+      spared += profile.stacks.size() - copy.stacks.size();
+    }
+  }
+  EXPECT_GT(spared, 0U);
 }
 
 TEST(Commands, AreShortenedToTheirProgramAndFiles) {

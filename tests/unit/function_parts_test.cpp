@@ -25,7 +25,7 @@ TEST(FunctionParts, BelongToTheFunctionThatTheyAreNamedAfter) {
 TEST(FunctionParts, ANamelessOpenMpBodyIsPlacedByItsLines) {
   const std::vector<uint64_t> samples = {7};
   const auto row = [&](const char* function, const char* file, uint64_t line) {
-    return Row{{"/app", file, function, line}, 0, "", nullptr, samples};
+    return Row{{"/app", file, function, line}, samples};
   };
   std::vector<Row> lines = {row("setup", "a.c", 3), row(".omp_outlined.", "a.c", 12),
                             row(".omp_outlined.", "vector.h", 2), row("main", "a.c", 30)};

@@ -20,6 +20,16 @@ TEST(Interner, NumbersDistinctItemsAsTheyCome) {
   EXPECT_EQ(texts[123], "123");
 }
 
+TEST(Interner, FindsWhatWasAppended) {
+  Interner<std::string> texts;
+  for (uint32_t i = 0; i < 3000; ++i) {
+    if (i == 1000) texts.reserve(1500);
+    const std::string text = std::to_string(i);
+    ASSERT_EQ(i % 100 < 90 ? texts.append(text) : texts.intern(text), i);
+  }
+  for (uint32_t i = 0; i < 3000; ++i) ASSERT_EQ(texts.intern(std::to_string(i)), i);
+}
+
 TEST(Validation, NamesTheInvariantThatIsBroken) {
   const auto error_after = [](const auto& damage) {
     Report report = RandomReports(1).raw_profile();

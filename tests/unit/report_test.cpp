@@ -1,6 +1,7 @@
 #include "libpsreport/metrics/formula.hpp"
 #include "libpsreport/metrics/metrics.hpp"
 #include "libpsreport/model/caveat_text.hpp"
+#include "libpsreport/model/profile_algebra.hpp"
 #include "libpsreport/xml/report_reader.hpp"
 #include "libpsreport/xml/report_writer.hpp"
 #include "tests/unit/random_reports.hpp"
@@ -73,6 +74,24 @@ TEST(Reports, OfOneThreadAndNoCallersNeedNoStacks) {
   profile.add({profile.push(0, place), profile.labels.intern({5})}, 0, 3);
   EXPECT_FALSE(contains(canonical({report}), "k:stack"));
   expect_same(read_text(canonical({report})).at(0), report, 0);
+}
+
+TEST(Reports, AddUpAnAddressThatComesAgainAnywhere) {
+  const Report report = read_text(R"(<hwpcreport><executioninfo/><hwpcprofiledata>
+    <profileinfo><profileevent name="e"/><threshold>1</threshold></profileinfo>
+    <module file="a"><sample pc="9">1</sample><sample pc="2">2</sample><sample pc="9">4</sample>
+    </module><module file="b"><sample pc="2">8</sample></module>
+    <module file="a"><sample pc="2">16</sample><sample pc="3">32</sample></module>
+    </hwpcprofiledata></hwpcreport>)")
+                            .at(0);
+  const Profile& profile = *report.profile();
+  Strings sums;
+  for (const SampleId id : samples_in_order(profile)) {
+    const Location& place = profile.locations[profile.stacks[profile.samples[id].stack].location];
+    sums.push_back(fmt::format("{}:{} {}", profile.modules[place.module].path, place.address,
+                               profile.value(id, 0)));
+  }
+  EXPECT_EQ(sums, (Strings{"a:2 18", "a:3 32", "a:9 5", "b:2 8"}));
 }
 
 TEST(Reports, WithTasksThatAreNotThereAreRefused) {
