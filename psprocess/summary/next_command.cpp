@@ -59,7 +59,7 @@ class Adviser {
                     old.empty() || old == run_.executable ? "OLD-PROGRAM" : shell_quote(old),
                     std::max<size_t>(5, has_verdict ? 0 : 2 * program.runs_after));
     if (has_verdict) return measure("To see which functions differ", "-c profile " + against);
-    return measure("To tell a change from noise", same_config() + against);
+    return measure("To tell a change from noise", same_config() + kept_options() + against);
   }
 
   std::string for_counts() const {
@@ -155,13 +155,20 @@ class Adviser {
                        program.empty() ? shell_quote(run_.command) : program);
   }
 
-  // It keeps what this run recorded, or the next summary would ask for that again.
-  std::string measure_again(std::string_view purpose, std::string options,
-                            Also also = Also::kNothing, const std::string& command = "") const {
+  // For what this run recorded, or the next summary would ask for that again.
+  std::string kept_options(Also also = Also::kNothing) const {
     const std::string& domain = part_.report().method.domain;
+    const bool has_data = part_.profile() != nullptr && part_.profile()->records_data;
+    std::string options;
     if (domain == "kernel" || domain == "all") options += fmt::format("-d {} ", domain);
     if (also == Also::kStacks || part_.has_stacks()) options += "-g ";
-    if (also == Also::kData || part_.profile()->records_data) options += "--data ";
+    if (also == Also::kData || has_data) options += "--data ";
+    return options;
+  }
+
+  std::string measure_again(std::string_view purpose, std::string options,
+                            Also also = Also::kNothing, const std::string& command = "") const {
+    options += kept_options(also);
     options.pop_back();
     return measure(purpose, options, command);
   }

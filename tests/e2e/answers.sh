@@ -141,6 +141,18 @@ XML
   expect_equal "$(attribute pages.*.xml callgraph) $(attribute pages.*.xml data)" 'dwarf yes'
 }
 
+test_the_runs_that_tell_a_change_from_noise_keep_the_domain_and_the_stacks() {
+  need_kernel_domain
+  compile pages
+  cp pages old
+  psrun -q -e page-faults -t 1000 -d all -g -o old.xml ./old 20000
+  psrun -q -e page-faults -t 1000 -d all -g -o new.xml ./pages 20000
+  psprocess --baseline old.xml new.xml >text
+  expect_match text '^To tell a change from noise: psrun -e page-faults -t 1000 -d all -g --against .*/old --repeat 5 '
+  run_next_command
+  expect_equal "$(cat runs/current/* | grep -c 'domain="all"')" 5
+}
+
 test_a_program_that_waits_is_led_to_the_line_that_does() {
   cat >app.c <<'END'
 #include <unistd.h>
