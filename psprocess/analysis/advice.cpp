@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/escape.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
 
@@ -35,7 +36,10 @@ std::string too_few_samples(const Merged& merged, const Column& column, uint64_t
   if (waiting_warning(merged)) return problem + ". The program mostly waited.";
   const auto threshold = better_threshold(merged);
   if (!threshold) return problem + ". Run for longer, or use psrun --repeat.";
-  return fmt::format("{}. Use `psrun -t {}`, or run for longer.", problem, *threshold);
+  const std::string event = is_substituted_by_time(merged.report)
+                                ? fmt::format("-e {} ", shell_quote(column.event.name))
+                                : "";
+  return fmt::format("{}. Use `psrun {}-t {}`, or run for longer.", problem, event, *threshold);
 }
 
 // In a report that is incomplete, the cause is told already.
@@ -87,6 +91,13 @@ std::optional<uint64_t> better_threshold(const Merged& merged) {
       std::max(round_down(plenty), lowest_useful_threshold(column.event, report.method.engine));
   const bool would_help = threshold < column.period && !(column.total && column.total->value == 0);
   return would_help ? std::optional(threshold) : std::nullopt;
+}
+
+bool is_substituted_by_time(const Report& report) {
+  const Event& event = report.profile()->columns.front().event;
+  const std::vector<Caveat> substitutions = report.caveats.of_kind(CaveatKind::kSubstituted);
+  return event.nanoseconds_per_unit() > 0 &&
+         std::ranges::count(substitutions, event.name, &Caveat::replacement) > 0;
 }
 
 std::optional<std::string> sample_warning(const Merged& merged) {

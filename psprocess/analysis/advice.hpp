@@ -16,6 +16,8 @@ std::optional<std::string> waiting_warning(const Merged& merged);
 
 // A threshold that would give enough samples, where the profile has too few and there is one.
 std::optional<uint64_t> better_threshold(const Merged& merged);
+// Then the profile's threshold is in another unit than its config's.
+bool is_substituted_by_time(const Report& report);
 // Why the samples are too few to trust, where they are.
 std::optional<std::string> sample_warning(const Merged& merged);
 

@@ -135,7 +135,7 @@ class Adviser {
 
   // psrun takes no threshold for a config of several events.
   std::string same_event_every(uint64_t threshold) const {
-    if (has_config() && !has_other_events())
+    if (has_config() && !has_other_events() && !is_substituted_by_time(part_.report()))
       return fmt::format("{}-t {} ", config_option(), threshold);
     return fmt::format("-e {} -t {} ", shell_quote(part_.column().event.name), threshold);
   }

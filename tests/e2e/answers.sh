@@ -124,6 +124,17 @@ test_too_few_samples_lead_to_a_lower_threshold() {
   done
 }
 
+test_a_lower_threshold_for_time_in_place_of_cycles_names_the_clock() {
+  need_perf
+  compile spin
+  with_pmu none psrun -q -c papi_profile_cycles -t 100000000 -o report.xml ./spin 50 2>err
+  forget_queueing
+  expect_match text 'Use .psrun -e task-clock -t '
+  expect_match text '^For enough samples: psrun -e task-clock -t [0-9]+ ./spin 50$'
+  run_next_command
+  expect_equal "$(xpath spin.*.xml //threshold)" "$(sed -En 's/^For enough.* -t ([0-9]+) .*/\1/p' text)"
+}
+
 test_a_lower_threshold_is_for_one_event_and_keeps_what_the_run_recorded() {
   need_perf
   compile pages
