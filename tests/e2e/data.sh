@@ -5,9 +5,13 @@
 
 in_objects() { site objects.c "/* $1 */"; }
 
+# A gather's other arrays take up to a tenth of its time. The timer engine samples only at ticks, so
+# it needs this long to tell 90% from 85%.
+record_gather() { MILLISECONDS=2000 record ./objects "$@"; }
+
 test_each_engine_a_gather_waits_for_its_big_array() {
   compile objects
-  record ./objects globals
+  record_gather globals
   expect_blamed gather big indexes out small
   expect_equal "$(about big kind) $(about big bytes)" 'global 67108864'
   expect_equal "$(jq -r '.tables[0].columns[0].origin' rows.json)" inferred
@@ -16,7 +20,7 @@ test_each_engine_a_gather_waits_for_its_big_array() {
 
 test_each_engine_heap_arrays_are_named_past_their_wrappers() {
   compile objects
-  record ./objects heap search
+  record_gather heap search
   expect_blamed gather "$(in_objects "heap's big")" "$(site objects.c 'sizeof out')" \
     "$(site objects.c 'sizeof indexes')" "$(site objects.c 'sizeof small')"
   expect_blamed search "$(in_objects sorted)"

@@ -67,8 +67,7 @@ test_a_static_program_has_its_globals_and_says_what_it_lacks() {
   record ./objects globals search stack
   expect_blamed gather big indexes out small
   expect_blamed follow '[stack]'
-  # How much of a search goes to its branches depends on the CPU.
-  expect_between "$(share search '.data == "[unknown]"')" 60 100
+  expect_between "$(share search '.data == "[unknown]"')" 85 100
   expect_between "$(share search '.data == "[unknown]" or .data == "[no memory access]"')" 95 100
   expect_in text 'Heap blocks are [unknown]: the program is statically linked'
 }

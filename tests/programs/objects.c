@@ -64,18 +64,13 @@ DISTINCT void* checked(size_t bytes) {
   return block;
 }
 
+// Its time is in its loads: it has no branch to mispredict, and no first steps that stay cached.
 DISTINCT void search(const long* sorted) {
   for (int round = 0; round < 10000; ++round) {
-    const long wanted = next_random() % kCount;
-    long low = 0;
-    for (long high = kCount; high - low > 1;) {
-      const long middle = (low + high) / 2;
-      if (sorted[middle] > wanted) {
-        high = middle;
-      } else {
-        low = middle;
-      }
-    }
+    long low = next_random() % (kCount / 2);
+    const long wanted = low + next_random() % (kCount / 2);
+    for (long step = kCount / 4; step > 0; step /= 2)
+      low += step & -(long)(sorted[low + step] <= wanted);
     sink = low;
   }
 }
