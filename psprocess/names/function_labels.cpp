@@ -4,7 +4,6 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "common/text.hpp"
 #include "psprocess/names/short_name.hpp"
@@ -55,6 +54,10 @@ std::vector<std::string> candidates_for(std::string_view function, const ShortNa
   return candidates;
 }
 
+bool is_cut(std::string_view label) {
+  return label.starts_with(kEllipsis) || label.ends_with(kEllipsis);
+}
+
 // An ellipsis in `label` stands for any text, and so takes in the dots of a name that was cut
 // there.
 bool matches_label(std::string_view text, std::string_view label) {
@@ -79,23 +82,31 @@ FunctionLabels::FunctionLabels(const std::set<std::string_view>& functions, size
   std::map<std::string, size_t> claims;
   for (const std::string_view function : functions) {
     const ShortName name(function);
+    shortest_forms_.push_back(name.forms.front());
     const auto& candidates = waiting[function] = candidates_for(function, name, width);
     std::set<std::string> claimed(name.forms.begin(), name.forms.end());
     claimed.insert(candidates.begin(), candidates.end());
     for (const std::string& label : claimed) ++claims[label];
   }
-  for (const auto& [function, candidates] : waiting) {
-    const auto label =
-        std::ranges::find_if(candidates, [&, own = function](const std::string& text) {
-          return text == own || (claims[text] == 1 && !functions.contains(text));
-        });
-    if (label != candidates.end() && *label != function) labels_.emplace(function, *label);
+  for (auto& [function, candidates] : waiting) {
+    std::erase_if(candidates, [&, own = function](const std::string& text) {
+      return text != own && (claims[text] > 1 || functions.contains(text));
+    });
+    if (!candidates.empty() && candidates.front() != function)
+      candidates_.emplace(function, std::move(candidates));
   }
 }
 
+// A label that is cut must not match another function either. That takes a pass over them all, so
+// it waits until the label is wanted.
 std::string_view FunctionLabels::label_of(std::string_view function) const {
-  const auto found = labels_.find(function);
-  return found != labels_.end() ? found->second : function;
+  const auto found = candidates_.find(function);
+  if (found == candidates_.end()) return function;
+  for (const std::string& label : found->second) {
+    const auto matches = [&](const std::string& form) { return matches_label(form, label); };
+    if (!is_cut(label) || std::ranges::count_if(shortest_forms_, matches) <= 1) return label;
+  }
+  return function;
 }
 
 bool can_be_labelled(std::string_view function, std::string_view label) {
@@ -106,8 +117,7 @@ bool can_be_labelled(std::string_view function, std::string_view label) {
   }
   const ShortName name(function);
   if (std::ranges::count(name.forms, label) > 0) return true;
-  const bool is_fitted = label.starts_with(kEllipsis) || label.ends_with(kEllipsis);
-  return is_fitted && matches_label(name.forms.front(), label);
+  return is_cut(label) && matches_label(name.forms.front(), label);
 }
 
 }  // namespace pskit::psprocess

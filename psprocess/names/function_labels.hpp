@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pskit::psprocess {
 
@@ -18,11 +19,11 @@ class FunctionLabels {
 
   // A function that is not of the set stays as it is.
   std::string_view label_of(std::string_view function) const;
-  // Those that differ from their functions' names.
-  const auto& all() const { return labels_; }
 
  private:
-  std::map<std::string, std::string, std::less<>> labels_;
+  // The best first, for each function whose own name is not its best.
+  std::map<std::string, std::vector<std::string>, std::less<>> candidates_;
+  std::vector<std::string> shortest_forms_;  // of all the functions
 };
 
 // Whether the function can have that label, in any set and at any width.

@@ -70,6 +70,25 @@ TEST(Labels, GrowOnlyAsFarAsTellsThemApart) {
   EXPECT_EQ(labels.label_of("<A as Debug>::fmt"), "<A as Debug>::fmt");
 }
 
+TEST(Labels, ThatAreCutMatchNoOtherFunction) {
+  const std::set<std::string_view> names = {
+      "bool __gnu_cxx::__ops::_Iter_comp_iter<Less>::operator()<int*, int*>(int*, int*)",
+      "bool __gnu_cxx::__ops::_Val_comp_iter<Less>::operator()<int, int*>(int&, int*)",
+      "Short::operator()<char>(char)",
+      "a_long_namespace::with_a_long_inner_one::Queue::push(int)",
+      "Queue::push(int)",
+      "lib::Queue::push(int)"};
+  for (size_t width = 36; width <= 90; ++width) {
+    const FunctionLabels labels(names, width);
+    for (const std::string_view name : names) {
+      const std::string_view label = labels.label_of(name);
+      EXPECT_LE(label.size(), width) << label;
+      for (const std::string_view other : names)
+        EXPECT_EQ(can_be_labelled(other, label), other == name) << label << " and " << other;
+    }
+  }
+}
+
 std::string random_type(std::mt19937& random, size_t depth) {
   constexpr std::array kNames = {"int", "a_rather_long_namespace::Thing", "std::vector",
                                  "std::allocator", "std::__1::map"};
