@@ -170,8 +170,9 @@ std::optional<uint64_t> time_of_last_run(pid_t pid) {
     return std::nullopt;
   }
   ::sched_yield();  // it brings the thread's own time up to date
-  const uint64_t time = monotonic_time();
   const auto now = scheduler_time_in("/proc/thread-self");
+  // Read second: if this thread loses its CPU in between, the answer is late, and never too early.
+  const uint64_t time = monotonic_time();
   ::sched_setaffinity(0, sizeof allowed, &allowed);
   if (!now || *now < *then || *now - *then > time) return std::nullopt;
   return time - (*now - *then);

@@ -133,7 +133,8 @@ test_each_engine_the_wall_time_ends_with_the_program_though_psrun_is_stopped() {
   psprocess --format json out.xml >out.json
   expect_in out.json 'psrun was stopped'
   if grep -qs se.exec_start /proc/self/sched; then
-    expect_between "$(jq '.parts[0].execution.wall_seconds' out.json)" 0.3 "$(awk "BEGIN { print $ended - $started + 0.5 }")"
+    # The scheduler's clock is not the one that timed the sleep.
+    expect_between "$(jq '.parts[0].execution.wall_seconds' out.json)" 0.28 "$(awk "BEGIN { print $ended - $started + 0.5 }")"
   else
     expect_in out.json 'wall time is unknown'
   fi
