@@ -5,6 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static inline pid_t current_tid(void) { return (pid_t)syscall(SYS_gettid); }
+/* A handler that has interrupted ThreadSanitizer must not call into it. */
+__attribute__((no_sanitize("thread"))) static inline pid_t current_tid(void) {
+  return (pid_t)syscall(SYS_gettid);
+}
 
 #endif

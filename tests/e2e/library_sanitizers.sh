@@ -50,10 +50,27 @@ run_scenarios() {
   expect_between "$(faults_in out.xml large 2)" 9000 9100
 }
 
+# Of all that the timer's handler calls, however indirectly.
+called_by_handler() {
+  objdump -d lib/libpshwpc.so | awk '
+    function visit(name, i) {
+      if (seen[name]++) return
+      print name
+      for (i = 1; i <= count[name]; ++i) visit(callee[name, i])
+    }
+    /^[0-9a-f]+ <.*>:$/ { name = $2; sub(/:$/, "", name); if (name ~ /take_sample/) handler = name }
+    /\t(callq?|bl)[ \t]/ { callee[name, ++count[name]] = $NF }
+    END { visit(handler) }'
+}
+
 test_thread_sanitizer_finds_nothing() {
   # A forked child of a profile starts a thread, which it forbids unless told.
   export TSAN_OPTIONS='halt_on_error=1 die_after_fork=0 atexit_sleep_ms=0'
   build_sanitized thread
+  # The handler may interrupt ThreadSanitizer itself, and would then wait for its locks.
+  called_by_handler >called
+  expect_in called claim_slot
+  expect_not_in called __tsan_
   run_scenarios
 }
 
