@@ -64,8 +64,7 @@ static inline void follow_fork(struct PsrunsNamespace* psruns) {
   psruns->is_outer = psruns->is_outer || getppid() == 0;
 }
 
-/* A signal handler may call this one. */
-__attribute__((no_sanitize("thread"))) static inline struct TaskIds own_ids(void) {
+PSKIT_IN_HANDLER static inline struct TaskIds own_ids(void) {
   const struct TaskIds ids = {getpid(), current_tid()};
   return ids;
 }

@@ -5,9 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A handler that has interrupted ThreadSanitizer must not call into it. */
-__attribute__((no_sanitize("thread"))) static inline pid_t current_tid(void) {
-  return (pid_t)syscall(SYS_gettid);
-}
+/* For a handler, and all that it calls, where pskit itself is built with ThreadSanitizer: it may
+ * have interrupted that, and must not call into it. */
+#define PSKIT_IN_HANDLER __attribute__((no_sanitize("thread")))
+
+PSKIT_IN_HANDLER static inline pid_t current_tid(void) { return (pid_t)syscall(SYS_gettid); }
 
 #endif

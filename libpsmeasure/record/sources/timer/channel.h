@@ -33,9 +33,6 @@
 /* Lets AddressSanitizer start behind the agent. */
 #define PSKIT_ASAN_OPTION "verify_asan_link_order=0"
 
-/* For a handler, and what it calls, where pskit itself is built with ThreadSanitizer. */
-#define PSKIT_IN_HANDLER __attribute__((no_sanitize("thread")))
-
 #ifdef __cplusplus
 extern "C" {
 #endif
