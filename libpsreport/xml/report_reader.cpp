@@ -66,6 +66,7 @@ Method read_method(const XmlNode& data, const XmlNode& with_class, const XmlNode
   method.engine = read_engine(data);
   method.config = data.attribute("k:config").value_or("");
   method.config_hash = data.attribute("k:config-hash").value_or("");
+  method.given_threshold = data.integer_attribute<uint64_t>("k:given-threshold");
   method.simulation = {data.attribute("k:model").value_or(""),
                        data.attribute("k:caches").value_or(""),
                        data.integer_attribute<uint64_t>("k:line-bytes").value_or(0)};

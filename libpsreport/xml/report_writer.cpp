@@ -26,6 +26,7 @@ void write_class(XmlWriter& xml, const Method& method) {
 void write_engine(XmlWriter& xml, const Method& method) {
   if (method.engine) xml.attribute("k:engine", name_of(method.engine));
   xml.attribute_if("k:config", method.config).attribute_if("k:config-hash", method.config_hash);
+  xml.attribute_if("k:given-threshold", method.given_threshold);
   xml.attribute_if("k:model", method.simulation.model);
   if (method.simulation.caches.empty()) return;
   xml.attribute("k:caches", method.simulation.caches);

@@ -58,7 +58,8 @@ class Adviser {
         fmt::format("--against {} --repeat {} -o runs/",
                     old.empty() || old == run_.executable ? "OLD-PROGRAM" : shell_quote(old),
                     std::max<size_t>(5, has_verdict ? 0 : 2 * program.runs_after));
-    if (has_verdict) return measure("To see which functions differ", "-c profile " + against);
+    if (has_verdict)
+      return measure("To see which functions differ", "-c profile " + kept_options() + against);
     return measure("To tell a change from noise", same_config() + kept_options() + against);
   }
 
@@ -141,7 +142,10 @@ class Adviser {
   }
 
   std::string same_config() const {
-    if (has_config()) return config_option();
+    if (has_config()) {
+      const std::optional<uint64_t>& threshold = part_.report().method.given_threshold;
+      return config_option() + (threshold ? fmt::format("-t {} ", *threshold) : "");
+    }
     if (part_.profile() == nullptr) return "";
     return same_event_every(part_.report().method.is_simulated() ? 1 : part_.column().period);
   }

@@ -164,6 +164,36 @@ test_the_runs_that_tell_a_change_from_noise_keep_the_domain_and_the_stacks() {
   expect_equal "$(cat runs/current/* | grep -c 'domain="all"')" 5
 }
 
+test_an_advised_run_keeps_the_threshold_that_replaced_the_configs() {
+  need_perf
+  compile pages
+  cp pages old
+  psrun -q -c pagefaults -t 37 -o old.xml ./old 20000
+  PS_HWPC_THRESHOLD=37 psrun -q -c pagefaults -o report.xml ./pages 20000
+  psprocess --baseline old.xml report.xml >text
+  expect_match text '^To tell a change from noise: psrun -c pagefaults -t 37 --against '
+  run_next_command
+  expect_equal "$(cat runs/current/* | grep -c '<threshold>37<')" 5
+  psprocess -x report.xml >processed.xml
+  psprocess --baseline old.xml processed.xml >text
+  expect_in text 'psrun -c pagefaults -t 37 '
+  psrun -q -c pagefaults -o own.xml ./pages 20000
+  expect_not_in own.xml given-threshold
+}
+
+test_a_change_in_counts_is_sought_in_the_domain_that_was_counted() {
+  need_kernel_domain
+  compile pages
+  mkdir old new
+  local run
+  for run in 1 2 3 4 5; do
+    psrun -q -e page-faults -d all -o "old/$run.xml" ./pages 2000
+    psrun -q -e page-faults -d all -o "new/$run.xml" ./pages 20000
+  done
+  psprocess --baseline old new >text
+  expect_match text '^To see which functions differ: psrun -c profile -d all --against '
+}
+
 test_a_program_that_waits_is_led_to_the_line_that_does() {
   cat >app.c <<'END'
 #include <unistd.h>

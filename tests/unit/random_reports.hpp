@@ -113,6 +113,7 @@ class RandomReports {
     run.exit_status = static_cast<int>(below(2));
     if (below(4) == 0) run.incomplete = awkward_text();
     report.method = {"PAPI", "7.0", EngineKind::kKernel, "user", "c.xml"};
+    report.method.given_threshold = 1000;
     report.caveats = {substituted("a", "b", "why"), unavailable("c", "why"), note("note")};
     report.caveats.add_amount(CaveatKind::kMissedCalls, "", below(3));
     report.annotation = awkward_text();

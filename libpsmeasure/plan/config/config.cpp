@@ -73,6 +73,7 @@ void set_threshold(Config& config, uint64_t threshold, const std::string& origin
     config.caveats.add(note(origin + " is unused: it fits only a profile of one event."));
     return;
   }
+  config.given_threshold = threshold;
   config.events.front().threshold = threshold;
   config.events.front().origin = origin;
 }

@@ -36,6 +36,7 @@ struct Config {
   Callgraph callgraph = Callgraph::kNone;
   bool records_data = false;
   std::vector<EventRequest> events;
+  std::optional<uint64_t> given_threshold;  // in place of its own
   std::vector<MetricRequest> metrics;
   Caveats caveats;  // on the settings that did not apply to it
 };

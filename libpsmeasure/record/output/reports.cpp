@@ -55,7 +55,8 @@ Report blank_report(const Config& config, const Plan& plan) {
                    plan.engine,
                    std::string(name_of(plan.domain)),
                    base_name(config.path),
-                   hash_of(config)};
+                   hash_of(config),
+                   config.given_threshold};
   for (const MetricRequest& request : config.metrics)
     report.method.metrics.push_back(request.metric);
   report.method.simulation.model = plan.simulator.model;
