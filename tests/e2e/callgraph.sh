@@ -91,8 +91,11 @@ test_each_engine_recursion_counts_once() {
 
 test_each_engine_truncated_stacks_are_counted() {
   stacks deep
-  expect_match text 'TRUNCATED: the outermost callers of (1[7-9]|2[01]). samples'
+  expect_match text "TRUNCATED: the outermost callers of $(psprocess --format folded report.xml |
+    awk '/^\[truncated\];/ { sum += $NF } END { print sum }') samples"
   expect_between "$(inclusive_share '[truncated]')" 95 100
+  psprocess report.xml >text
+  expect_spun leaf 200
 }
 
 test_stacks_are_stored_once_and_survive_processing() {

@@ -82,7 +82,7 @@ test_a_program_that_widens_its_affinity_is_measured_whole() {
     on_large_node psrun -c profile -o large.xml taskset -c 127 ./spin 200
   for report in real.xml large.xml; do
     expect_equal "$(attribute $report engine)" kernel
-    expect_between "$(xpath $report //totalsamples)" 180 260
+    expect_between "$(xpath $report //totalsamples)" 180 $((215 + $(milliseconds_beyond 200 $report)))
   done
   PMU_SHIM_CPUSET=0-127 PMU_SHIM_AFFINITY=7 on_large_node psrun --explain -c profile >out
   expect_match out '^buffers: on 128 CPUs, .* 256 descriptors$'

@@ -133,17 +133,23 @@ last_cpu() { taskset -pc $$ | sed 's/.*[-, ]//'; }
 milliseconds_used() { xpath "$1" "round(sum(//@*[name()='k:total']) div 1000000)"; }
 milliseconds_unsampled() { echo $(($(milliseconds_used "$1") - $(xpath "$1" 'sum(//totalsamples)'))); }
 
+# milliseconds_beyond PLANNED REPORT...: what the runs used in starting or in staying for a tick.
+# Any of it may fall in a spin.
+milliseconds_beyond() {
+  local report more=$((-$1))
+  for report in "${@:2}"; do more=$((more + $(milliseconds_used "$report"))); done
+  echo $((more < 0 ? 0 : more))
+}
+
 # expect_spun FUNCTION MILLISECONDS [REPORT]: by the file text. A virtual machine that stalls takes
-# no samples, so what the report owns up to may be missing, up to a third. And what the run used
-# beyond its plan, in starting or in staying for a tick, may fall in the spin.
+# no samples, so what the report owns up to may be missing, up to a third.
 # $planned is the milliseconds of all the run's spins, if it has others.
 expect_spun() {
-  local report=${3:-report.xml} third=$(($2 / 3)) fewer more
+  local report=${3:-report.xml} third=$(($2 / 3)) fewer
   fewer=$(milliseconds_unsampled "$report")
-  more=$(($(milliseconds_used "$report") - ${planned:-$2}))
   expect_between "$(samples_in text "$1")" \
     $(($2 * 90 / 100 - (fewer < 0 ? 0 : fewer < third ? fewer : third))) \
-    $(($2 * 107 / 100 + (more < 0 ? 0 : more)))
+    $(($2 * 107 / 100 + $(milliseconds_beyond "${planned:-$2}" "$report")))
 }
 
 # on_terminal COLUMNS COMMAND...: prints what a terminal of that width would show, less its colours.

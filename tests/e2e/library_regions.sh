@@ -118,9 +118,11 @@ test_a_checkpoint_holds_the_regions_so_far() {
 }
 
 expect_timed_samples() {
-  expect_between "$(samples_in_region out.xml short)" 80 120
-  expect_between "$(samples_in_region out.xml short/long)" 260 330
-  expect_between "$(region out.xml long "*[@event='task-clock']")" 290e6 400e6
+  local more
+  more=$(milliseconds_beyond 500 out.xml)
+  expect_between "$(samples_in_region out.xml short)" 80 $((120 + more))
+  expect_between "$(samples_in_region out.xml short/long)" 260 $((330 + more))
+  expect_between "$(region out.xml long "*[@event='task-clock']")" 290e6 $((400 + more))e6
 }
 
 test_each_engine_samples_are_booked_by_region() {

@@ -102,7 +102,7 @@ test_the_timer_yields_its_signal_to_the_program() {
   expect_equal "$(cat out)" 1
   expect_match err 'INCOMPLETE: .*SIGURG'
   # The first of its two spins of 100 ms.
-  expect_between "$(xpath out.xml //totalsamples)" 80 150
+  expect_between "$(xpath out.xml //totalsamples)" 80 $((120 + $(milliseconds_beyond 200 out.xml)))
 }
 
 test_the_agent_needs_libc_alone() {

@@ -54,7 +54,7 @@ test_several_profiles_are_summed_in_text_and_apart_in_xml() {
   compile spin
   psrun --repeat 2 -c profile ./spin 150
   psprocess spin.*.xml >text
-  expect_between "$(samples_in text spin)" 260 360
+  expect_between "$(samples_in text spin)" 260 $((320 + $(milliseconds_beyond 300 spin.*.xml)))
   psprocess -x spin.*.xml >both.xml
   expect_equal "$(xpath both.xml 'count(/multihwpcprofilereport/hwpcprofilereport)')" 2
 }

@@ -122,7 +122,8 @@ test_text_format_has_index_name_count_rows() {
   expect_between "$(awk '$1 == 1 && $2 == "page-faults" { print $3 }' table)" 5000 5200
   compile spin
   PS_HWPC_FORMAT=text psrun -c profile -o spin.txt ./spin 100
-  expect_between "$(awk '$2 ~ /spin\+0x/ { sum += $3 } END { print sum }' spin.txt)" 80 110
+  expect_between "$(awk '$2 ~ /spin\+0x/ { sum += $3 } END { print sum }' spin.txt)" 80 \
+    "$(awk '/^CPU seconds:/ { print ($3 + $5) * 1100 }' spin.txt)"
 }
 
 test_md5_is_the_executables() {
