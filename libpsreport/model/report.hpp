@@ -48,7 +48,7 @@ struct Method {
   std::string config;
   std::string config_hash{};
   std::optional<uint64_t> given_threshold{};  // in place of the config's
-  std::vector<Metric> metrics{};  // the config's
+  std::vector<Metric> metrics{};              // the config's
   Simulation simulation{};
   bool operator==(const Method&) const = default;
 
