@@ -67,7 +67,7 @@ bool is_notable(uint64_t amount, const Column& column) {
   constexpr uint64_t kNormalPercent = 5;
   constexpr uint64_t kNormalSamples = 4;
   return amount / kNormalSamples > column.period &&
-         amount > column.total.value_or(Count{}).value / 100 * kNormalPercent;
+         amount > column.total.value_or(Count{}).value / (100 / kNormalPercent);
 }
 
 Caveats caveats_of(const Report& report) {

@@ -5,13 +5,18 @@
 #include "common/error.hpp"
 #include "common/lists.hpp"
 #include "common/text.hpp"
+#include "libpsreport/model/runtimes.hpp"
 #include "psprocess/symbols/object_names.hpp"
 
 namespace pskit::psprocess {
 namespace {
 
 // A library with a sample or two is not worth advice.
-constexpr uint64_t kNotablePercent = 2;
+bool is_notable(uint64_t samples, uint64_t total) {
+  constexpr double kNotablePercent = 2;
+  return samples > 0 &&
+         100 * static_cast<double>(samples) >= kNotablePercent * static_cast<double>(total);
+}
 
 struct UnnamedCode {
   std::vector<LocationId> locations;  // by address
@@ -35,13 +40,15 @@ std::vector<std::string> folding_notes(const ModuleNamer& namer,
   std::vector<std::string> notes;
   Binary* binary = namer.binary();
   if (binary == nullptr || !binary->functions().has_shared_code()) return notes;
+  // Its aliases are meant, as mmap and mmap64, and no user builds it again.
+  if (is_language_runtime(namer.module().path)) return notes;
   std::map<const CodeSymbol*, uint64_t> by_symbol;
   for (const LocationId id : locations) {
     const auto address = namer.link_address(profile.locations[id].address);
     if (address) by_symbol[binary->functions().find(*address)] += samples[id];
   }
   for (const auto& [symbol, own] : by_symbol) {
-    if (symbol == nullptr || own == 0 || own < total / 100 * kNotablePercent) continue;
+    if (symbol == nullptr || !is_notable(own, total)) continue;
     const std::vector<std::string> others = binary->functions().other_names_of(*symbol);
     if (others.empty()) continue;
     notes.push_back(fmt::format(
@@ -140,8 +147,8 @@ void Symbolizer::name_locations(Profile& profile) {
                            namer.module().path));
     }
     if (!namer.failure().empty()) add_once(naming.advice, namer.failure());
-    const bool is_notable = code.samples > 0 && code.samples >= total / 100 * kNotablePercent;
-    if (const auto advice = namer.advice(); advice && is_notable) add_once(naming.advice, *advice);
+    if (const auto advice = namer.advice(); advice && is_notable(code.samples, total))
+      add_once(naming.advice, *advice);
   }
   if (profile.records_data)
     name_objects(profile, options_.own_code, std::bind_front(&Symbolizer::namer_of, this));

@@ -110,6 +110,42 @@ test_functions_that_were_folded_into_one_are_pointed_out() {
   expect_not_in text 'may be those of'
 }
 
+# advise_on LIBRARY SAMPLES OTHERS: a function with two names and no lines has SAMPLES, and the
+# kernel has OTHERS.
+advise_on() {
+  echo 'void map(void) {} void map64(void) __attribute__((alias("map")));' | ${CC:-cc} -shared -o "$1" -xc -
+  cat >report.xml <<END
+<hwpcreport><executioninfo/><hwpcprofiledata>
+<profileinfo><profileevent name="task-clock"/><threshold>1</threshold></profileinfo>
+<module file="$PWD/$1" offset="0"><sample pc="$(nm "$1" | awk '$3 == "map" { print $1 }')">$2</sample></module>
+<module file="[kernel]" offset="0"><sample pc="1">$3</sample></module></hwpcprofiledata></hwpcreport>
+END
+  psprocess report.xml >text
+  expect_equal "$(samples_in text map)" "$2"
+}
+
+test_advice_on_a_library_needs_two_percent_of_the_samples() {
+  local samples
+  for samples in '1 49' '3 147'; do
+    advise_on libmine.so "${samples% *}" "${samples#* }"
+    expect_in text 'The samples of map may be those of map64'
+    expect_in text 'libmine.so has no line information'
+  done
+  for samples in '1 50' '3 148'; do
+    advise_on libmine.so "${samples% *}" "${samples#* }"
+    expect_not_in text 'may be those of'
+    expect_not_in text 'has no line information'
+  done
+}
+
+test_the_aliases_of_the_loader_and_the_c_library_get_no_advice() {
+  local library
+  for library in ld-linux.so.2 libc.so.6; do
+    advise_on $library 50 50
+    expect_not_in text 'may be those of'
+  done
+}
+
 test_elements_that_are_never_read_take_no_memory() {
   need_plain_build
   local element
