@@ -5,6 +5,7 @@
 
 needed_from_build+=(config.log '*/.libs/*.a')
 time_limit=$((3 * time_limit)) # each compiles much of the library
+export ASAN_OPTIONS=intercept_tls_get_addr=0 # check_sanitized in bootstrap says why
 
 # Rebuilds all that threads share, or that runs outside the library's lock, as one file for speed.
 # The rest, which reads configs and writes XML, comes from the build.
