@@ -30,16 +30,20 @@ budget() {
 test_a_change_has_its_size_interval_and_verdict() {
   measure_faults
   psprocess --baseline old new >text
-  expect_match text '2,0.. +2,2.. +\+9\.[0-9]% +\+9\.[0-9]% to \+(9|10)\.[0-9]% +higher  page-faults$'
+  expect_match text '2,0.. +2,2.. +\+(9|10)\.[0-9]% +\+(9|10)\.[0-9]% to \+(9|10)\.[0-9]% +higher  page-faults$'
   expect_in text 'the arguments differ: (2000) before, and (2200) after'
   psprocess --baseline old old >text
   expect_match text '\+0\.0% .* same  page-faults$'
 }
 
 test_single_runs_get_no_verdict() {
+  need_command jq
   measure_faults
-  psprocess --baseline "$(echo old/* | cut -d' ' -f1)" "$(echo new/* | cut -d' ' -f1)" >text
-  expect_match text '\+9\.[0-9]% +- +unknown  page-faults$'
+  local old=(old/*) new=(new/*)
+  psprocess --baseline "${old[0]}" "${new[0]}" >text
+  # A program's start takes a few faults more or fewer each time.
+  expect_percent_after <(grep -E '% +- +unknown  page-faults$' text) '\+' \
+    "$(jq -n "100 * $(count_of "${new[0]}" page-faults) / $(count_of "${old[0]}" page-faults) - 100")"
   expect_in text 'psrun --repeat'
 }
 
