@@ -41,6 +41,27 @@ TEST(Pipeline, CountsThrottlingButTakesNoOverflowForLostSamples) {
   EXPECT_EQ(report_in(pipeline).caveats.amount_of(CaveatKind::kThrottled), 1U);
 }
 
+TEST(Pipeline, ANewThreadIsRunnableUntilItFirstHasACpu) {
+  constexpr uint64_t kMs = 1000000;
+  constexpr pid_t kPid = 5000000;  // above all real ones, so /proc adds nothing
+  PlannedEvent clock{.requested = "", .route = {}, .threshold = 10 * kMs, .records_states = true};
+  clock.route.event.unit = Unit::kNanoseconds;
+  Pipeline pipeline(Split::kNone, {clock}, 0);
+  pipeline.add_first_thread(kPid, kPid);
+  const uint64_t start = monotonic_time();
+  pipeline.add({start, kPid, kPid + 1, ThreadStart{kPid, kPid}});
+  pipeline.add({start, kPid, kPid, ContextSwitch{ThreadState::kBlocked}});
+  pipeline.wall_clock()->look(start + 90 * kMs);
+  pipeline.add({start + 100 * kMs, kPid, kPid + 1, ContextSwitch{ThreadState::kRunning}});
+  pipeline.add({start + 130 * kMs, kPid, kPid + 1, ThreadEnd{}});
+  const Profile profile = *report_in(pipeline).profile();
+  std::map<ThreadState, uint64_t> samples;
+  for (SampleId id = 0; id < profile.samples.size(); ++id)
+    samples[profile.labels[profile.samples[id].labels].state] += profile.value(id, 0);
+  EXPECT_EQ(samples[ThreadState::kRunnable], 10U);
+  EXPECT_EQ(samples[ThreadState::kRunning], 3U);
+}
+
 TEST(Pipeline, AChildKeepsItsParentsMappingsUntilItExecs) {
   Pipeline pipeline(Split::kNone, {PlannedEvent{}}, 0);
   pipeline.add_first_thread(7, 7);

@@ -141,6 +141,7 @@ void Pipeline::on(const Record& record, const ContextSwitch& change) {
 
 void Pipeline::on(const Record& record, const ThreadStart& /*start*/) {
   task_of(record).awaited_readings += readings_per_thread_;
+  if (wall_clock_) wall_clock_->on_creation(record);
 }
 
 void Pipeline::on(const Record& record, const ThreadName& renamed) {

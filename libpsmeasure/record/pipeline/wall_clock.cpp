@@ -63,6 +63,11 @@ void WallClock::on_start(const ProcessTracker::Thread& thread, uint64_t time) {
   give_turn(entry.first->second);
 }
 
+// It queues until its first switch. A source with no switches hears of it only once it runs.
+void WallClock::on_creation(const Record& record) {
+  if (has_switches_) on_switch(record, ThreadState::kRunnable);
+}
+
 void WallClock::on_end(const TrackedThread& thread, uint64_t time) {
   auto watched = threads_.extract(thread.tid);
   if (watched) settle(watched.mapped(), time, true);

@@ -31,6 +31,8 @@ class WallClock {
   std::chrono::microseconds interval() const;
 
   void on_start(const ProcessTracker::Thread& thread, uint64_t time);
+  // After on_start(), for a thread whose creation was seen.
+  void on_creation(const Record& record);
   void on_end(const TrackedThread& thread, uint64_t time);
   void on_switch(const Record& record, ThreadState state);
   // It becomes a sample of the running state.
