@@ -11,8 +11,13 @@ read_report() {
   ! grep -q 'may not look into' text || skip "this user may not see where another process waits"
 }
 
+hundredths_stolen() { awk '$1 == "cpu" { print $9 }' /proc/stat; }
+
 wallclock() {
+  local before
+  before=$(hundredths_stolen)
   psrun ${engine:+--engine "$engine"} -c wallclock -o report.xml "$@" >out 2>err || fail "status $?: $(cat err)"
+  stolen=$(($(hundredths_stolen) - before))
   read_report
 }
 
@@ -30,12 +35,15 @@ expect_wait() {
   expect_between "$1" "$(jq -n "$2 - $delay")" "$(jq -n "$3 + $delay")"
 }
 
+# expect_running THREAD LOW HIGH: no switch tells of the time that a hypervisor steals from it.
+expect_running() { expect_between "$(seconds_of "$1" .running)" "$2" "$(jq -n "$3 + $stolen / 100")"; }
+
 expect_each_cause() {
   local pair
   for pair in sleep:in_sleep lock:on_mutex condition:on_condition pipe:on_pipe socket:on_socket barrier:on_barrier child:on_child; do
     expect_wait "$(blocked "${pair%:*}" "${pair#*:}")" 0.27 0.33 || fail "$pair"
   done
-  expect_between "$(seconds_of worker .running)" 0.27 0.33
+  expect_running worker 0.27 0.33
   expect_within_3_percent "$(seconds_of worker .wall)" "$(cat out)"
 }
 
@@ -85,7 +93,7 @@ test_each_engine_two_busy_threads_on_one_cpu_are_each_half_runnable() {
   wallclock ./waits one_cpu
   local name life
   while read -r name life; do
-    expect_between "$(seconds_of "$name" .running)" 0.54 0.66
+    expect_running "$name" 0.54 0.66
     # Any other load only adds to the queueing.
     expect_between "$(seconds_of "$name" '.runnable / .wall')" 0.44 1
     expect_between "$(seconds_of "$name" .blocked)" 0 0.03
